@@ -1,0 +1,17 @@
+# The options of every target of ours. None reaches users' programs.
+function(lafem_compile_options target)
+  set(host -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+           -fno-math-errno -fno-trapping-math) # without these, sqrt and selects do not vectorise
+  # Never --expt-relaxed-constexpr: it lets std::complex into kernels, where its products vanish silently.
+  set(device -std=c++20 -Xcompiler=-Wall,-Wextra,-Wno-unknown-pragmas)
+  if(LAFEM_WERROR)
+    list(APPEND host -Werror)
+    list(APPEND device -Werror=all-warnings)
+  endif()
+  if(LAFEM_SANITIZE)
+    list(APPEND host -fsanitize=${LAFEM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PRIVATE -fsanitize=${LAFEM_SANITIZE})
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${host}>" "$<$<COMPILE_LANGUAGE:CUDA>:${device}>")
+  set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+endfunction()

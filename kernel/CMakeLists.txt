@@ -1,0 +1,37 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(ZLIB REQUIRED)
+find_package(fmt 9 REQUIRED)
+
+configure_file(lafem/util/config.hpp.in lafem/util/config.hpp)
+
+# Whatever has "cuda" in its folder's or its own name needs the toolkit.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} lafem/*.cpp lafem/*.cu)
+if(NOT LAFEM_HAS_CUDA)
+  list(FILTER sources EXCLUDE REGEX "cuda")
+endif()
+
+add_library(lafem SHARED ${sources})
+add_library(lafem::lafem ALIAS lafem)
+lafem_compile_options(lafem)
+set_target_properties(lafem PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+                                       VISIBILITY_INLINES_HIDDEN ON)
+target_compile_features(lafem PUBLIC cxx_std_20)
+target_include_directories(lafem PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
+                                        $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>
+                                        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(lafem PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB fmt::fmt)
+
+# Calls within the library go straight to their target, which short vector operations feel.
+target_compile_options(lafem PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+target_link_options(lafem PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+
+if(LAFEM_HAS_CUDA)
+  # The lists of functors and tasks are compiled a second time, by nvcc.
+  file(GLOB lists CONFIGURE_DEPENDS lafem/arch/lists/*.cpp)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list STEM name)
+    file(CONFIGURE OUTPUT lists/${name}.cu CONTENT "#include <lafem/arch/lists/${name}.cpp>\n")
+    target_sources(lafem PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/lists/${name}.cu)
+  endforeach()
+  target_link_libraries(lafem PRIVATE CUDA::cudart CUDA::cublas ${CMAKE_DL_LIBS})
+endif()

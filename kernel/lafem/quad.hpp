@@ -1,0 +1,4 @@
+// Opt-in, because it brings in Boost: the Quad type.
+#pragma once
+
+#include <lafem/scalar/quad.hpp>

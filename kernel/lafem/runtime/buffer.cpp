@@ -1,0 +1,53 @@
+#include <lafem/runtime/buffer.hpp>
+#include <lafem/runtime/device.hpp>
+#include <lafem/util/fail.hpp>
+
+#include <cstdint>
+
+namespace lafem::detail {
+namespace {
+
+std::shared_ptr<void> allocate(const Context& context, Index count, Index item_bytes, Memory memory) {
+  if (count < 0) fail("cannot allocate {} entries", count);
+  if (count == 0) return nullptr;
+  Index bytes = 0;
+  if (__builtin_mul_overflow(count, item_bytes, &bytes)) {
+    fail<ResourceError>("out of memory: {} entries of {} bytes exceed any address space", count, item_bytes);
+  }
+  const std::shared_ptr<Device>& device = device_of(context);
+  std::shared_ptr<void> owner(device->allocate(bytes, memory),
+                              [device, memory](void* pointer) { device->release(pointer, memory); });
+  if (device->debug) device->set_bytes(owner.get(), 0xff, bytes);  // NaN in every format
+  return owner;
+}
+
+}  // namespace
+
+Buffer::Buffer(const Context& context, Index count, Index item_bytes)
+    : memory_(allocate(context, count, item_bytes, Memory::device)) {}
+
+Buffer Buffer::pinned(const Context& context, Index count, Index item_bytes) {
+  return Buffer(allocate(context, count, item_bytes, Memory::pinned));
+}
+
+Buffer Buffer::borrow(const Context& context, const void* memory, Index count, Index alignment) {
+  if (count < 0) fail("view: the size {} is negative", count);
+  if (count == 0) return {};
+  if (memory == nullptr) fail("view: the pointer to {} entries is null", count);
+  if (reinterpret_cast<std::uintptr_t>(memory) % alignment != 0) {
+    fail("view: the pointer {} is not aligned to {} bytes", memory, alignment);
+  }
+  if (!device_of(context)->can_reach(memory)) {
+    fail("view: {} cannot use the memory at {}; copy it, or view it in a Context where it lives",
+         context.description(), memory);
+  }
+  return Buffer({std::shared_ptr<void>(), const_cast<void*>(memory)});
+}
+
+Buffer copy_to(const Context& target, const Context& source, const void* from, Index bytes) {
+  Buffer buffer(target, bytes, 1);
+  copy_between(*device_of(target), buffer.data(), *device_of(source), from, bytes);
+  return buffer;
+}
+
+}  // namespace lafem::detail

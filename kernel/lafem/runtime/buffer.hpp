@@ -1,0 +1,50 @@
+#pragma once
+
+#include <lafem/runtime/context.hpp>
+
+#include <memory>
+#include <utility>
+
+namespace lafem {
+
+/// Asks a container's constructor to leave the entries as they come, in place of zeroing them.
+inline constexpr struct Uninitialized {
+} uninitialized;
+
+namespace detail {
+
+/// Untyped memory of a Context. Copies share it, and the last one frees it, in the order of the queue.
+class Buffer {
+ public:
+  Buffer() = default;
+
+  /// Room for `count` items, not initialised.
+  Buffer(const Context& context, Index count, Index item_bytes);
+
+  /// The same on the host, where the Context's asynchronous copies reach it.
+  static Buffer pinned(const Context& context, Index count, Index item_bytes);
+
+  /// The caller's memory, which stays the caller's. Throws if the Context cannot use it.
+  static Buffer borrow(const Context& context, const void* memory, Index count, Index alignment);
+
+  /// The same memory from a later byte on.
+  Buffer from(Index byte) const { return Buffer({memory_, as<char>() + byte}); }
+
+  void* data() const { return memory_.get(); }
+
+  template <class T>
+  T* as() const {
+    return static_cast<T*>(data());
+  }
+
+ private:
+  explicit Buffer(std::shared_ptr<void> memory) : memory_(std::move(memory)) {}
+
+  std::shared_ptr<void> memory_;
+};
+
+/// A copy of `bytes` bytes of the source's memory, in the target's.
+Buffer copy_to(const Context& target, const Context& source, const void* from, Index bytes);
+
+}  // namespace detail
+}  // namespace lafem

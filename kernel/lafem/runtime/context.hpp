@@ -1,0 +1,128 @@
+#pragma once
+
+#include <lafem/util/portable.hpp>
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct CUstream_st;    // cudaStream_t points to this
+struct cublasContext;  // and cublasHandle_t to this
+
+namespace lafem {
+
+enum class Backend {
+  automatic,  ///< what LAFEM_BACKEND says; failing that CUDA if there is a GPU, else generic
+  generic,    ///< the CPU
+  cuda,
+};
+
+/// "auto", "generic" or "cuda".
+std::string_view to_string(Backend backend);
+
+/// Whether a Context on this backend can be made.
+bool is_available(Backend backend);
+
+/// Who runs the operations that both the library and cuBLAS offer.
+enum class Kernels {
+  automatic,  ///< whichever measured faster, if it is as accurate
+  own,
+  vendor,  ///< cuBLAS, whose reductions have only the precision and range of the storage format
+};
+
+/// The work queued on a Context. Bytes are those that an operation must move, each operand once.
+struct Counters {
+  Index operations = 0;
+  Index flops = 0;
+  Index bytes = 0;
+};
+
+class Context;
+
+namespace detail {
+class Device;
+inline const std::shared_ptr<Device>& device_of(const Context& context);
+}  // namespace detail
+
+/// Where containers live and operations run: the CPU, or one stream of one GPU. A cheap handle that
+/// containers keep alive. On a GPU, operations are queued in order and return at once.
+///
+/// Several threads may use one Context, on different containers.
+class Context {
+ public:
+  /// The device argument that stands for the calling thread's current CUDA device.
+  static constexpr int current_device = -1;
+
+  /// The default Context of a device, which is the same for every caller.
+  /// Throws DeviceError if CUDA is asked for and missing.
+  Context() : Context(Backend::automatic) {}
+  explicit Context(Backend backend, int device = current_device);
+
+  /// A further Context with a stream of its own. Equal names give the same Context while it lives.
+  static Context named(std::string_view name, Backend backend = Backend::automatic,
+                       int device = current_device);
+
+  /// A new Context on the caller's CUDA stream, which must outlive it and its containers.
+  static Context on_stream(CUstream_st* stream, int device = current_device);
+
+  // There is no move, so that no Context is ever empty.
+  Context(const Context&) = default;
+  Context& operator=(const Context&) = default;
+  ~Context() = default;
+
+  friend bool operator==(const Context&, const Context&) = default;
+
+  /// Backend::generic or Backend::cuda.
+  Backend backend() const;
+
+  /// The hardware, in words.
+  std::string description() const;
+
+  /// The bytes that containers can still take.
+  Index available_memory() const;
+
+  /// Waits for all that is queued.
+  void synchronize() const;
+
+  /// The CUDA stream, and the cuBLAS handle bound to it; null on the CPU. The handle is in host pointer
+  /// mode, and has to be left so.
+  CUstream_st* stream() const;
+  cublasContext* cublas_handle() const;
+
+  Kernels kernels() const;
+  void set_kernels(Kernels kernels) const;
+
+  /// Debug mode waits after each launch, so that a fault names its operation; checks a sparse matrix's
+  /// indices before each product; and fills uninitialised memory with NaN. LAFEM_DEBUG=1 turns it on.
+  bool debug() const;
+  void set_debug(bool on) const;
+
+  /// Exact as long as one thread at a time queues work.
+  Counters counters() const;
+  void reset_counters() const;
+
+ private:
+  explicit Context(std::shared_ptr<detail::Device> device) : device_(std::move(device)) {}
+  friend const std::shared_ptr<detail::Device>& detail::device_of(const Context& context);
+
+  std::shared_ptr<detail::Device> device_;
+};
+
+namespace detail {
+
+inline const std::shared_ptr<Device>& device_of(const Context& context) { return context.device_; }
+
+[[noreturn]] void fail_mixed_contexts(const char* operation, const Context& a, const Context& b);
+
+/// The device of operands that must share one Context.
+template <class... Other>
+Device& common_device(const char* operation, const Context& context, const Other&... other) {
+  const auto check = [&](const Context& second) {
+    if (second != context) fail_mixed_contexts(operation, context, second);
+  };
+  (check(other), ...);
+  return *device_of(context);
+}
+
+}  // namespace detail
+}  // namespace lafem

@@ -1,0 +1,269 @@
+#include <lafem/runtime/cuda_device.hpp>
+#include <lafem/runtime/cuda_status.hpp>
+
+#include <nvtx3/nvToolsExt.h>
+
+#include <cstdint>
+
+namespace lafem::detail {
+namespace {
+
+constexpr Index cublas_workspace_bytes = Index{32} << 20;  // what cuBLAS recommends for Hopper
+
+std::atomic<bool> gpu_in_use = false;
+
+std::string find_why_no_gpu() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  cudaGetLastError();
+  if (status == cudaErrorInsufficientDriver) return "the NVIDIA driver is missing, or too old for this build";
+  if (status != cudaSuccess) return cudaGetErrorString(status);
+  return count == 0 ? "no GPU was found" : "";
+}
+
+cudaPointerAttributes attributes_of(const void* pointer) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, pointer), "view");
+  return attributes;
+}
+
+}  // namespace
+
+const std::string& why_no_gpu() {
+  static const std::string reason = find_why_no_gpu();
+  return reason;
+}
+
+int resolve_gpu(int device) {
+  if (!why_no_gpu().empty()) fail<DeviceError>("the CUDA backend is not available: {}", why_no_gpu());
+  gpu_in_use = true;
+  if (device == Context::current_device) check(cudaGetDevice(&device), "Context");
+  int count = 0;
+  check(cudaGetDeviceCount(&count), "Context");
+  if (device < 0 || device >= count) fail<DeviceError>("there is no GPU {}: {} found", device, count);
+  return device;
+}
+
+bool is_gpu_memory(const void* pointer) {
+  return gpu_in_use && attributes_of(pointer).type == cudaMemoryTypeDevice;
+}
+
+CudaDevice::Access::Access(Device& device)
+    : device_(static_cast<CudaDevice&>(device)), lock_(device_.mutex_) {
+  // A failure here is one that the next call reports too, and that call knows its operation's name.
+  cudaGetDevice(&previous_ordinal_);
+  if (previous_ordinal_ != device_.ordinal_) cudaSetDevice(device_.ordinal_);
+}
+
+CudaDevice::Access::~Access() {
+  if (previous_ordinal_ != device_.ordinal_) cudaSetDevice(previous_ordinal_);
+}
+
+cublasContext* CudaDevice::Access::cublas() const {
+  CudaDevice& d = device_;
+  const bool first_use = d.cublas_ == nullptr;
+  if (first_use) {
+    if (d.cublas_workspace_ == nullptr)
+      d.cublas_workspace_ = d.allocate(cublas_workspace_bytes, Memory::device);
+    cublasHandle_t handle = nullptr;
+    check(cublasCreate(&handle), "starting cuBLAS");
+    d.cublas_ = handle;
+  }
+  if (first_use || d.cublas_stream_ != stream()) {  // setting the stream resets the workspace
+    check(cublasSetStream(d.cublas_, stream()), "starting cuBLAS");
+    check(cublasSetWorkspace(d.cublas_, d.cublas_workspace_, cublas_workspace_bytes), "starting cuBLAS");
+    d.cublas_stream_ = stream();
+  }
+  return d.cublas_;
+}
+
+void CudaDevice::Launch::finish() const {
+  check(cudaGetLastError(), operation_);
+  if (device_.debug && !device_.recording_) check(cudaStreamSynchronize(stream()), operation_);
+}
+
+CudaDevice::CudaDevice(int ordinal, std::string name, std::optional<CUstream_st*> stream)
+    : Device(Backend::cuda, std::move(name)), ordinal_(ordinal) {
+  try {
+    start(stream);
+  } catch (...) {
+    shut_down();
+    throw;
+  }
+}
+
+CudaDevice::~CudaDevice() { shut_down(); }
+
+void CudaDevice::start(std::optional<CUstream_st*> stream) {
+  const char* const operation = "starting CUDA";
+  const Access access(*this);
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, ordinal_), operation);
+  total_memory_ = static_cast<Index>(properties.totalGlobalMem);
+  description_ = fmt::format("GPU {} ({}, {})", ordinal_, properties.name, byte_text(double(total_memory_)));
+
+  // Our own stream stays ordered with the legacy default stream, where a caller's plain launches go.
+  if (stream) stream_ = *stream;
+  else check(cudaStreamCreate(&stream_), operation);
+  owns_stream_ = !stream;
+  check(cudaStreamCreateWithFlags(&recording_stream_, cudaStreamNonBlocking), operation);
+
+  cudaMemPoolProps pool{};
+  pool.allocType = cudaMemAllocationTypePinned;
+  pool.location.type = cudaMemLocationTypeDevice;
+  pool.location.id = ordinal_;
+  check(cudaMemPoolCreate(&pool_, &pool), operation);
+  std::uint64_t kept_for_reuse = total_memory_ / 4;
+  check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept_for_reuse), operation);
+
+  mailbox_ = static_cast<Cell*>(allocate(sizeof(Cell), Memory::pinned));
+  scratch_ = allocate(scratch_bytes, Memory::device);
+  set_bytes(scratch_, 0, scratch_bytes);
+}
+
+void CudaDevice::shut_down() noexcept {
+  const Access access(*this);
+  if (cublas_ != nullptr) cublasDestroy(cublas_);
+  release(cublas_workspace_, Memory::device);
+  release(scratch_, Memory::device);
+  release(mailbox_, Memory::pinned);
+  if (pool_ != nullptr) cudaMemPoolDestroy(pool_);
+  if (recording_stream_ != nullptr) cudaStreamDestroy(recording_stream_);
+  if (owns_stream_) cudaStreamDestroy(stream_);
+}
+
+void CudaDevice::refuse_while_recording(const char* what) const {
+  if (recording_) fail("cannot {} while a graph is being recorded", what);
+}
+
+Index CudaDevice::available_memory() {
+  const Access access(*this);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  std::uint64_t reserved = 0;
+  std::uint64_t used = 0;
+  check(cudaMemGetInfo(&free, &total), "available_memory");
+  check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &reserved), "available_memory");
+  check(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrUsedMemCurrent, &used), "available_memory");
+  return static_cast<Index>(free + reserved - used);
+}
+
+void* CudaDevice::allocate(Index bytes, Memory memory) {
+  const Access access(*this);
+  refuse_while_recording("allocate");
+  void* pointer = nullptr;
+  if (memory == Memory::pinned) {
+    const cudaError_t status = cudaHostAlloc(&pointer, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
+    if (status == cudaSuccess) return pointer;
+    cudaGetLastError();
+    fail<ResourceError>("cannot pin {} of host memory: {}", byte_text(double(bytes)),
+                        cudaGetErrorString(status));
+  }
+  for (int attempt = 0; attempt < 2 && bytes <= total_memory_; ++attempt) {
+    const cudaError_t status = cudaMallocFromPoolAsync(&pointer, bytes, pool_, stream_);
+    if (status != cudaErrorMemoryAllocation) {
+      check(status, "allocating");
+      return pointer;
+    }
+    cudaGetLastError();
+    synchronize();  // queued frees may make room
+    check(cudaMemPoolTrimTo(pool_, 0), "allocating");
+  }
+  fail<ResourceError>("out of device memory: {} asked for, {} available on {}", byte_text(double(bytes)),
+                      byte_text(double(available_memory())), description_);
+}
+
+void CudaDevice::release(void* pointer, Memory memory) noexcept {
+  if (pointer == nullptr) return;
+  const Access access(*this);
+  if (memory == Memory::pinned) cudaStreamSynchronize(stream_);
+  // Frees fail only once the GPU is lost or the process is ending; there is nobody to tell.
+  const cudaError_t status =
+      memory == Memory::pinned ? cudaFreeHost(pointer) : cudaFreeAsync(pointer, stream_);
+  if (status != cudaSuccess) cudaGetLastError();
+}
+
+bool CudaDevice::can_reach(const void* pointer) {
+  const Access access(*this);
+  const cudaPointerAttributes attributes = attributes_of(pointer);
+  if (attributes.type == cudaMemoryTypeDevice) return attributes.device == ordinal_;
+  return attributes.type != cudaMemoryTypeUnregistered && attributes.devicePointer == pointer;
+}
+
+void CudaDevice::copy(void* to, const void* from, Index bytes) {
+  if (bytes == 0) return;
+  const Launch launch(*this, "copy");
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, launch.stream()), "copy");
+  launch.finish();
+}
+
+void CudaDevice::set_bytes(void* to, int value, Index bytes) {
+  if (bytes == 0) return;
+  const Launch launch(*this, "clear");
+  check(cudaMemsetAsync(to, value, bytes, launch.stream()), "clear");
+  launch.finish();
+}
+
+void CudaDevice::synchronize() {
+  const Access access(*this);
+  refuse_while_recording("wait for the GPU");
+  check(cudaStreamSynchronize(stream_), "waiting for the GPU (LAFEM_DEBUG=1 names the operation at fault)");
+}
+
+Marker CudaDevice::mark() {
+  const Access access(*this);
+  refuse_while_recording("record an event");
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "event");
+  Marker marker(event, cudaEventDestroy);
+  check(cudaEventRecord(event, stream_), "event");
+  return marker;
+}
+
+void CudaDevice::wait(const Marker& marker) {
+  if (marker) check(cudaEventSynchronize(static_cast<cudaEvent_t>(marker.get())), "waiting for an event");
+}
+
+std::function<void()> CudaDevice::record(std::function<void()> body) {
+  const char* const operation = "recording a graph";
+  const Access access(*this);
+  refuse_while_recording("record a graph");
+  if (kernels == Kernels::vendor) access.cublas();  // cuBLAS cannot start while recording
+
+  const Counters before = counters();
+  check(cudaStreamBeginCapture(recording_stream_, cudaStreamCaptureModeRelaxed), operation);
+  recording_ = true;
+  std::exception_ptr failure;
+  try {
+    body();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  recording_ = false;
+  cudaGraph_t graph = nullptr;
+  const cudaError_t status = cudaStreamEndCapture(recording_stream_, &graph);
+  const std::unique_ptr<CUgraph_st, cudaError_t (*)(cudaGraph_t)> graph_owner(graph, cudaGraphDestroy);
+  if (cublas_ != nullptr) access.cublas();  // back on the real stream, for callers who hold the handle
+
+  // The work counts when it is replayed.
+  const Counters after = counters();
+  const Counters work{after.operations - before.operations, after.flops - before.flops,
+                      after.bytes - before.bytes};
+  count({-work.operations, -work.flops, -work.bytes});
+  if (failure) std::rethrow_exception(failure);
+  check(status, operation);
+
+  cudaGraphExec_t instance = nullptr;
+  check(cudaGraphInstantiate(&instance, graph, 0), operation);
+  return [this, work, executable = std::shared_ptr<CUgraphExec_st>(instance, cudaGraphExecDestroy)] {
+    const Launch launch(*this, "graph");
+    check(cudaGraphLaunch(executable.get(), launch.stream()), "graph");
+    launch.finish();
+    count(work);
+  };
+}
+
+void CudaDevice::begin_range(const char* name) { nvtxRangePushA(name); }
+void CudaDevice::end_range() { nvtxRangePop(); }
+
+}  // namespace lafem::detail

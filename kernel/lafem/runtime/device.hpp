@@ -1,0 +1,125 @@
+#pragma once
+
+#include <lafem/runtime/context.hpp>
+#include <lafem/runtime/factor.hpp>
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+
+namespace lafem::detail {
+
+enum class Memory {
+  device,  ///< where kernels run fastest
+  pinned,  ///< on the host, and within reach of asynchronous copies and of kernels
+};
+
+/// A point in a device's queue. Null stands for one that has been passed.
+using Marker = std::shared_ptr<void>;
+
+/// What stands behind a Context: memory, a queue and settings. All calls are ordered on the queue.
+class Device {
+ public:
+  Device(Backend backend, std::string name);
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  Backend backend() const { return backend_; }
+  bool is_host() const { return backend_ == Backend::generic; }
+  const std::string& name() const { return name_; }
+  virtual std::string description() const = 0;
+
+  virtual Index available_memory() = 0;
+  virtual void* allocate(Index bytes, Memory memory) = 0;
+  virtual void release(void* pointer, Memory memory) noexcept = 0;
+
+  /// Whether kernels may use memory that the caller brought.
+  virtual bool can_reach(const void* pointer) = 0;
+
+  /// Copies between any two of host and device memory, without waiting. Memory that is not pinned may
+  /// be reused at once if it is the source, and read after synchronize() if it is the target.
+  virtual void copy(void* to, const void* from, Index bytes) = 0;
+  virtual void set_bytes(void* to, int value, Index bytes) = 0;
+  virtual void synchronize() = 0;
+
+  /// The present end of the queue.
+  virtual Marker mark() = 0;
+  /// Blocks the calling thread until the marker is passed.
+  virtual void wait(const Marker& marker) = 0;
+
+  /// A function that queues what `body` queues. It may call body only once, now, to record it.
+  virtual std::function<void()> record(std::function<void()> body) = 0;
+
+  /// Opens and closes a range that profilers show.
+  virtual void begin_range(const char* /*name*/) {}
+  virtual void end_range() {}
+
+  void copy_and_wait(void* to, const void* from, Index bytes) {
+    copy(to, from, bytes);
+    synchronize();
+  }
+
+  /// Calls reduce(cell), which queues work that ends in the cell, and waits for the cell's value.
+  template <class Reduce>
+  Cell wait_for(const Reduce& reduce) {
+    if (is_host()) {
+      Cell cell{};
+      reduce(&cell);
+      return cell;
+    }
+    const std::lock_guard lock(mutex_);
+    reduce(mailbox_);
+    synchronize();
+    return *mailbox_;
+  }
+
+  void count(const Counters& work) {
+    add(operations_, work.operations);
+    add(flops_, work.flops);
+    add(bytes_, work.bytes);
+  }
+  Counters counters() const { return {operations_, flops_, bytes_}; }
+  void reset_counters() { operations_ = flops_ = bytes_ = 0; }
+
+  std::atomic<Kernels> kernels = Kernels::automatic;
+  std::atomic<bool> debug;
+
+ protected:
+  std::recursive_mutex mutex_;  // held by whoever queues work on a GPU
+  Cell* mailbox_ = nullptr;     // pinned, so that a kernel's last thread delivers a result with no copy
+
+ private:
+  /// Three locked additions would cost a short vector operation a fifth of its time.
+  static void add(std::atomic<Index>& counter, Index amount) {
+    counter.store(counter.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
+  }
+
+  Backend backend_;
+  std::string name_;
+  std::atomic<Index> operations_ = 0;
+  std::atomic<Index> flops_ = 0;
+  std::atomic<Index> bytes_ = 0;
+};
+
+/// Copies from one device's memory to another's, after the work queued on either.
+/// It waits unless the two are the same.
+void copy_between(Device& target, void* to, Device& source, const void* from, Index bytes);
+
+/// A named range on profilers' time lines (NVTX), for as long as it lives.
+class ProfileRange {
+ public:
+  ProfileRange(Device& device, const char* name) : device_(device) { device.begin_range(name); }
+  ProfileRange(const ProfileRange&) = delete;
+  ProfileRange& operator=(const ProfileRange&) = delete;
+  ~ProfileRange() { device_.end_range(); }
+
+ private:
+  Device& device_;
+};
+
+std::shared_ptr<Device> make_host_device(std::string name);
+
+}  // namespace lafem::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <lafem/util/portable.hpp>
+
+namespace lafem::detail {
+
+/// The bytes that this process can still take before the system, or its control group, runs out.
+Index available_host_memory();
+
+/// Aligned to a cache line; release with std::free. Throws ResourceError for more than is available,
+/// where the system would grant the request and kill the process on first use.
+void* allocate_host_memory(Index bytes);
+
+}  // namespace lafem::detail

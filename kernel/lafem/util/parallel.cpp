@@ -1,0 +1,40 @@
+#include <lafem/util/parallel.hpp>
+
+#include <omp.h>
+
+#include <exception>
+
+namespace lafem::detail {
+
+int thread_count() { return omp_in_parallel() != 0 ? 1 : omp_get_max_threads(); }
+
+void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index), const void* closure) {
+  if (schedule == Schedule::serial || count < 2 || thread_count() == 1) {
+    for (Index i = 0; i < count; ++i) task(closure, i);
+    return;
+  }
+
+  std::exception_ptr failure;
+  Index failed_task = count;
+  const auto attempt = [&](Index i) {
+    try {
+      task(closure, i);
+    } catch (...) {
+#pragma omp critical(lafem_task_failure)
+      if (i < failed_task) {
+        failed_task = i;
+        failure = std::current_exception();
+      }
+    }
+  };
+  if (schedule == Schedule::even) {  // NOLINT(bugprone-branch-clone): the pragmas differ
+#pragma omp parallel for schedule(static)
+    for (Index i = 0; i < count; ++i) attempt(i);
+  } else {
+#pragma omp parallel for schedule(guided)
+    for (Index i = 0; i < count; ++i) attempt(i);
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace lafem::detail

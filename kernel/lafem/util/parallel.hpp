@@ -1,0 +1,39 @@
+// The library's one use of OpenMP.
+#pragma once
+
+#include <lafem/util/portable.hpp>
+
+namespace lafem::detail {
+
+enum class Schedule {
+  serial,   ///< too little work to wake the threads
+  even,     ///< equal tasks: each thread takes the same run every time, and finds it in its cache
+  dynamic,  ///< unequal tasks: threads take the next free one
+};
+
+/// Threads pay from about this much memory traffic.
+inline constexpr Index threaded_bytes = Index{256} * 1024;
+
+constexpr Schedule schedule_for(Index bytes, Schedule threaded = Schedule::even) {
+  return bytes < threaded_bytes ? Schedule::serial : threaded;
+}
+
+int thread_count();
+
+void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index), const void* closure);
+
+/// Calls task(0) ... task(count - 1). If some throw, the exception of the first among them is rethrown.
+template <class Task>
+void parallel_for(Index count, Schedule schedule, const Task& task) {
+  run_tasks(
+      count, schedule, [](const void* closure, Index i) { (*static_cast<const Task*>(closure))(i); }, &task);
+}
+
+/// Calls task(begin, end) on runs of at most `grain` that cover 0 ... count - 1.
+template <class Task>
+void parallel_ranges(Index count, Index grain, const Task& task) {
+  parallel_for(divide_up(count, grain), Schedule::even,
+               [&](Index i) { task(i * grain, smaller(count, (i + 1) * grain)); });
+}
+
+}  // namespace lafem::detail
