@@ -1,0 +1,57 @@
+// What an operation list needs in order to build its functors and tasks for CUDA.
+#pragma once
+
+#include <lafem/arch/cuda/kernel.hpp>
+#include <lafem/arch/cuda/sweep.cuh>
+#include <lafem/arch/engine/for_each.hpp>
+#include <lafem/runtime/cuda_device.hpp>
+
+namespace lafem::detail::cuda {
+
+template <class... Kind>
+constexpr unsigned vector_arguments(List<Kind...> /*kinds*/) {
+  unsigned bits = 0;
+  unsigned argument = 0;
+  ((bits |= (Kind::entry_bytes > 0 ? 1U : 0U) << argument++), ...);
+  return bits;
+}
+
+template <class Functor, class... Signature>
+const Kernel* find_among(FormatKey key) {
+  static const Kernel kernels[] = {{reinterpret_cast<const void*>(&sweep<Functor, Signature>),
+                                    Tile<Signature>::size, vector_arguments(typename Signature::Kinds{}),
+                                    Signature::words > 0}...};
+  const Kernel* kernel = kernels;
+  for (const FormatKey built : {Signature::key...}) {
+    if (built == key) return kernel;
+    ++kernel;
+  }
+  return nullptr;
+}
+
+template <class Functor, class... Storages>
+const Kernel* find_among(FormatKey key, List<Storages...> /*formats*/) {
+  return find_among<Functor, SignatureOf<Functor, Storages>...>(key);
+}
+
+template <class Functor>
+const Kernel* Built<Functor>::find(FormatKey key) {
+  return find_among<Functor>(key, typename Functor::Formats{});
+}
+
+template <class Task>
+__global__ void __launch_bounds__(block_threads)
+    call_each(const Task task, const Index count, const int* halt) {
+  const Index i = Index{blockIdx.x} * block_threads + threadIdx.x;
+  if (i < count && (halt == nullptr || *halt == 0)) task(i);
+}
+
+template <class Task>
+void BuiltTask<Task>::run(const Queue& queue, Index count, const Task& task) {
+  const CudaDevice::Launch launch(queue.device, Task::name);
+  const auto blocks = static_cast<unsigned>(divide_up(count, block_threads));
+  call_each<<<blocks, block_threads, 0, launch.stream()>>>(task, count, queue.halt);
+  launch.finish();
+}
+
+}  // namespace lafem::detail::cuda

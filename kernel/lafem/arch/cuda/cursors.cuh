@@ -1,0 +1,125 @@
+// How the device loop moves each kind of operand. For a tile it calls load() for each of a thread's packs;
+// then get() and put() around the functor, for each entry; then store(). A tile that is not `whole` is
+// ragged or unaligned: the same thread takes the same entries, but one at a time.
+#pragma once
+
+#include <lafem/arch/cuda/reduce.cuh>
+#include <lafem/arch/engine/signature.hpp>
+
+namespace lafem::detail::cuda {
+
+/// A thread's share of a tile: `packs` runs of `width` entries. The widest format moves 16 bytes at a
+/// time, and neighbouring threads take neighbouring runs.
+template <class Signature>
+struct Tile {
+  using T = typename Signature::Type;
+  static constexpr int width = 16 / Signature::widest_entry;
+  static constexpr int packs = Signature::vectors <= 2 ? 4 : 2;
+  static constexpr Index size = Index{block_threads} * packs * width;
+};
+
+/// The steps that a cursor has no work in.
+struct Idle {
+  template <bool whole>
+  __device__ void load(int /*pack*/, Index /*first*/, Index /*end*/) {}
+  template <class Value>
+  __device__ void put(int /*pack*/, int /*entry*/, const Value& /*value*/) {}
+  template <bool whole>
+  __device__ void store(int /*pack*/, Index /*first*/, Index /*end*/) {}
+  __device__ void hand_in(Scratch* /*scratch*/) {}
+  __device__ void finish(const Scratch* /*scratch*/) {}
+};
+
+template <class Tile, class PlacedOperand>
+class Cursor;
+
+template <class Tile, int argument, int word>
+class Cursor<Tile, Placed<Given, argument, word>> : public Idle {
+  using T = typename Tile::T;
+
+ public:
+  __device__ explicit Cursor(const Argument* arguments)
+      : value_(arguments[argument].factor.template value<T>()) {}
+  __device__ T get(int /*pack*/, int /*entry*/, Index /*index*/) const { return value_; }
+
+ private:
+  T value_;
+};
+
+template <class Tile, int argument, int word>
+class Cursor<Tile, Placed<Position, argument, word>> : public Idle {
+ public:
+  __device__ explicit Cursor(const Argument* arguments) : offset_(arguments[argument].offset) {}
+  __device__ Index get(int /*pack*/, int /*entry*/, Index index) const { return offset_ + index; }
+
+ private:
+  Index offset_;
+};
+
+template <class Tile, class S, bool reads, bool writes, int argument, int word>
+class Cursor<Tile, Placed<Entries<S, reads, writes>, argument, word>> : public Idle {
+  using T = typename Tile::T;
+
+  struct alignas(sizeof(S) * Tile::width) Pack {
+    S entry[Tile::width];
+  };
+
+  /// The built-in type of a pack's size, which is sure to move in one instruction.
+  using Raw = Select<sizeof(Pack) == 16, uint4,
+                     Select<sizeof(Pack) == 8, uint2, Select<sizeof(Pack) == 4, unsigned, unsigned short>>>;
+
+ public:
+  __device__ explicit Cursor(const Argument* arguments) : data_(static_cast<S*>(arguments[argument].data)) {}
+
+  template <bool whole>
+  __device__ void load(int pack, Index first, Index end) {
+    if constexpr (reads && whole) {
+      packs_[pack] = bit_cast<Pack>(Raw(*reinterpret_cast<const Raw*>(data_ + first)));
+    } else if constexpr (reads) {
+#pragma unroll
+      for (int i = 0; i < Tile::width; ++i) packs_[pack].entry[i] = first + i < end ? data_[first + i] : S{};
+    }
+  }
+
+  __device__ T get(int pack, int entry, Index /*index*/) const {
+    if constexpr (reads) return cast<T>(packs_[pack].entry[entry]);
+    else return T{};
+  }
+
+  __device__ void put(int pack, int entry, const T& value) {
+    if constexpr (writes) packs_[pack].entry[entry] = cast<S>(value);
+  }
+
+  template <bool whole>
+  __device__ void store(int pack, Index first, Index end) {
+    if constexpr (writes && whole) {
+      *reinterpret_cast<Raw*>(data_ + first) = bit_cast<Raw>(packs_[pack]);
+    } else if constexpr (writes) {
+#pragma unroll
+      for (int i = 0; i < Tile::width; ++i) {
+        if (first + i < end) data_[first + i] = packs_[pack].entry[i];
+      }
+    }
+  }
+
+ private:
+  S* data_;
+  Pack packs_[Tile::packs];
+};
+
+template <class Tile, class Accumulator, int argument, int word>
+class Cursor<Tile, Placed<Reduce<Accumulator>, argument, word>> : public Idle {
+ public:
+  __device__ explicit Cursor(const Argument* arguments) : result_(arguments[argument].result) {}
+
+  __device__ Accumulator get(int /*pack*/, int /*entry*/, Index /*index*/) const { return mine_; }
+  __device__ void put(int /*pack*/, int /*entry*/, const Accumulator& accumulator) { mine_ = accumulator; }
+  __device__ void hand_in(Scratch* scratch) { cuda::hand_in(mine_, scratch, word, result_); }
+  __device__ void finish(const Scratch* scratch) { cuda::finish<Accumulator>(scratch, word, result_); }
+
+ private:
+  Cell* result_;
+  Accumulator mine_{};
+};
+
+}  // namespace lafem::detail::cuda

@@ -1,0 +1,25 @@
+// A functor's CUDA kernel, with its types erased.
+#pragma once
+
+#include <lafem/arch/engine/queue.hpp>
+#include <lafem/arch/engine/signature.hpp>
+
+namespace lafem::detail::cuda {
+
+struct Kernel {
+  const void* function;
+  Index tile;                 ///< the entries that a thread block takes in one step
+  unsigned vector_arguments;  ///< a bit for each argument that is a vector
+  bool reduces;
+};
+
+/// A functor's kernels; see arch/lists.
+template <class Functor>
+struct Built {
+  /// Null if there is none for these formats.
+  static const Kernel* find(FormatKey key);
+};
+
+void run(const Kernel& kernel, const char* name, const Queue& queue, const Argument* arguments, Index size);
+
+}  // namespace lafem::detail::cuda

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <lafem/arch/engine/run.hpp>
+
+namespace lafem::detail::arch {
+
+/// Sums conj(x) y.
+struct Dot {
+  static constexpr About about{"dot", 2, 8};
+  template <class S>
+  using Signature = Computes<Wide<S>, In<S>, In<S>, Reduce<Sum<Wide<S>>>>;
+  using Formats = EveryFormat;
+
+  template <class T>
+  LAFEM_HOST_DEVICE void operator()(T x, T y, Sum<T>& sum) const {
+    sum.add(conj(x) * y);
+  }
+};
+
+bool try_cublas(Dot, const Queue& queue, const VectorView& x, const VectorView& y, Cell* result);
+
+inline void dot(const Queue& queue, Cell* result, const VectorView& x, const VectorView& y) {
+  run<Dot>(queue, x, y, result);
+}
+
+}  // namespace lafem::detail::arch

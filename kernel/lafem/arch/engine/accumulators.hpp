@@ -1,0 +1,120 @@
+// What reductions gather in. An accumulator is a few doubles that start at zero, so that loops can keep
+// many side by side. It has add() for functors, and merge() and result() for the loops.
+#pragma once
+
+#include <lafem/runtime/factor.hpp>
+
+namespace lafem::detail {
+
+/// A sum of W: double or Complex<double>.
+template <class W>
+struct Sum {
+  static constexpr int words = is_complex<W> ? 2 : 1;
+  double word[words];
+
+  LAFEM_HOST_DEVICE void add(W term) {
+    word[0] += real(term);
+    if constexpr (is_complex<W>) word[1] += imag(term);
+  }
+
+  LAFEM_HOST_DEVICE void merge(const Sum& other) {
+    for (int k = 0; k < words; ++k) word[k] += other.word[k];
+  }
+
+  LAFEM_HOST_DEVICE Cell result() const { return {word[0], is_complex<W> ? word[words - 1] : 0.0}; }
+};
+
+/// The sum of |x|^2.
+struct SumOfSquares : Sum<double> {
+  template <class T>
+  LAFEM_HOST_DEVICE void add(T x) {
+    word[0] += abs2(cast<Wide<T>>(x));
+  }
+};
+
+/// The 2-norm of floats, whose squares always fit a double.
+struct SinglesNorm : SumOfSquares {
+  LAFEM_HOST_DEVICE Cell result() const { return {__builtin_sqrt(word[0]), 0}; }
+};
+
+/// The 2-norm of doubles in one pass, without overflow or underflow: tiny and huge entries are scaled by
+/// powers of two and summed apart (Blue, 1978).
+struct DoublesNorm {
+  static constexpr int words = 3;
+  enum { tiny, middle, huge };
+  double word[words];
+
+  static constexpr double up = 0x1p600;
+  static constexpr double down = 0x1p-600;
+
+  LAFEM_HOST_DEVICE void add(double x) {
+    // The huge sum is used only if the middle one overflows, and the tiny one only if the middle one is
+    // too small to trust. So entries need not be kept out of the wrong sum, only out of subnormal
+    // products, which some processors take a hundred cycles over.
+    const double size = magnitude(x);
+    const double raised = x * up;
+    const double lowered = (size > 0x1p100 ? x : 0.0) * down;
+    word[tiny] += raised * raised;
+    word[middle] += x * x;
+    word[huge] += lowered * lowered;
+  }
+
+  LAFEM_HOST_DEVICE void add(Complex<double> x) {
+    add(x.re);
+    add(x.im);
+  }
+
+  LAFEM_HOST_DEVICE void merge(const DoublesNorm& other) {
+    for (int k = 0; k < words; ++k) word[k] += other.word[k];
+  }
+
+  LAFEM_HOST_DEVICE Cell result() const {
+    if (word[middle] < 0x1p-900) return {__builtin_sqrt(word[tiny]) * down, 0};
+    if (word[middle] > 0x1p1020) return {__builtin_sqrt(word[huge]) * up, 0};
+    return {__builtin_sqrt(word[middle]), 0};
+  }
+};
+
+/// The 2-norm of entries stored as S.
+template <class S>
+using Norm = Select<is_same<Real<Compute<S>>, double>, DoublesNorm, SinglesNorm>;
+
+/// The largest magnitude and its first position, which the result holds as its two parts. NaN is the
+/// largest of all. Positions must be added in rising order.
+struct Peak {
+  static constexpr int words = 2;
+  enum { value, position };
+  double word[words];
+
+  static LAFEM_HOST_DEVICE bool exceeds(double a, double b) { return !(a <= b) && b == b; }
+
+  LAFEM_HOST_DEVICE void add(double size, Index index) {
+    const double at =
+        bit_cast<double>(index | bit_cast<Index>(0x1p52)) - 0x1p52;  // a cast would not vectorise
+    word[position] = exceeds(size, word[value]) ? at : word[position];
+    word[value] = exceeds(size, word[value]) ? size : word[value];
+  }
+
+  LAFEM_HOST_DEVICE void merge(const Peak& other) {
+    const bool wins = exceeds(other.word[value], word[value]) ||
+                      (!exceeds(word[value], other.word[value]) && other.word[position] < word[position]);
+    if (wins) *this = other;
+  }
+
+  LAFEM_HOST_DEVICE Cell result() const { return {word[value], word[position]}; }
+};
+
+/// An accumulator whose words lie `stride` apart.
+template <class Accumulator>
+LAFEM_HOST_DEVICE Accumulator read_words(const double* from, Index stride) {
+  Accumulator accumulator;
+  for (int k = 0; k < Accumulator::words; ++k) accumulator.word[k] = from[k * stride];
+  return accumulator;
+}
+
+template <class Accumulator>
+LAFEM_HOST_DEVICE void write_words(double* to, Index stride, const Accumulator& accumulator) {
+  for (int k = 0; k < Accumulator::words; ++k) to[k * stride] = accumulator.word[k];
+}
+
+}  // namespace lafem::detail

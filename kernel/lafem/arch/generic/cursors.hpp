@@ -1,0 +1,142 @@
+// How the CPU loop moves each kind of operand. For a block of entries it calls load(); then get() and put()
+// around the functor, for each lane; then store(). Storage formats are known here and nowhere else.
+#pragma once
+
+#include <lafem/arch/engine/signature.hpp>
+#include <lafem/arch/generic/targets.hpp>
+
+namespace lafem::detail::generic {
+
+/// The steps that a cursor has no work in.
+struct Idle {
+  void load(Index /*first*/, int /*count*/) {}
+  template <class Value>
+  void put(int /*lane*/, const Value& /*value*/) {}
+  void store(int /*count*/) {}
+  void hand_in(double* /*partial*/) {}
+  static void finish(const Argument* /*arguments*/, const double* /*partials*/, Index /*chunks*/,
+                     Index /*stride*/) {}
+};
+
+template <class Target, class T, class PlacedOperand>
+class Cursor;
+
+template <class Target, class T, int argument, int word>
+class Cursor<Target, T, Placed<Given, argument, word>> : public Idle {
+ public:
+  explicit Cursor(const Argument* arguments) : value_(arguments[argument].factor.template value<T>()) {}
+  T get(int /*lane*/) const { return value_; }
+
+ private:
+  T value_;
+};
+
+template <class Target, class T, int argument, int word>
+class Cursor<Target, T, Placed<Position, argument, word>> : public Idle {
+ public:
+  explicit Cursor(const Argument* arguments) : offset_(arguments[argument].offset) {}
+  void load(Index first, int /*count*/) { first_ = offset_ + first; }
+  Index get(int lane) const { return first_ + lane; }
+
+ private:
+  Index offset_;
+  Index first_ = 0;
+};
+
+template <class Target, class T, class S, bool reads, bool writes, int argument, int word>
+class Cursor<Target, T, Placed<Entries<S, reads, writes>, argument, word>> : public Idle {
+ public:
+  explicit Cursor(const Argument* arguments) : data_(static_cast<S*>(arguments[argument].data)) {}
+  void load(Index first, int /*count*/) { block_ = data_ + first; }
+
+  // Complex entries move part by part, because the vectoriser does not split whole structures.
+  T get(int lane) const {
+    if constexpr (!reads) return T{};
+    else if constexpr (is_complex<S>) return cast<T>(S{block_[lane].re, block_[lane].im});
+    else if constexpr (is_same<S, BFloat16>) return cast<T>(BFloat16Encoding::decode(block_[lane].bits()));
+    else return cast<T>(block_[lane]);
+  }
+
+  void put(int lane, const T& value) {
+    if constexpr (writes && is_complex<S>) {
+      block_[lane].re = cast<Real<S>>(real(value));
+      block_[lane].im = cast<Real<S>>(imag(value));
+    } else if constexpr (writes) {
+      block_[lane] = cast<S>(value);
+    }
+  }
+
+ private:
+  S* data_;
+  S* block_ = nullptr;
+};
+
+/// Halves pass through a block of floats, which the target converts at once.
+template <class Target, class T, bool reads, bool writes, int argument, int word>
+class Cursor<Target, T, Placed<Entries<Half, reads, writes>, argument, word>> : public Idle {
+ public:
+  explicit Cursor(const Argument* arguments) : data_(static_cast<Half*>(arguments[argument].data)) {}
+
+  void load(Index first, int count) {
+    block_ = data_ + first;
+    if (reads && count == block) Target::widen(floats_, block_);
+    else if (reads) Baseline::widen(floats_, block_, count);
+  }
+
+  T get(int lane) const { return reads ? cast<T>(floats_[lane]) : T{}; }
+
+  void put(int lane, const T& value) {
+    if constexpr (writes && is_same<Real<T>, double>) floats_[lane] = round_to_odd(real(value));
+    else if constexpr (writes) floats_[lane] = real(value);
+  }
+
+  void store(int count) {
+    if (writes && count == block) Target::narrow(block_, floats_);
+    else if (writes) Baseline::narrow(block_, floats_, count);
+  }
+
+ private:
+  Half* data_;
+  Half* block_ = nullptr;
+  float floats_[block];
+};
+
+/// Each lane has an accumulator of its own, so the order of the additions is the same for any vector width.
+template <class Target, class T, class Accumulator, int argument, int word>
+class Cursor<Target, T, Placed<Reduce<Accumulator>, argument, word>> : public Idle {
+ public:
+  explicit Cursor(const Argument* /*arguments*/) {
+    for (int lane = 0; lane < block; ++lane) put(lane, Accumulator{});
+  }
+
+  Accumulator get(int lane) const { return read_words<Accumulator>(words_ + lane, block); }
+  void put(int lane, const Accumulator& accumulator) { write_words(words_ + lane, block, accumulator); }
+
+  void hand_in(double* partial) {
+    fold<block / 2>();
+    write_words(partial + word, 1, get(0));
+  }
+
+  static void finish(const Argument* arguments, const double* partials, Index chunks, Index stride) {
+    auto total = read_words<Accumulator>(partials + word, 1);
+    for (Index chunk = 1; chunk < chunks; ++chunk) {
+      total.merge(read_words<Accumulator>(partials + chunk * stride + word, 1));
+    }
+    *arguments[argument].result = total.result();
+  }
+
+ private:
+  template <int half>
+  void fold() {
+    for (int lane = 0; lane < half; ++lane) {
+      Accumulator both = get(lane);
+      both.merge(get(lane + half));
+      put(lane, both);
+    }
+    if constexpr (half > 1) fold<half / 2>();
+  }
+
+  double words_[Accumulator::words * block];
+};
+
+}  // namespace lafem::detail::generic

@@ -1,0 +1,69 @@
+// The one CPU loop, which runs every functor.
+#pragma once
+
+#include <lafem/arch/generic/cursors.hpp>
+#include <lafem/arch/generic/loop.hpp>
+
+namespace lafem::detail::generic {
+
+template <class Functor, class... Cursors>
+inline void step(Index first, int count, Cursors&... cursor) {
+  (cursor.load(first, count), ...);
+  // Vectors are the same or lie apart, and a lane is read before it is written: lanes are independent.
+#ifdef __clang__
+#pragma clang loop vectorize(assume_safety)
+#else
+#pragma GCC ivdep
+#endif
+  for (int lane = 0; lane < count; ++lane) {
+    [&](auto... value) {
+      Functor{}(value...);
+      (cursor.put(lane, value), ...);
+    }(cursor.get(lane)...);
+  }
+  (cursor.store(count), ...);
+}
+
+template <class Functor, class... Cursors>
+inline void sweep_with(Index begin, Index end, double* partial, Cursors&&... cursor) {
+  for (; begin + block <= end; begin += block) step<Functor>(begin, block, cursor...);
+  if (begin < end) step<Functor>(begin, static_cast<int>((end - begin) % block), cursor...);
+  (cursor.hand_in(partial), ...);
+}
+
+template <class Functor, class Signature, class Operands = typename Signature::Operands>
+struct LoopFor;
+
+template <class Functor, class Signature, class... Operands>
+struct LoopFor<Functor, Signature, List<Operands...>> {
+  static_assert(Signature::words <= max_words, "too many results for one functor");
+  using T = typename Signature::Type;
+
+  template <class Target>
+  static void sweep(const Argument* arguments, Index begin, Index end, double* partial) {
+    sweep_with<Functor>(begin, end, partial, Cursor<Target, T, Operands>(arguments)...);
+  }
+
+  static void finish(const Argument* arguments, const double* partials, Index chunks) {
+    (Cursor<Baseline, T, Operands>::finish(arguments, partials, chunks, max_words), ...);
+  }
+
+  template <class Target>
+  static constexpr Loop::Sweep compiled = Target::template call<sweep<Target>>;
+
+  static constexpr Loop loop{{compiled<Baseline>, compiled<Avx2>, compiled<Avx512>},
+                             Signature::words > 0 ? finish : nullptr};
+};
+
+template <class Functor>
+const Loop* Built<Functor>::find(FormatKey key) {
+  return [key]<class... Storages>(List<Storages...>) {
+    const Loop* found = nullptr;
+    (void)((key == SignatureOf<Functor, Storages>::key &&
+            (found = &LoopFor<Functor, SignatureOf<Functor, Storages>>::loop, true)) ||
+           ...);
+    return found;
+  }(typename Functor::Formats{});
+}
+
+}  // namespace lafem::detail::generic

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <lafem/arch/engine/run.hpp>
+
+namespace lafem::detail::arch {
+
+/// |x|, or its square.
+template <bool root>
+struct Measure {
+  static constexpr About about{root ? "norm2" : "norm2sqr", 2, 4};
+  template <class S>
+  using Signature = Computes<Compute<S>, In<S>, Reduce<Select<root, Norm<S>, SumOfSquares>>>;
+  using Formats = EveryFormat;
+
+  template <class T, class Squares>
+  LAFEM_HOST_DEVICE void operator()(T x, Squares& squares) const {
+    squares.add(x);
+  }
+};
+using Norm2 = Measure<true>;
+using Norm2Sqr = Measure<false>;
+
+bool try_cublas(Norm2, const Queue& queue, const VectorView& x, Cell* result);
+
+inline void norm2(const Queue& queue, Cell* result, const VectorView& x) { run<Norm2>(queue, x, result); }
+inline void norm2sqr(const Queue& queue, Cell* result, const VectorView& x) {
+  run<Norm2Sqr>(queue, x, result);
+}
+
+}  // namespace lafem::detail::arch

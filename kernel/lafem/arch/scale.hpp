@@ -1,0 +1,26 @@
+#pragma once
+
+#include <lafem/arch/engine/run.hpp>
+
+namespace lafem::detail::arch {
+
+/// r = a x
+struct Scale {
+  static constexpr About about{"scale", 1, 6};
+  template <class S>
+  using Signature = Computes<Compute<S>, Given, In<S>, Out<S>>;
+  using Formats = EveryFormat;
+
+  template <class T>
+  LAFEM_HOST_DEVICE void operator()(T a, T x, T& r) const {
+    r = a * x;
+  }
+};
+
+bool try_cublas(Scale, const Queue& queue, const Factor& a, const VectorView& x, const VectorView& r);
+
+inline void scale(const Queue& queue, const VectorView& r, const VectorView& x, const Factor& a) {
+  run<Scale>(queue, a, x, r);
+}
+
+}  // namespace lafem::detail::arch
