@@ -1,0 +1,50 @@
+#pragma once
+
+#include <lafem/arch/engine/queue.hpp>
+#include <lafem/runtime/scalar.hpp>
+
+namespace lafem::detail {
+
+/// One call from the typed shell into Arch. It turns containers, coefficients and Scalars into views,
+/// factors and cells, and checks that all belong to one Context.
+class Call {
+ public:
+  Call(const char* name, const Context& context) : name_(name), context_(context) {}
+
+  template <class Operation, class... Operand>
+  [[gnu::always_inline]] void queue(Operation operation, const Operand&... operand) const {
+    operation(*device_of(context_), untyped(operand)...);
+  }
+
+  /// For an operation whose first operand is its result.
+  template <class Operation, class... Operand>
+  [[gnu::always_inline]] Cell wait(Operation operation, const Operand&... operand) const {
+    return device_of(context_)->wait_for([&](Cell* result) { queue(operation, result, operand...); });
+  }
+
+ private:
+  template <class Value>
+  auto untyped(const Value& value) const {
+    if constexpr (requires { value.context(); }) {
+      common_device(name_, context_, value.context());
+      return view_of(value);
+    } else {
+      return value;
+    }
+  }
+
+  template <class V>
+  const Factor& untyped(const Coefficient<V>& coefficient) const {
+    return Scalars::factor(name_, context_, coefficient);
+  }
+
+  template <class V>
+  Cell* untyped(const Scalar<V>& scalar) const {
+    return Scalars::cell(name_, context_, scalar);
+  }
+
+  const char* name_;
+  const Context& context_;
+};
+
+}  // namespace lafem::detail
