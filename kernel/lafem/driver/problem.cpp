@@ -1,0 +1,199 @@
+#include <lafem/container/csr_builder.hpp>
+#include <lafem/driver/cube_cell.hpp>
+#include <lafem/driver/problem.hpp>
+#include <lafem/util/fail.hpp>
+#include <lafem/util/host_memory.hpp>
+#include <lafem/util/shuffle.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+namespace lafem {
+namespace detail {
+namespace {
+
+/// Nodes are numbered 0 ... N + 1 along each axis, and lie one unit apart; 1 ... N are interior.
+using Node = std::array<Index, 3>;
+
+/// From a node to a neighbour: -1, 0 or 1 along each axis.
+using Step = std::array<Index, 3>;
+
+constexpr Index largest_size = 1290;    // whose cube fits a column index
+constexpr double largest_shift = 0.15;  // along each axis; it leaves every tetrahedron upright
+constexpr double integer_scale = 12;    // makes q1's entries whole numbers
+
+Node operator+(const Node& node, const Step& step) {
+  return {node[0] + step[0], node[1] + step[1], node[2] + step[2]};
+}
+Step corner_step(int corner) { return {corner & 1, corner >> 1 & 1, corner >> 2 & 1}; }
+Index length(const Step& step) { return std::abs(step[0]) + std::abs(step[1]) + std::abs(step[2]); }
+
+struct Kind {
+  std::string_view name;
+  bool (*couples)(const Step&);
+  std::array<double, 4> stencil;  ///< by a step's length; used if there is no cell matrix
+  CellMatrix (*cell_matrix)(const Corners&);
+  bool shuffled;
+};
+
+constexpr std::array<Kind, 4> kinds{{
+    {"laplace7", [](const Step& step) { return length(step) <= 1; }, {6, -1, 0, 0}, nullptr, false},
+    {"q1", [](const Step&) { return true; }, {32, 0, -2, -1}, nullptr, false},
+    {"rough", [](const Step&) { return true; }, {}, hexahedron_stiffness, false},
+    {"tets",
+     [](const Step& step) { return std::abs(step[0] + step[1] + step[2]) == length(step); },
+     {},
+     tetrahedra_stiffness,
+     true},
+}};
+
+/// Builds the matrix one layer of nodes at a time, from the layers of cells below and above it.
+class Generator {
+ public:
+  Generator(const Kind& kind, Index n) : kind_(kind), n_(n), shuffle_(n * n * n) {
+    for (Index i = 0; i < 27; ++i) {
+      const Step step{i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};
+      if (kind.couples(step)) steps_.push_back(step);
+    }
+  }
+
+  /// An upper bound on the host memory that build() takes.
+  double bytes() const { return std::pow(double(n_), 3) * (12 * double(steps_.size()) + 12); }
+
+  SparseMatrixCSR<double> build(const Context& context) {
+    const Index rows = n_ * n_ * n_;
+    CsrBuilder<double> builder(rows, rows);
+    for (Index z = 1; z <= n_; ++z) {
+      each_node(z, [&](const Node& node) {
+        builder.offsets()[row(node) + 1] =
+            std::ranges::count_if(steps_, [&](const Step& step) { return is_interior(node + step); });
+      });
+    }
+    for (Index i = 0; i < rows; ++i) builder.offsets()[i + 1] += builder.offsets()[i];
+    builder.allocate();
+
+    integrate_cells(0);
+    for (Index z = 1; z <= n_; ++z) {
+      integrate_cells(z);
+      each_node(z, [&](const Node& node) {
+        Index k = builder.offsets()[row(node)];
+        for (const Step& step : steps_) {
+          if (!is_interior(node + step)) continue;
+          builder.indices()[k] = static_cast<Column>(row(node + step));
+          builder.values()[k++] = entry(node, step);
+        }
+      });
+    }
+    return std::move(builder).finish(context);
+  }
+
+ private:
+  template <class Visit>
+  void each_node(Index z, const Visit& visit) const {
+    parallel_for(n_, Schedule::even, [&](Index y) {
+      for (Index x = 1; x <= n_; ++x) visit(Node{x, y + 1, z});
+    });
+  }
+
+  bool is_interior(const Node& node) const {
+    return std::ranges::all_of(node, [&](Index i) { return i >= 1 && i <= n_; });
+  }
+
+  Index lexicographic(const Node& node) const {
+    return node[0] - 1 + n_ * (node[1] - 1 + n_ * (node[2] - 1));
+  }
+  Index row(const Node& node) const {
+    return kind_.shuffled ? shuffle_(lexicographic(node)) : lexicographic(node);
+  }
+
+  /// A cell goes by its lowest node. Two layers are kept.
+  Index place(const Node& cell) const { return cell[0] + (n_ + 1) * (cell[1] + (n_ + 1) * (cell[2] % 2)); }
+
+  Corners corners(const Node& cell) const {
+    Corners points{};
+    for (int corner = 0; corner < 8; ++corner) {
+      const Step step = corner_step(corner);
+      const Node node = cell + step;
+      for (int d = 0; d < 3; ++d) {
+        const double shift =
+            is_interior(node) ? largest_shift * random_uniform(3 * lexicographic(node) + d) : 0;
+        points[corner][d] = double(step[d]) + shift;
+      }
+    }
+    return points;
+  }
+
+  /// Between 1 and 10.
+  double coefficient(const Node& cell) const {
+    double wave = 1;
+    for (const Index i : cell) wave *= std::sin(2 * std::numbers::pi * (double(i) + 0.5) / double(n_ + 1));
+    return std::pow(10.0, (1 + wave) / 2);
+  }
+
+  void integrate_cells(Index z) {
+    if (kind_.cell_matrix == nullptr) return;
+    cells_.resize(2 * (n_ + 1) * (n_ + 1));
+    parallel_for(n_ + 1, Schedule::even, [&](Index y) {
+      for (Index x = 0; x <= n_; ++x) {
+        const Node cell{x, y, z};
+        CellMatrix& matrix = cells_[place(cell)] = kind_.cell_matrix(corners(cell));
+        const double factor = integer_scale * coefficient(cell);
+        for (auto& matrix_row : matrix) {
+          for (double& value : matrix_row) value *= factor;
+        }
+      }
+    });
+  }
+
+  /// Sums over the cells that hold both nodes. Either node meets them in the same order, which makes the
+  /// matrix exactly symmetric.
+  double entry(const Node& node, const Step& step) const {
+    if (kind_.cell_matrix == nullptr) return kind_.stencil[length(step)];
+    double sum = 0;
+    for (int corner = 0; corner < 8; ++corner) {
+      const Step own = corner_step(corner);
+      const Step other = own + step;
+      if (((other[0] | other[1] | other[2]) & ~Index{1}) != 0) continue;
+      sum += cells_[place(node + Step{-own[0], -own[1], -own[2]})][corner]
+                   [other[0] + 2 * other[1] + 4 * other[2]];
+    }
+    return sum;
+  }
+
+  const Kind& kind_;
+  Index n_;
+  Shuffle shuffle_;
+  std::vector<Step> steps_;
+  std::vector<CellMatrix> cells_;
+};
+
+}  // namespace
+}  // namespace detail
+
+SparseMatrixCSR<double> make_problem(const Context& context, std::string_view name_and_size) {
+  using namespace detail;
+  const std::string_view name = name_and_size.substr(0, name_and_size.find(':'));
+  const auto* kind = std::ranges::find(kinds, name, &Kind::name);
+  if (kind == kinds.end()) fail("there is no problem '{}'; there are laplace7, q1, rough and tets", name);
+
+  const std::string_view digits = name_and_size.substr(std::min(name.size() + 1, name_and_size.size()));
+  Index n = 0;
+  if (std::from_chars(digits.data(), digits.data() + digits.size(), n).ptr != digits.data() + digits.size() ||
+      n < 1 || n > largest_size) {
+    fail("the problem '{}' needs a size from 1 to {} after a colon, as in {}:32", name_and_size, largest_size,
+         name);
+  }
+
+  Generator generator(*kind, n);
+  const Index available = std::min(available_host_memory(), context.available_memory());
+  if (generator.bytes() > double(available)) {
+    fail<ResourceError>("out of memory: the problem {} needs {}, and {} are available", name_and_size,
+                        byte_text(generator.bytes()), byte_text(double(available)));
+  }
+  return generator.build(context);
+}
+
+}  // namespace lafem

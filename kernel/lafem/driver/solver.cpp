@@ -1,0 +1,45 @@
+#include <lafem/container/containers.hpp>
+#include <lafem/driver/driver.hpp>
+#include <lafem/driver/solver.hpp>
+#include <lafem/util/fail.hpp>
+
+namespace lafem {
+
+using detail::ArithmeticEntry;
+
+template <ArithmeticEntry T>
+Solver<T>::Solver(const SparseMatrixCSR<T>& a, const SolveOptions& options)
+    : driver_(std::make_unique<detail::Driver>(detail::Containers::storage(a), options)) {}
+
+template <ArithmeticEntry T>
+Solver<T>::Solver(Solver&& other) noexcept = default;
+
+template <ArithmeticEntry T>
+Solver<T>& Solver<T>::operator=(Solver&& other) noexcept = default;
+
+template <ArithmeticEntry T>
+Solver<T>::~Solver() = default;
+
+template <ArithmeticEntry T>
+SolveResult Solver<T>::solve(DenseVector<T>& x, const DenseVector<T>& b) {
+  detail::common_device("solve", driver().context(), x.context(), b.context());
+  return driver().solve(detail::view_of(x), detail::view_of(b));
+}
+
+template <ArithmeticEntry T>
+void Solver<T>::refresh(const SparseMatrixCSR<T>& a) {
+  *this = Solver(a, driver().options());
+}
+
+template <ArithmeticEntry T>
+detail::Driver& Solver<T>::driver() {
+  if (!driver_) detail::fail("a Solver is used after it was moved from");
+  return *driver_;
+}
+
+template class Solver<float>;
+template class Solver<double>;
+template class Solver<std::complex<float>>;
+template class Solver<std::complex<double>>;
+
+}  // namespace lafem

@@ -1,0 +1,13 @@
+// The public interface. It needs no CUDA, MPI, Boost or BLAS header. Whatever lies in a namespace `detail`
+// is internal, and may change in any release.
+#pragma once
+
+#include <lafem/container/dense_vector.hpp>
+#include <lafem/container/sparse_matrix_csr.hpp>
+#include <lafem/driver/problem.hpp>
+#include <lafem/driver/solver.hpp>
+#include <lafem/io/matrix_market.hpp>
+#include <lafem/runtime/context.hpp>
+#include <lafem/runtime/scalar.hpp>
+#include <lafem/util/config.hpp>
+#include <lafem/util/error.hpp>
