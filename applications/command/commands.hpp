@@ -1,0 +1,49 @@
+// The subcommands of lafem. Each takes its parsed arguments, and returns the exit status or throws.
+#pragma once
+
+#include <lafem/lafem.hpp>
+
+#include <optional>
+#include <string>
+
+namespace lafem::command {
+
+enum ExitStatus { success = 0, not_converged = 1, bad_input = 2, resource_failure = 3 };
+
+/// What all commands that solve have in common.
+struct SolverArguments {
+  SolveOptions options;
+  Backend backend = Backend::automatic;
+  bool json = false;
+};
+
+struct SolveArguments {
+  std::optional<std::string> matrix;
+  std::optional<std::string> problem;
+  std::optional<std::string> rhs;
+  std::optional<std::string> out;
+  SolverArguments solver;
+};
+
+struct ConvertArguments {
+  std::string in;
+  std::string out;
+};
+
+struct InfoArguments {
+  std::optional<std::string> file;
+  bool json = false;
+};
+
+ExitStatus run(const SolveArguments& arguments);
+ExitStatus run(const ConvertArguments& arguments);
+ExitStatus run(const InfoArguments& arguments);
+
+inline bool is_complex(const MatrixMarketHeader& header) {
+  return header.field == MatrixMarketHeader::Field::complex;
+}
+
+/// Throws now what writing to the path would throw after the work is done, as far as that can be foreseen.
+void check_output_path(const std::string& path);
+
+}  // namespace lafem::command

@@ -1,0 +1,132 @@
+// The command line's grammar, and the exit status for each kind of failure.
+#include "commands.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <charconv>
+#include <csignal>
+#include <cstdio>
+#include <map>
+#include <new>
+#include <vector>
+
+namespace lafem::command {
+namespace {
+
+template <class Choice>
+void add_choice(CLI::App& app, const std::string& flag, Choice& choice, const std::vector<Choice>& known,
+                const std::string& help) {
+  std::map<std::string, Choice> by_name;
+  std::string names;
+  for (const Choice value : known) {
+    by_name.emplace(to_string(value), value);
+    names += fmt::format("{}{}", names.empty() ? "" : "|", to_string(value));
+  }
+  const auto choose = [=, &choice](const std::string& name) {
+    if (!by_name.contains(name))
+      throw CLI::ValidationError(flag, fmt::format("'{}' is none of {}", name, names));
+    choice = by_name.at(name);
+  };
+  app.add_option_function<std::string>(flag, choose, help)
+      ->type_name(names)
+      ->default_str(std::string(to_string(choice)));
+}
+
+/// CLI11's own conversion would take 010 for eight, and an empty word for zero.
+template <class N>
+void add_number(CLI::App& app, const std::string& flag, N& number, const std::string& help) {
+  const auto parse = [=, &number](const std::string& text) {
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc{} || stop != text.data() + text.size() || !(number >= 0) ||
+        number > std::numeric_limits<N>::max()) {
+      throw CLI::ValidationError(
+          flag, fmt::format("'{}' is not a {}number from 0 up", text, std::is_integral_v<N> ? "whole " : ""));
+    }
+  };
+  app.add_option_function<std::string>(flag, parse, help)
+      ->type_name("N")
+      ->default_str(fmt::format("{}", number));
+}
+
+void add_solver_options(CLI::App& app, SolverArguments& arguments) {
+  SolveOptions& options = arguments.options;
+  add_number(app, "--tol", options.tolerance, "Bound on the true residual |b - Ax| / |b|");
+  add_number(app, "--max-iter", options.max_iterations, "Limit on the iterations");
+  add_choice(app, "--solver", options.method, {Method::automatic, Method::cg}, "Krylov method");
+  add_choice(app, "--precond", options.preconditioner,
+             {Preconditioner::automatic, Preconditioner::none, Preconditioner::jacobi}, "Preconditioner");
+  add_choice(app, "--precision", options.precision, {Precision::mixed, Precision::full},
+             "Whether narrower formats may be used on the way");
+  add_choice(app, "--backend", arguments.backend, {Backend::automatic, Backend::generic, Backend::cuda},
+             "Where to run; generic is the CPU");
+  app.add_flag("--json", arguments.json, "Print the result as one JSON object");
+}
+
+int parse_and_run(int argc, char** argv) {
+  CLI::App app("Linear algebra for finite-element codes, on the CPU and on CUDA.", "lafem");
+  app.set_version_flag("--version", fmt::format("lafem {}", version));
+  app.require_subcommand(0, 1);
+  app.footer("Exit status: 0 success, 1 not converged, 2 bad input or usage, 3 resource or device failure.");
+
+  SolveArguments solve;
+  CLI::App& solve_app = *app.add_subcommand("solve", "Solve A x = b");
+  solve_app
+      .add_option("matrix", solve.matrix, "A as a Matrix Market file, plain or gzipped; - is standard input")
+      ->type_name("A.mtx");
+  solve_app
+      .add_option("--problem", solve.problem,
+                  "A built-in matrix instead: laplace7, q1, rough or tets, on N^3 nodes")
+      ->type_name("NAME:N");
+  solve_app.add_option("--rhs", solve.rhs, "b; the default is A times ones")->type_name("b.mtx|random");
+  solve_app.add_option("--out", solve.out, "Where to write x")->type_name("x.mtx");
+  add_solver_options(solve_app, solve.solver);
+
+  ConvertArguments convert;
+  CLI::App& convert_app = *app.add_subcommand("convert", "Check a file and write it again in standard form");
+  convert_app.add_option("in", convert.in, "A Matrix Market file; - is standard input")->required();
+  convert_app.add_option("out", convert.out, "Gzipped if it ends in .gz; - is standard output")->required();
+
+  InfoArguments info;
+  CLI::App& info_app = *app.add_subcommand("info", "Describe a file, or this build and machine");
+  info_app.add_option("file", info.file, "A Matrix Market file; - is standard input");
+  info_app.add_flag("--json", info.json, "Print one JSON object");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw ArgumentError(fmt::format("{}; see lafem --help", error.what()));
+  }
+  if (solve_app.parsed()) return run(solve);
+  if (convert_app.parsed()) return run(convert);
+  if (info_app.parsed()) return run(info);
+  fmt::print(stderr, "{}", app.help());
+  return bad_input;
+}
+
+int report(const char* message, ExitStatus status) {
+  std::fprintf(stderr, "lafem: %s\n", message);
+  return status;
+}
+
+}  // namespace
+}  // namespace lafem::command
+
+int main(int argc, char** argv) {
+  using namespace lafem::command;
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size then fails the write, which cleans up and says so
+  try {
+    const int status = parse_and_run(argc, argv);
+    return std::fflush(stdout) == 0 ? status : report("cannot write to standard output", resource_failure);
+  } catch (const lafem::ArgumentError& error) {
+    return report(error.what(), bad_input);
+  } catch (const lafem::FileError& error) {
+    return report(error.what(), bad_input);
+  } catch (const std::bad_alloc&) {
+    return report("out of host memory", resource_failure);
+  } catch (const std::exception& error) {
+    return report(error.what(), resource_failure);
+  }
+}
