@@ -1,0 +1,65 @@
+find_package(Boost REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(GTest REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+include(GoogleTest)
+
+set(LAFEM_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Public test data; its tests skip if it is absent")
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
+list(FILTER sources EXCLUDE REGEX "^package/")
+if(NOT LAFEM_HAS_CUDA)
+  list(FILTER sources EXCLUDE REGEX "cuda")
+endif()
+
+add_executable(lafem_tests ${sources})
+lafem_compile_options(lafem_tests)
+add_dependencies(lafem_tests lafem_command)
+target_compile_options(lafem_tests PRIVATE -O1) # the time goes into software quads, which no level speeds up
+target_include_directories(lafem_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_precompile_headers(lafem_tests PRIVATE <gmock/gmock.h> <lafem/quad.hpp> <complex> <filesystem> <random>)
+target_link_libraries(lafem_tests PRIVATE lafem::lafem Boost::boost fmt::fmt GTest::gmock nlohmann_json::nlohmann_json
+                                          OpenMP::OpenMP_CXX)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  execute_process(COMMAND g++ -print-file-name=include OUTPUT_VARIABLE gcc_include OUTPUT_STRIP_TRAILING_WHITESPACE)
+  target_compile_options(lafem_tests PRIVATE "SHELL:-idirafter ${gcc_include}") # quadmath.h, for clang
+  target_link_libraries(lafem_tests PRIVATE quadmath)
+endif()
+if(LAFEM_HAS_CUDA)
+  target_link_libraries(lafem_tests PRIVATE CUDA::cudart CUDA::cublas)
+endif()
+
+# Every test runs on each backend. Those named Large take gigabytes, and run alone.
+set(backends generic)
+if(LAFEM_HAS_CUDA)
+  list(APPEND backends cuda)
+endif()
+foreach(backend IN LISTS backends)
+  set(common TEST_PREFIX ${backend}. EXTRA_ARGS --backend=${backend} --data=${LAFEM_TEST_DATA} DISCOVERY_TIMEOUT 60)
+  gtest_discover_tests(lafem_tests ${common} TEST_FILTER "-Large*" PROPERTIES LABELS ${backend} TIMEOUT 300)
+  gtest_discover_tests(lafem_tests ${common} TEST_FILTER "Large*" PROPERTIES LABELS large RUN_SERIAL ON TIMEOUT 900)
+endforeach()
+
+# The CPU loops again, for the instruction sets below this machine's, and on processors that lack the others.
+set(loop_tests --backend=generic "--gtest_filter=Vector*:Float16*" --gtest_brief=1)
+foreach(simd baseline avx2)
+  add_test(NAME simd.${simd} COMMAND lafem_tests ${loop_tests})
+  set_tests_properties(simd.${simd} PROPERTIES ENVIRONMENT LAFEM_SIMD=${simd})
+endforeach()
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND NOT LAFEM_SANITIZE)
+  add_test(NAME simd.dispatch COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/runtime/dispatch_test.sh $<TARGET_FILE_DIR:lafem_tests>)
+  set_tests_properties(simd.dispatch PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
+add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.cmake)
+
+if(NOT LAFEM_SANITIZE)
+  foreach(backend IN LISTS backends)
+    add_test(NAME ${backend}.package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/package_test.sh ${PROJECT_BINARY_DIR} ${backend}
+                                             ${CMAKE_CURRENT_SOURCE_DIR}/package/user.cpp)
+    add_test(NAME ${backend}.contract COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/package_test.sh ${PROJECT_BINARY_DIR} ${backend}
+                                              ${LAFEM_TEST_DATA}/../contract/first_program.cpp -DWITHOUT_DENSE)
+    set_tests_properties(${backend}.package ${backend}.contract PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK install)
+  endforeach()
+endif()

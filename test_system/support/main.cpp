@@ -1,0 +1,21 @@
+// Usage: lafem_tests [--backend=generic|cuda] [--data=FOLDER] [GoogleTest's options]
+#include "support/fixture.hpp"
+
+#include <iostream>
+#include <span>
+#include <string_view>
+
+int main(int argc, char** argv) {
+  testing::InitGoogleMock(&argc, argv);
+  for (const std::string_view argument : std::span(argv + 1, argv + argc)) {
+    if (argument == "--backend=cuda") {
+      lafem::test::backend = lafem::Backend::cuda;
+    } else if (argument.starts_with("--data=")) {
+      lafem::test::data_folder = argument.substr(argument.find('=') + 1);
+    } else if (argument != "--backend=generic") {
+      std::cerr << "unknown argument " << argument << '\n';
+      return 2;
+    }
+  }
+  return RUN_ALL_TESTS();
+}
