@@ -1,0 +1,83 @@
+#include "contest.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <memory>
+
+namespace lafem::bench {
+namespace {
+
+constexpr int rounds = 9;
+constexpr double least_seconds = 0.02;  // of one turn
+
+double seconds_each(const Context& context, const Side& side, int runs) {
+  context.synchronize();
+  const auto start = std::chrono::steady_clock::now();
+  for (int i = 0; i < runs; ++i) side.run();
+  context.synchronize();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / runs;
+}
+
+/// Also warms up.
+int runs_for_a_turn(const Context& context, const Side& side) {
+  side.run();
+  int runs = 1;
+  while (seconds_each(context, side, runs) * runs < least_seconds) runs *= 2;
+  return runs;
+}
+
+double median(std::array<double, rounds> values) {
+  std::ranges::sort(values);
+  return values[rounds / 2];
+}
+
+}  // namespace
+
+void Contest::compare(const Side& ours, const std::string& peer_name, const Side& peer, double target) const {
+  const int our_runs = runs_for_a_turn(context, ours);
+  const int peer_runs = runs_for_a_turn(context, peer);
+  std::array<double, rounds> our_times{};
+  std::array<double, rounds> peer_times{};
+  while (state_.KeepRunning()) {
+    for (int round = 0; round < rounds; ++round) {
+      our_times[round] = seconds_each(context, ours, our_runs);
+      peer_times[round] = seconds_each(context, peer, peer_runs);
+    }
+    state_.SetIterationTime(median(our_times));
+  }
+  const double rate = ours.work / median(our_times);
+  state_.SetLabel(peer_name);
+  state_.counters["peer_us"] = median(peer_times) * 1e6;
+  state_.counters["speedup"] = rate / (peer.work / median(peer_times));
+  if (ours.work != 1) state_.counters["rate"] = rate / 1e9;
+  if (target > 0) state_.counters["target"] = target;
+}
+
+void enter(Backend backend, const std::string& name, const std::function<void(const Contest&)>& body) {
+  if (!is_available(backend)) return;
+  const std::string full_name = (backend == Backend::cuda ? "gpu/" : "cpu/") + name;
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
+  benchmark::RegisterBenchmark(full_name.c_str(),
+                               [=](benchmark::State& state) { body(Contest(state, backend)); })
+      ->Iterations(1)
+      ->UseManualTime()
+      ->Unit(benchmark::kMicrosecond);
+}
+
+Side jacobi_cg(const SparseMatrixCSR<double>& a, const DenseVector<double>& b, int iterations) {
+  const SolveOptions options{.tolerance = 0,
+                             .max_iterations = iterations,
+                             .method = Method::cg,
+                             .preconditioner = Preconditioner::jacobi};
+  return {[solver = std::make_shared<Solver<double>>(a, options),
+           x = std::make_shared<DenseVector<double>>(a.context(), a.rows()), &b, iterations] {
+    x->fill(0);
+    if (solver->solve(*x, b).iterations != iterations) throw Error("CG stopped early");
+  }};
+}
+
+}  // namespace lafem::bench
