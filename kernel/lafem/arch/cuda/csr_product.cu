@@ -3,8 +3,6 @@
 #include <lafem/arch/cuda/reduce.cuh>
 #include <lafem/runtime/cuda_device.hpp>
 
-#include <cstdlib>
-
 namespace lafem::detail::cuda {
 namespace {
 
@@ -95,19 +93,9 @@ void csr_product(const Queue& queue, const CsrProduct& product, Format vectors) 
   with_product_types(product.a.format, vectors, [&](auto value, auto entry) {
     using V = decltype(value);
     using T = decltype(entry);
-    if constexpr (is_same<V, double>) {  // TUNE
-      if (const char* e = std::getenv("TUNE_CSR")) switch (std::atoi(e)) {
-          case 18: return launch_with<1, 8, V, T>(queue, product);
-          case 24: return launch_with<2, 4, V, T>(queue, product);
-          case 28: return launch_with<2, 8, V, T>(queue, product);
-          case 44: return launch_with<4, 4, V, T>(queue, product);
-          case 48: return launch_with<4, 8, V, T>(queue, product);
-          case 84: return launch_with<8, 4, V, T>(queue, product);
-        }
-    }  // TUNE
-    if (mean_length <= 8) launch_with<2, 4, V, T>(queue, product);
-    else if (mean_length <= 16) launch_with<4, 4, V, T>(queue, product);
-    else if (mean_length <= 96) launch_with<8, 4, V, T>(queue, product);
+    if (mean_length <= 8) launch_with<1, 8, V, T>(queue, product);
+    else if (mean_length <= 48) launch_with<4, 4, V, T>(queue, product);
+    else if (mean_length <= 192) launch_with<8, 4, V, T>(queue, product);
     else launch_with<32, 4, V, T>(queue, product);
   });
 }
