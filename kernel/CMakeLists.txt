@@ -25,9 +25,14 @@ target_link_libraries(lafem PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB fmt::fmt)
 target_compile_options(lafem PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 target_link_options(lafem PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 
+# In the CPU loops, these g++ passes cost short vectors time (`rep stos` for the accumulators) and bloat the code.
+file(GLOB lists CONFIGURE_DEPENDS lafem/arch/lists/*.cpp)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set_source_files_properties(${lists} PROPERTIES COMPILE_OPTIONS "-fno-tree-loop-distribute-patterns;-fno-loop-unroll-and-jam")
+endif()
+
 if(LAFEM_HAS_CUDA)
   # The lists of functors and tasks are compiled a second time, by nvcc.
-  file(GLOB lists CONFIGURE_DEPENDS lafem/arch/lists/*.cpp)
   foreach(list IN LISTS lists)
     cmake_path(GET list STEM name)
     file(CONFIGURE OUTPUT lists/${name}.cu CONTENT "#include <lafem/arch/lists/${name}.cpp>\n")

@@ -220,7 +220,8 @@ class RealMatrices : public WithData {
   template <class T>
   void expect_solved(const std::map<std::string, std::string>& row) {
     const auto a = read_matrix_market<SparseMatrixCSR<T>>(context, data_folder / "matrices" / row.at("file"));
-    EXPECT_THAT(a.values().to_vector(), testing::Contains(testing::Ne(T{})).Times(std::stoi(row.at("nonzeros"))));
+    EXPECT_THAT(a.values().to_vector(),
+                testing::Contains(testing::Ne(T{})).Times(std::stoi(row.at("nonzeros"))));
     const DenseVector<T> b = times_ones(a);
     DenseVector<T> x(context, a.rows());
     const SolveResult result = solve(a, x, b);

@@ -79,7 +79,7 @@ TEST_F(Contexts, CountFlopsAndBytes) {
   const auto a = make_problem(context, "laplace7:2");
   context.reset_counters();
   x.axpy(x, 2);
-  h.norm2();
+  h.norm2sqr();
   EXPECT_THAT(context.counters(), testing::FieldsAre(2, 200 + 200, 2400 + 200));
 
   context.reset_counters();

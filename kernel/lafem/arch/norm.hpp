@@ -22,9 +22,20 @@ using Norm2Sqr = Measure<false>;
 
 bool try_cublas(Norm2, const Queue& queue, const VectorView& x, Cell* result);
 
-inline void norm2(const Queue& queue, Cell* result, const VectorView& x) { run<Norm2>(queue, x, result); }
 inline void norm2sqr(const Queue& queue, Cell* result, const VectorView& x) {
   run<Norm2Sqr>(queue, x, result);
+}
+
+inline void norm2(const Queue& queue, Cell* result, const VectorView& x) {
+  // The guarded sum takes a CPU longer than reading the vector, and there a second try costs no wait.
+  if (queue.device.is_host() && !queue.has_halted()) {
+    norm2sqr(queue, result, x);
+    if (result->re >= DoublesNorm::least_trusted && result->re <= DoublesNorm::greatest_trusted) {
+      result->re = __builtin_sqrt(result->re);
+      return;
+    }
+  }
+  run<Norm2>(queue, x, result);
 }
 
 }  // namespace lafem::detail::arch

@@ -6,20 +6,21 @@
 namespace lafem::detail {
 
 /// One call from the typed shell into Arch. It turns containers, coefficients and Scalars into views,
-/// factors and cells, and checks that all belong to one Context.
+/// factors and cells, and checks that all belong to one Context. All is inlined, so that the formats
+/// are constants: a vector of a thousand entries is done in 100 ns, and feels every call.
 class Call {
  public:
   Call(const char* name, const Context& context) : name_(name), context_(context) {}
 
-  template <class Operation, class... Operand>
-  [[gnu::always_inline]] void queue(Operation operation, const Operand&... operand) const {
+  template <auto operation, class... Operand>
+  [[gnu::flatten]] void queue(const Operand&... operand) const {
     operation(*device_of(context_), untyped(operand)...);
   }
 
   /// For an operation whose first operand is its result.
-  template <class Operation, class... Operand>
-  [[gnu::always_inline]] Cell wait(Operation operation, const Operand&... operand) const {
-    return device_of(context_)->wait_for([&](Cell* result) { queue(operation, result, operand...); });
+  template <auto operation, class... Operand>
+  [[gnu::flatten]] Cell wait(const Operand&... operand) const {
+    return device_of(context_)->wait_for([&](Cell* result) { queue<operation>(result, operand...); });
   }
 
  private:

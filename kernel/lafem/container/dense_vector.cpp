@@ -100,7 +100,7 @@ void DenseVector<T>::set(Index i, T value) {
 
 template <Entry T>
 void DenseVector<T>::fill(const Coefficient<Number<T>>& a) {
-  Call("fill", context_).queue(arch::fill, *this, a);
+  Call("fill", context_).queue<arch::fill>(*this, a);
 }
 
 template <Entry T>
@@ -110,86 +110,86 @@ void DenseVector<T>::fill_random(std::uint64_t seed) {
 
 template <Entry T>
 void DenseVector<T>::scale(const DenseVector& x, const Coefficient<Number<T>>& a) {
-  Call("scale", context_).queue(arch::scale, *this, x, a);
+  Call("scale", context_).queue<arch::scale>(*this, x, a);
 }
 
 template <Entry T>
 void DenseVector<T>::axpy(const DenseVector& x, const Coefficient<Number<T>>& a) {
-  Call("axpy", context_).queue(arch::axpy, *this, x, a);
+  Call("axpy", context_).queue<arch::axpy>(*this, x, a);
 }
 
 template <Entry T>
 void DenseVector<T>::axpby(const DenseVector& x, const Coefficient<Number<T>>& a,
                            const Coefficient<Number<T>>& b) {
-  Call("axpby", context_).queue(arch::axpby, *this, x, a, b);
+  Call("axpby", context_).queue<arch::axpby>(*this, x, a, b);
 }
 
 template <Entry T>
 Number<T> DenseVector<T>::dot(const DenseVector& x) const {
-  return detail::from_cell<Number<T>>(Call("dot", context_).wait(arch::dot, *this, x));
+  return detail::from_cell<Number<T>>(Call("dot", context_).wait<arch::dot>(*this, x));
 }
 
 template <Entry T>
 void DenseVector<T>::dot(Scalar<Number<T>>& result, const DenseVector& x) const {
-  Call("dot", context_).queue(arch::dot, result, *this, x);
+  Call("dot", context_).queue<arch::dot>(result, *this, x);
 }
 
 template <Entry T>
 Number<T> DenseVector<T>::sum() const {
-  return detail::from_cell<Number<T>>(Call("sum", context_).wait(arch::sum, *this));
+  return detail::from_cell<Number<T>>(Call("sum", context_).wait<arch::sum>(*this));
 }
 
 template <Entry T>
 void DenseVector<T>::sum(Scalar<Number<T>>& result) const {
-  Call("sum", context_).queue(arch::sum, result, *this);
+  Call("sum", context_).queue<arch::sum>(result, *this);
 }
 
 template <Entry T>
 double DenseVector<T>::norm2() const {
-  return Call("norm2", context_).wait(arch::norm2, *this).re;
+  return Call("norm2", context_).wait<arch::norm2>(*this).re;
 }
 
 template <Entry T>
 void DenseVector<T>::norm2(Scalar<double>& result) const {
-  Call("norm2", context_).queue(arch::norm2, result, *this);
+  Call("norm2", context_).queue<arch::norm2>(result, *this);
 }
 
 template <Entry T>
 double DenseVector<T>::norm2sqr() const {
-  return Call("norm2sqr", context_).wait(arch::norm2sqr, *this).re;
+  return Call("norm2sqr", context_).wait<arch::norm2sqr>(*this).re;
 }
 
 template <Entry T>
 void DenseVector<T>::norm2sqr(Scalar<double>& result) const {
-  Call("norm2sqr", context_).queue(arch::norm2sqr, result, *this);
+  Call("norm2sqr", context_).queue<arch::norm2sqr>(result, *this);
 }
 
 template <Entry T>
 double DenseVector<T>::axpy_norm2(const DenseVector& x, const Coefficient<Number<T>>& a) {
-  return Call("axpy_norm2", context_).wait(arch::axpy_norm2, *this, x, a).re;
+  return Call("axpy_norm2", context_).wait<arch::axpy_norm2>(*this, x, a).re;
 }
 
 template <Entry T>
 void DenseVector<T>::axpy_norm2(Scalar<double>& result, const DenseVector& x,
                                 const Coefficient<Number<T>>& a) {
-  Call("axpy_norm2", context_).queue(arch::axpy_norm2, result, *this, x, a);
+  Call("axpy_norm2", context_).queue<arch::axpy_norm2>(result, *this, x, a);
 }
 
 template <Entry T>
 double DenseVector<T>::axpy_norm2sqr(const DenseVector& x, const Coefficient<Number<T>>& a) {
-  return Call("axpy_norm2sqr", context_).wait(arch::axpy_norm2sqr, *this, x, a).re;
+  return Call("axpy_norm2sqr", context_).wait<arch::axpy_norm2sqr>(*this, x, a).re;
 }
 
 template <Entry T>
 void DenseVector<T>::axpy_norm2sqr(Scalar<double>& result, const DenseVector& x,
                                    const Coefficient<Number<T>>& a) {
-  Call("axpy_norm2sqr", context_).queue(arch::axpy_norm2sqr, result, *this, x, a);
+  Call("axpy_norm2sqr", context_).queue<arch::axpy_norm2sqr>(result, *this, x, a);
 }
 
 template <Entry T>
 Extremum DenseVector<T>::max_abs() const {
   if (size_ == 0) return {0, -1};
-  const Cell peak = Call("max_abs", context_).wait(arch::max_abs, *this);
+  const Cell peak = Call("max_abs", context_).wait<arch::max_abs>(*this);
   return {peak.re, static_cast<Index>(peak.im)};
 }
 

@@ -47,10 +47,14 @@ struct DoublesNorm {
   static constexpr double up = 0x1p600;
   static constexpr double down = 0x1p-600;
 
+  /// A plain sum of squares between these has lost nothing to underflow or overflow.
+  static constexpr double least_trusted = 0x1p-900;
+  static constexpr double greatest_trusted = 0x1p1020;
+
   LAFEM_HOST_DEVICE void add(double x) {
     // The huge sum is used only if the middle one overflows, and the tiny one only if the middle one is
-    // too small to trust. So entries need not be kept out of the wrong sum, only out of subnormal
-    // products, which some processors take a hundred cycles over.
+    // too small to trust. So an entry does no harm in the wrong sum, except that lowering an ordinary one
+    // would give a subnormal square, which some processors take a hundred cycles over.
     const double size = magnitude(x);
     const double raised = x * up;
     const double lowered = (size > 0x1p100 ? x : 0.0) * down;
@@ -69,8 +73,8 @@ struct DoublesNorm {
   }
 
   LAFEM_HOST_DEVICE Cell result() const {
-    if (word[middle] < 0x1p-900) return {__builtin_sqrt(word[tiny]) * down, 0};
-    if (word[middle] > 0x1p1020) return {__builtin_sqrt(word[huge]) * up, 0};
+    if (word[middle] < least_trusted) return {__builtin_sqrt(word[tiny]) * down, 0};
+    if (word[middle] > greatest_trusted) return {__builtin_sqrt(word[huge]) * up, 0};
     return {__builtin_sqrt(word[middle]), 0};
   }
 };

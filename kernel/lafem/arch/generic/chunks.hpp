@@ -2,6 +2,9 @@
 
 #include <lafem/util/portable.hpp>
 
+#include <bit>
+#include <cstddef>
+
 namespace lafem::detail::generic {
 
 /// Cuts a range into the pieces that threads take. The cuts depend on the size alone, and the pieces' sums
@@ -10,15 +13,20 @@ class Chunks {
  public:
   static constexpr Index most = 1024;
 
-  /// Every chunk but the last is a multiple of `grain` long.
-  Chunks(Index size, Index grain)
-      : size_(size), length_(round_up(larger(divide_up(size, most), grain), grain)) {}
+  /// About a power of two of them, which the usual thread counts share evenly, each at least `grain` long.
+  Chunks(Index size, Index grain) : size_(size) {
+    const auto count =
+        static_cast<Index>(std::bit_floor<std::size_t>(smaller(larger<Index>(size / grain, 1), most)));
+    length_ = round_up(larger<Index>(divide_up(size, count), 1), alignment);
+  }
 
   Index count() const { return divide_up(size_, length_); }
   Index begin(Index chunk) const { return chunk * length_; }
   Index end(Index chunk) const { return smaller(size_, begin(chunk + 1)); }
 
  private:
+  static constexpr Index alignment = 32;  // the loop's block, and at least a cache line
+
   Index size_;
   Index length_;
 };
