@@ -52,8 +52,7 @@ TYPED_TEST(VectorByHand, OwnershipViewsAndSingleEntries) {
   const T* const memory = x.data();
   const DenseVector<T> moved = std::move(x);
   EXPECT_EQ(moved.data(), memory);
-  EXPECT_EQ(x.size(),
-            0);  // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move): what is under test
+  EXPECT_EQ(x.size(), 0);  // NOLINT(bugprone-use-after-move): what is under test
 }
 
 TYPED_TEST(VectorByHand, BadOperandsThrowBeforeWriting) {
@@ -124,8 +123,8 @@ using VectorFaults = OnBackend;
 TEST_F(VectorFaults, NormsNeitherOverflowNorUnderflow) {
   EXPECT_EQ(DenseVector<float>(context, {2e20F}).norm2(), 2e20F);
   EXPECT_EQ(DenseVector<float>(context, {2e-28F}).norm2(), 2e-28F);
-  EXPECT_EQ(DenseVector<Half>(context, {1000}).norm2(), 1000);
-  EXPECT_EQ(DenseVector<BFloat16>(context, {0x1p127}).norm2(), 0x1p127);
+  EXPECT_EQ(DenseVector<Half>(context, {Half(1000)}).norm2(), 1000);
+  EXPECT_EQ(DenseVector<BFloat16>(context, {BFloat16(0x1p127)}).norm2(), 0x1p127);
   EXPECT_DOUBLE_EQ(DenseVector<double>(context, {1e200, 1e200}).norm2(), std::sqrt(2.0) * 1e200);
   for (int exponent = -1074; exponent <= 1020; exponent += 3) {
     const double unit = std::ldexp(1.0, exponent);

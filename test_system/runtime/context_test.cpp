@@ -53,7 +53,7 @@ TEST_F(Contexts, ContainersKeepThemAlive) {
 
 TEST_F(Contexts, TheEnvironmentPicksTheAutomaticBackend) {
   {
-    const Setting setting("LAFEM_BACKEND", to_string(backend).data());
+    const Setting setting("LAFEM_BACKEND", std::string(to_string(backend)).c_str());
     EXPECT_EQ(Context().backend(), backend);
   }
   const Setting setting("LAFEM_BACKEND", "gpu");

@@ -36,7 +36,7 @@ constexpr int fruitless_restarts = 2;
 /// Rounding errors below this share of a residual are ignored.
 constexpr double negligible_share = 0.01;
 
-const CsrStorage& checked(const CsrStorage& matrix, const SolveOptions& options) {
+CsrStorage checked(const CsrStorage& matrix, const SolveOptions& options) {
   if (matrix.rows != matrix.columns)
     fail("solve: the matrix is {} x {}, not square", matrix.rows, matrix.columns);
   if (!(options.tolerance >= 0) || !is_finite(options.tolerance)) {

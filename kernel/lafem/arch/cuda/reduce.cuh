@@ -57,12 +57,12 @@ __device__ inline bool is_last_of_many(Scratch* scratch) {
 /// Step three, in the last block, for each accumulator.
 template <class Accumulator>
 __device__ void finish(const Scratch* scratch, int first_word, Cell* result) {
+  const volatile double* const partials = scratch->partials[first_word];  // past this processor's cache
   Accumulator mine{};
 #pragma unroll 4
   for (unsigned chunk = threadIdx.x; chunk < gridDim.x; chunk += block_threads) {
     Accumulator partial;
-    for (int k = 0; k < Accumulator::words; ++k)
-      partial.word[k] = __ldcg(&scratch->partials[first_word + k][chunk]);
+    for (int k = 0; k < Accumulator::words; ++k) partial.word[k] = partials[k * max_chunks + chunk];
     mine.merge(partial);
   }
   const Accumulator total = merge_block(mine);

@@ -127,7 +127,9 @@ class MarketWriter {
   }
 
   const char* fault_of(Index row, Index column, V value) const {
-    const auto same = [](V a, V b) { return a == b || (a != a && b != b); };
+    const auto same = [](V a, V b) {
+      return a == b || (std::isnan(std::real(a) + std::imag(a)) && std::isnan(std::real(b) + std::imag(b)));
+    };
     if (header_.symmetry != Symmetry::general &&
         !same(source_.at(column, row), mirrored(header_.symmetry, value))) {
       return "does not match its mirror image";
