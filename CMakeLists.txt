@@ -22,6 +22,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/cuda.cmake)
+include(cmake/openblas.cmake)
 include(cmake/compile_options.cmake)
 
 add_subdirectory(kernel)

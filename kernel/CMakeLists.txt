@@ -19,7 +19,7 @@ target_compile_features(lafem PUBLIC cxx_std_20)
 target_include_directories(lafem PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
                                         $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>
                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(lafem PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB fmt::fmt)
+target_link_libraries(lafem PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB fmt::fmt lafem::openblas)
 
 # Calls within the library go straight to their target, which short vector operations feel.
 target_compile_options(lafem PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
@@ -38,5 +38,5 @@ if(LAFEM_HAS_CUDA)
     file(CONFIGURE OUTPUT lists/${name}.cu CONTENT "#include <lafem/arch/lists/${name}.cpp>\n")
     target_sources(lafem PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/lists/${name}.cu)
   endforeach()
-  target_link_libraries(lafem PRIVATE CUDA::cudart CUDA::cublas ${CMAKE_DL_LIBS})
+  target_link_libraries(lafem PRIVATE CUDA::cudart CUDA::cublas CUDA::cusolver ${CMAKE_DL_LIBS})
 endif()

@@ -2,7 +2,11 @@
 // is internal, and may change in any release.
 #pragma once
 
+#include <lafem/container/dense_matrix.hpp>
 #include <lafem/container/dense_vector.hpp>
+#include <lafem/container/factorization.hpp>
+#include <lafem/container/matrix_batch.hpp>
+#include <lafem/container/out_of_core.hpp>
 #include <lafem/container/sparse_matrix_csr.hpp>
 #include <lafem/driver/problem.hpp>
 #include <lafem/driver/solver.hpp>

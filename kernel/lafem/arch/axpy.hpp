@@ -10,6 +10,7 @@ struct Axpy {
   template <class S>
   using Signature = Computes<Compute<S>, Given, In<S>, InOut<S>>;
   using Formats = EveryFormat;
+  static constexpr bool on_matrices = true;
 
   template <class T>
   LAFEM_HOST_DEVICE void operator()(T a, T x, T& y) const {

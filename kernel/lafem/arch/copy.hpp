@@ -18,6 +18,7 @@ struct Convert {
            List<Half, double>, List<Half, float>, List<Half, BFloat16>, List<Half, C>, List<Half, Z>,
            List<BFloat16, double>, List<BFloat16, float>, List<BFloat16, Half>, List<BFloat16, C>,
            List<BFloat16, Z>, List<C, Z>, List<Z, C>>;
+  static constexpr bool on_matrices = true;
 
   template <class T>
   LAFEM_HOST_DEVICE void operator()(T x, T& y) const {

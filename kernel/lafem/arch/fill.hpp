@@ -10,6 +10,7 @@ struct Fill {
   template <class S>
   using Signature = Computes<Wide<S>, Given, Out<S>>;
   using Formats = EveryFormat;
+  static constexpr bool on_matrices = true;
 
   template <class T>
   LAFEM_HOST_DEVICE void operator()(T a, T& x) const {

@@ -10,6 +10,7 @@ struct Scale {
   template <class S>
   using Signature = Computes<Compute<S>, Given, In<S>, Out<S>>;
   using Formats = EveryFormat;
+  static constexpr bool on_matrices = true;
 
   template <class T>
   LAFEM_HOST_DEVICE void operator()(T a, T x, T& r) const {

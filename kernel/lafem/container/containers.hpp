@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lafem/container/dense_matrix.hpp>
 #include <lafem/container/dense_vector.hpp>
 #include <lafem/container/sparse_matrix_csr.hpp>
 
@@ -11,6 +12,16 @@ struct Containers {
   template <class T>
   static DenseVector<T> vector(const Context& context, Buffer buffer, Index size) {
     return {context, std::move(buffer), size};
+  }
+
+  template <class T>
+  static DenseMatrix<T> matrix(const Context& context, Buffer buffer, Index rows, Index columns) {
+    return {context, std::move(buffer), rows, columns, rows};
+  }
+
+  template <class T>
+  static const Buffer& buffer(const DenseVector<T>& vector) {
+    return vector.buffer_;
   }
 
   template <class T>

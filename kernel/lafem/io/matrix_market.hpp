@@ -2,6 +2,7 @@
 // name ends in ".gz". What is accepted, and the limits, are in docs/files.md.
 #pragma once
 
+#include <lafem/container/dense_matrix.hpp>
 #include <lafem/container/dense_vector.hpp>
 #include <lafem/container/sparse_matrix_csr.hpp>
 
@@ -40,6 +41,8 @@ SparseMatrixCSR<T> read_market(MarketFile& file, const Context& context,
                                std::type_identity<SparseMatrixCSR<T>>);
 template <class T>
 DenseVector<T> read_market(MarketFile& file, const Context& context, std::type_identity<DenseVector<T>>);
+template <class T>
+DenseMatrix<T> read_market(MarketFile& file, const Context& context, std::type_identity<DenseMatrix<T>>);
 }  // namespace detail
 
 /// Opens a file and reads its header, for callers who choose the container by it. A bad file throws
@@ -53,7 +56,8 @@ class MatrixMarketReader {
 
   const MatrixMarketHeader& header() const;
 
-  /// Reads the entries, once, into a SparseMatrixCSR or, from one row or column, a DenseVector.
+  /// Reads the entries, once, into a SparseMatrixCSR, a DenseMatrix or, from one row or column, a
+  /// DenseVector.
   template <class Container>
   Container read(const Context& context) {
     return detail::read_market(*file_, context, std::type_identity<Container>{});
@@ -79,6 +83,10 @@ struct MatrixMarketOptions {
 /// is asked for; only `pattern` drops anything. On any failure a file that was there stays as it was.
 template <detail::ArithmeticEntry T>
 void write_matrix_market(const std::filesystem::path& path, const SparseMatrixCSR<T>& matrix,
+                         const MatrixMarketOptions& options = {});
+
+template <detail::Entry T>
+void write_matrix_market(const std::filesystem::path& path, const DenseMatrix<T>& matrix,
                          const MatrixMarketOptions& options = {});
 
 /// As one column.

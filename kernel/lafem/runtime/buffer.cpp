@@ -3,31 +3,34 @@
 #include <lafem/util/fail.hpp>
 
 #include <cstdint>
+#include <cstring>
 
 namespace lafem::detail {
 namespace {
 
-std::shared_ptr<void> allocate(const Context& context, Index count, Index item_bytes, Memory memory) {
+std::shared_ptr<void> allocate(Device& owner, Index count, Index item_bytes, Memory memory) {
   if (count < 0) fail("cannot allocate {} entries", count);
   if (count == 0) return nullptr;
   Index bytes = 0;
   if (__builtin_mul_overflow(count, item_bytes, &bytes)) {
     fail<ResourceError>("out of memory: {} entries of {} bytes exceed any address space", count, item_bytes);
   }
-  const std::shared_ptr<Device>& device = device_of(context);
-  std::shared_ptr<void> owner(device->allocate(bytes, memory),
+  const std::shared_ptr<Device> device = owner.shared_from_this();
+  std::shared_ptr<void> block(device->allocate(bytes, memory),
                               [device, memory](void* pointer) { device->release(pointer, memory); });
-  if (device->debug) device->set_bytes(owner.get(), 0xff, bytes);  // NaN in every format
-  return owner;
+  constexpr int poison = 0xff;  // NaN in every format
+  if (device->debug && memory == Memory::pinned) std::memset(block.get(), poison, bytes);
+  else if (device->debug) device->set_bytes(block.get(), poison, bytes);
+  return block;
 }
 
 }  // namespace
 
-Buffer::Buffer(const Context& context, Index count, Index item_bytes)
-    : memory_(allocate(context, count, item_bytes, Memory::device)) {}
+Buffer::Buffer(Device& device, Index count, Index item_bytes)
+    : memory_(allocate(device, count, item_bytes, Memory::device)) {}
 
-Buffer Buffer::pinned(const Context& context, Index count, Index item_bytes) {
-  return Buffer(allocate(context, count, item_bytes, Memory::pinned));
+Buffer Buffer::pinned(Device& device, Index count, Index item_bytes) {
+  return Buffer(allocate(device, count, item_bytes, Memory::pinned));
 }
 
 Buffer Buffer::borrow(const Context& context, const void* memory, Index count, Index alignment) {
@@ -42,6 +45,15 @@ Buffer Buffer::borrow(const Context& context, const void* memory, Index count, I
          context.description(), memory);
   }
   return Buffer({std::shared_ptr<void>(), const_cast<void*>(memory)});
+}
+
+Index entry_count(const char* what, Index rows, Index columns, Index count) {
+  if (rows < 0 || columns < 0) fail("{} cannot be {} x {}", what, rows, columns);
+  if (count < 0) fail("{} cannot be made {} times", what, count);
+  if (double(rows) * double(columns) * double(larger<Index>(count, 1)) > 0x1p58) {
+    fail<ResourceError>("out of memory: {} of {} x {} exceeds any address space", what, rows, columns);
+  }
+  return rows * columns * count;
 }
 
 Buffer copy_to(const Context& target, const Context& source, const void* from, Index bytes) {

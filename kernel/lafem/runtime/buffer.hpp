@@ -19,10 +19,12 @@ class Buffer {
   Buffer() = default;
 
   /// Room for `count` items, not initialised.
-  Buffer(const Context& context, Index count, Index item_bytes);
+  Buffer(Device& device, Index count, Index item_bytes);
+  Buffer(const Context& context, Index count, Index item_bytes)
+      : Buffer(*device_of(context), count, item_bytes) {}
 
   /// The same on the host, where the Context's asynchronous copies reach it.
-  static Buffer pinned(const Context& context, Index count, Index item_bytes);
+  static Buffer pinned(Device& device, Index count, Index item_bytes);
 
   /// The caller's memory, which stays the caller's. Throws if the Context cannot use it.
   static Buffer borrow(const Context& context, const void* memory, Index count, Index alignment);
@@ -42,6 +44,9 @@ class Buffer {
 
   std::shared_ptr<void> memory_;
 };
+
+/// rows * columns * count. Throws if one is negative, or no memory could hold so many entries.
+Index entry_count(const char* what, Index rows, Index columns, Index count = 1);
 
 /// A copy of `bytes` bytes of the source's memory, in the target's.
 Buffer copy_to(const Context& target, const Context& source, const void* from, Index bytes);

@@ -107,6 +107,16 @@ std::string Context::description() const { return device_->description(); }
 Index Context::available_memory() const { return device_->available_memory(); }
 void Context::synchronize() const { device_->synchronize(); }
 
+bool Event::is_done() const { return device_->has_passed(marker_); }
+void Event::wait() const { device_->wait(marker_); }
+
+Event Context::record_event() const { return {device_, device_->mark()}; }
+
+void Context::wait_for(const Event& event) const {
+  if (device_->is_host()) event.wait();
+  else device_->queue_wait(event.marker_);
+}
+
 CUstream_st* Context::stream() const {
 #if LAFEM_HAS_CUDA
   if (!device_->is_host()) return detail::CudaDevice::Access(*device_).stream();

@@ -23,11 +23,11 @@ std::string_view to_string(Backend backend);
 /// Whether a Context on this backend can be made.
 bool is_available(Backend backend);
 
-/// Who runs the operations that both the library and cuBLAS offer.
+/// Who runs the operations that both the library and a vendor's (cuBLAS, OpenBLAS) offer.
 enum class Kernels {
   automatic,  ///< whichever measured faster, if it is as accurate
   own,
-  vendor,  ///< cuBLAS, whose reductions have only the precision and range of the storage format
+  vendor,  ///< cuBLAS's reductions have only the precision and range of the storage format
 };
 
 /// The work queued on a Context. Bytes are those that an operation must move, each operand once.
@@ -43,6 +43,29 @@ namespace detail {
 class Device;
 inline const std::shared_ptr<Device>& device_of(const Context& context);
 }  // namespace detail
+
+/// A point in a Context's queue. Copies stand for the same point.
+class Event {
+ public:
+  /// Whether all that was queued before it has finished.
+  bool is_done() const;
+
+  /// Blocks the calling thread until then.
+  void wait() const;
+
+  // There is no move, so that no Event is ever empty.
+  Event(const Event&) = default;
+  Event& operator=(const Event&) = default;
+  ~Event() = default;
+
+ private:
+  friend Context;
+  Event(std::shared_ptr<detail::Device> device, std::shared_ptr<void> marker)
+      : device_(std::move(device)), marker_(std::move(marker)) {}
+
+  std::shared_ptr<detail::Device> device_;
+  std::shared_ptr<void> marker_;
+};
 
 /// Where containers live and operations run: the CPU, or one stream of one GPU. A cheap handle that
 /// containers keep alive. On a GPU, operations are queued in order and return at once.
@@ -84,8 +107,14 @@ class Context {
   /// Waits for all that is queued.
   void synchronize() const;
 
+  /// The present end of the queue.
+  Event record_event() const;
+
+  /// What is queued here from now on runs after the event. Only a CPU Context blocks for that.
+  void wait_for(const Event& event) const;
+
   /// The CUDA stream, and the cuBLAS handle bound to it; null on the CPU. The handle is in host pointer
-  /// mode, and has to be left so.
+  /// mode; its modes have to be left as they are.
   CUstream_st* stream() const;
   cublasContext* cublas_handle() const;
 

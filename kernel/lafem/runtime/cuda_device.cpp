@@ -68,6 +68,8 @@ cublasContext* CudaDevice::Access::cublas() const {
     cublasHandle_t handle = nullptr;
     check(cublasCreate(&handle), "starting cuBLAS");
     d.cublas_ = handle;
+    // Otherwise cuBLAS may add the partial sums of a 16-bit product in 16 bits.
+    check(cublasSetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION), "starting cuBLAS");
   }
   if (first_use || d.cublas_stream_ != stream()) {  // setting the stream resets the workspace
     check(cublasSetStream(d.cublas_, stream()), "starting cuBLAS");
@@ -75,6 +77,16 @@ cublasContext* CudaDevice::Access::cublas() const {
     d.cublas_stream_ = stream();
   }
   return d.cublas_;
+}
+
+cusolverDnContext* CudaDevice::Access::cusolver() const {
+  if (device_.cusolver_ == nullptr) {
+    cusolverDnHandle_t handle = nullptr;
+    check(cusolverDnCreate(&handle), "starting cuSOLVER");
+    device_.cusolver_ = handle;
+  }
+  check(cusolverDnSetStream(device_.cusolver_, stream()), "starting cuSOLVER");
+  return device_.cusolver_;
 }
 
 void CudaDevice::Launch::finish() const {
@@ -123,6 +135,7 @@ void CudaDevice::start(std::optional<CUstream_st*> stream) {
 
 void CudaDevice::shut_down() noexcept {
   const Access access(*this);
+  if (cusolver_ != nullptr) cusolverDnDestroy(cusolver_);
   if (cublas_ != nullptr) cublasDestroy(cublas_);
   release(cublas_workspace_, Memory::device);
   release(scratch_, Memory::device);
@@ -197,6 +210,22 @@ void CudaDevice::copy(void* to, const void* from, Index bytes) {
   launch.finish();
 }
 
+void CudaDevice::copy_runs(void* to, Index to_pitch, const void* from, Index from_pitch, Index bytes,
+                           Index count) {
+  if (bytes == 0 || count == 0) return;
+  if (count == 1 || (to_pitch == bytes && from_pitch == bytes)) {
+    copy(to, from, bytes * count);
+  } else if (larger(to_pitch, from_pitch) > INT32_MAX) {  // beyond what CUDA takes
+    for (Index i = 0; i < count; ++i)
+      copy(static_cast<char*>(to) + i * to_pitch, static_cast<const char*>(from) + i * from_pitch, bytes);
+  } else {
+    const Launch launch(*this, "copy");
+    check(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, bytes, count, cudaMemcpyDefault, launch.stream()),
+          "copy");
+    launch.finish();
+  }
+}
+
 void CudaDevice::set_bytes(void* to, int value, Index bytes) {
   if (bytes == 0) return;
   const Launch launch(*this, "clear");
@@ -222,6 +251,21 @@ Marker CudaDevice::mark() {
 
 void CudaDevice::wait(const Marker& marker) {
   if (marker) check(cudaEventSynchronize(static_cast<cudaEvent_t>(marker.get())), "waiting for an event");
+}
+
+bool CudaDevice::has_passed(const Marker& marker) {
+  const cudaError_t status = marker ? cudaEventQuery(static_cast<cudaEvent_t>(marker.get())) : cudaSuccess;
+  if (status != cudaErrorNotReady) check(status, "querying an event");
+  return status == cudaSuccess;
+}
+
+void CudaDevice::queue_wait(const Marker& marker) {
+  const Access access(*this);
+  if (marker) check(cudaStreamWaitEvent(access.stream(), static_cast<cudaEvent_t>(marker.get())), "wait_for");
+}
+
+std::shared_ptr<Device> CudaDevice::sibling(std::string name) {
+  return std::make_shared<CudaDevice>(ordinal_, std::move(name));
 }
 
 std::function<void()> CudaDevice::record(std::function<void()> body) {

@@ -6,6 +6,7 @@
 #include <string>
 
 struct CUmemPoolHandle_st;
+struct cusolverDnContext;
 
 namespace lafem::detail {
 
@@ -34,10 +35,15 @@ class CudaDevice final : public Device {
   void release(void* pointer, Memory memory) noexcept override;
   bool can_reach(const void* pointer) override;
   void copy(void* to, const void* from, Index bytes) override;
+  void copy_runs(void* to, Index to_pitch, const void* from, Index from_pitch, Index bytes,
+                 Index count) override;
   void set_bytes(void* to, int value, Index bytes) override;
   void synchronize() override;
   Marker mark() override;
   void wait(const Marker& marker) override;
+  bool has_passed(const Marker& marker) override;
+  void queue_wait(const Marker& marker) override;
+  std::shared_ptr<Device> sibling(std::string name) override;
   std::function<void()> record(std::function<void()> body) override;
   void begin_range(const char* name) override;
   void end_range() override;
@@ -55,6 +61,7 @@ class CudaDevice final : public Device {
 
     /// Made on first use, since that takes a tenth of a second.
     cublasContext* cublas() const;
+    cusolverDnContext* cusolver() const;
 
    protected:
     CudaDevice& device_;
@@ -95,6 +102,7 @@ class CudaDevice final : public Device {
   cublasContext* cublas_ = nullptr;
   void* cublas_workspace_ = nullptr;
   CUstream_st* cublas_stream_ = nullptr;
+  cusolverDnContext* cusolver_ = nullptr;
 };
 
 }  // namespace lafem::detail

@@ -1,10 +1,11 @@
-// Turns the statuses of CUDA and cuBLAS into exceptions.
+// Turns the statuses of CUDA, cuBLAS and cuSOLVER into exceptions.
 #pragma once
 
 #include <lafem/util/fail.hpp>
 
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
+#include <cusolverDn.h>
 
 namespace lafem::detail {
 
@@ -21,6 +22,14 @@ inline void check(cublasStatus_t status, const char* operation) {
   if (status == CUBLAS_STATUS_ALLOC_FAILED)
     fail<ResourceError>("{}: out of device memory in cuBLAS", operation);
   fail<DeviceError>("{}: {} ({})", operation, cublasGetStatusString(status), cublasGetStatusName(status));
+}
+
+inline void check(cusolverStatus_t status, const char* operation) {
+  if (status == CUSOLVER_STATUS_SUCCESS) return;
+  cudaGetLastError();
+  if (status == CUSOLVER_STATUS_ALLOC_FAILED)
+    fail<ResourceError>("{}: out of device memory in cuSOLVER", operation);
+  fail<DeviceError>("{}: cuSOLVER failed with status {}", operation, static_cast<int>(status));
 }
 
 }  // namespace lafem::detail

@@ -20,7 +20,7 @@ enum class Memory {
 using Marker = std::shared_ptr<void>;
 
 /// What stands behind a Context: memory, a queue and settings. All calls are ordered on the queue.
-class Device {
+class Device : public std::enable_shared_from_this<Device> {
  public:
   Device(Backend backend, std::string name);
   Device(const Device&) = delete;
@@ -42,13 +42,22 @@ class Device {
   /// Copies between any two of host and device memory, without waiting. Memory that is not pinned may
   /// be reused at once if it is the source, and read after synchronize() if it is the target.
   virtual void copy(void* to, const void* from, Index bytes) = 0;
+  /// The same for `count` runs of `bytes`, which start a pitch apart.
+  virtual void copy_runs(void* to, Index to_pitch, const void* from, Index from_pitch, Index bytes,
+                         Index count) = 0;
   virtual void set_bytes(void* to, int value, Index bytes) = 0;
   virtual void synchronize() = 0;
 
   /// The present end of the queue.
   virtual Marker mark() = 0;
-  /// Blocks the calling thread until the marker is passed.
+  /// Of a marker of this device: blocks the calling thread until it is passed; whether it is.
   virtual void wait(const Marker& marker) = 0;
+  virtual bool has_passed(const Marker& marker) = 0;
+  /// Holds this queue back until a marker of any GPU is passed.
+  virtual void queue_wait(const Marker& marker) = 0;
+
+  /// A new device on the same hardware, with a queue of its own.
+  virtual std::shared_ptr<Device> sibling(std::string name) = 0;
 
   /// A function that queues what `body` queues. It may call body only once, now, to record it.
   virtual std::function<void()> record(std::function<void()> body) = 0;
@@ -104,9 +113,19 @@ class Device {
   std::atomic<Index> bytes_ = 0;
 };
 
-/// Copies from one device's memory to another's, after the work queued on either.
-/// It waits unless the two are the same.
-void copy_between(Device& target, void* to, Device& source, const void* from, Index bytes);
+/// Calls copy(device) on the one that can copy from the source's memory to the target's, after the work
+/// queued on either. It waits unless the two are the same.
+template <class Copy>
+void cross(Device& target, Device& source, const Copy& copy) {
+  Device& copier = target.is_host() ? source : target;
+  if (&copier != &source) source.synchronize();
+  copy(copier);
+  if (&target != &source) copier.synchronize();
+}
+
+inline void copy_between(Device& target, void* to, Device& source, const void* from, Index bytes) {
+  cross(target, source, [&](Device& copier) { copier.copy(to, from, bytes); });
+}
 
 /// A named range on profilers' time lines (NVTX), for as long as it lives.
 class ProfileRange {

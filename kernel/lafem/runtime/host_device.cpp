@@ -45,6 +45,17 @@ class HostDevice final : public Device {
     });
   }
 
+  void copy_runs(void* to, Index to_pitch, const void* from, Index from_pitch, Index bytes,
+                 Index count) override {
+    if (bytes == 0) return;
+    parallel_ranges(count, divide_up(grain, bytes), [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) {
+        std::memcpy(static_cast<char*>(to) + i * to_pitch, static_cast<const char*>(from) + i * from_pitch,
+                    bytes);
+      }
+    });
+  }
+
   void set_bytes(void* to, int value, Index bytes) override {
     parallel_ranges(bytes, grain, [&](Index begin, Index end) {
       std::memset(static_cast<char*>(to) + begin, value, end - begin);
@@ -54,6 +65,9 @@ class HostDevice final : public Device {
   void synchronize() override {}
   Marker mark() override { return nullptr; }
   void wait(const Marker& /*marker*/) override {}
+  bool has_passed(const Marker& /*marker*/) override { return true; }
+  void queue_wait(const Marker& /*marker*/) override {}
+  std::shared_ptr<Device> sibling(std::string name) override { return make_host_device(std::move(name)); }
   std::function<void()> record(std::function<void()> body) override { return body; }
 
  private:

@@ -48,6 +48,8 @@ constexpr Format single_format(Format format) {
   return is_complex_format(format) ? Format::complex64 : Format::float32;
 }
 
+constexpr Format compute_format(Format format) { return bytes_of(format) == 2 ? Format::float32 : format; }
+
 /// Calls visit(S{}) with the storage type of a format that has arithmetic of its own: not a 16-bit one.
 template <class Visit>
 decltype(auto) with_arithmetic_type(Format format, const Visit& visit) {
@@ -57,6 +59,14 @@ decltype(auto) with_arithmetic_type(Format format, const Visit& visit) {
     case Format::complex128: return visit(Complex<double>{});
     default: return visit(float{});
   }
+}
+
+/// The same for any format.
+template <class Visit>
+decltype(auto) with_storage_type(Format format, const Visit& visit) {
+  if (format == Format::half) return visit(Half{});
+  if (format == Format::bfloat16) return visit(BFloat16{});
+  return with_arithmetic_type(format, visit);
 }
 
 }  // namespace lafem::detail

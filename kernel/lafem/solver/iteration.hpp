@@ -17,7 +17,7 @@ class Iteration {
   explicit Iteration(const Context& context)
       : context_(context),
         state_(context, 1, sizeof(State)),
-        snapshots_(Buffer::pinned(context, 2, sizeof(State))) {}
+        snapshots_(Buffer::pinned(*device_of(context), 2, sizeof(State))) {}
 
   /// In the device's memory.
   State* state() const { return state_.as<State>(); }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <lafem/util/portable.hpp>
+
 #include <stdexcept>
+#include <string>
 
 namespace lafem {
 
@@ -33,6 +36,21 @@ class ResourceError : public Error {
 class DeviceError : public Error {
  public:
   using Error::Error;
+};
+
+/// A factorisation or inversion met a pivot that shows the matrix to be singular, or not positive definite.
+class PivotError : public Error {
+ public:
+  PivotError(const std::string& text, Index pivot, Index matrix = 0)
+      : Error(text), pivot_(pivot), matrix_(matrix) {}
+
+  /// Counting from 0: the pivot's column, and the matrix's place in its batch.
+  Index pivot() const { return pivot_; }
+  Index matrix() const { return matrix_; }
+
+ private:
+  Index pivot_;
+  Index matrix_;
 };
 
 }  // namespace lafem

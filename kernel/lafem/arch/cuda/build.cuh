@@ -16,9 +16,17 @@ constexpr unsigned vector_arguments(List<Kind...> /*kinds*/) {
   return bits;
 }
 
+template <class Functor, class Signature>
+const void* kernel_with_gaps() {
+  if constexpr (requires { Functor::on_matrices; })
+    return reinterpret_cast<const void*>(&sweep<Functor, Signature, MatrixRun>);
+  else return nullptr;
+}
+
 template <class Functor, class... Signature>
 const Kernel* find_among(FormatKey key) {
-  static const Kernel kernels[] = {{reinterpret_cast<const void*>(&sweep<Functor, Signature>),
+  static const Kernel kernels[] = {{reinterpret_cast<const void*>(&sweep<Functor, Signature, VectorRun>),
+                                    kernel_with_gaps<Functor, Signature>(), Tile<Signature>::width,
                                     Tile<Signature>::size, vector_arguments(typename Signature::Kinds{}),
                                     Signature::words > 0}...};
   const Kernel* kernel = kernels;

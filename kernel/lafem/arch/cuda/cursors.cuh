@@ -18,14 +18,42 @@ struct Tile {
   static constexpr Index size = Index{block_threads} * packs * width;
 };
 
+/// The entries of one pack of a vector.
+struct VectorRun {
+  Index first;
+  Index end;
+
+  __device__ VectorRun(Index start, Index limit, Index /*rows*/) : first(start), end(limit) {}
+  __device__ bool has(int i) const { return first + i < end; }
+  __device__ Index place(int i, Index /*gap*/) const { return first + i; }
+};
+
+/// The same of a matrix, whose entries are counted column by column. Only a ragged pack crosses a gap.
+struct MatrixRun : VectorRun {
+  Index column;
+  unsigned rows;
+  unsigned rest;  ///< of the column, from the first entry on; both are capped, since a pack is short
+
+  __device__ MatrixRun(Index start, Index limit, Index all_rows)
+      : VectorRun(start, limit, all_rows),
+        column(start / all_rows),
+        rows(smaller<Index>(all_rows, warp_size)),
+        rest(smaller<Index>((column + 1) * all_rows - start, warp_size)) {}
+
+  __device__ Index place(int i, Index gap) const {
+    const unsigned crossed = i == 0 ? 0 : (i + rows - rest) / rows;
+    return first + i + (column + crossed) * gap;
+  }
+};
+
 /// The steps that a cursor has no work in.
 struct Idle {
-  template <bool whole>
-  __device__ void load(int /*pack*/, Index /*first*/, Index /*end*/) {}
+  template <bool whole, class Run>
+  __device__ void load(int /*pack*/, const Run& /*run*/) {}
   template <class Value>
   __device__ void put(int /*pack*/, int /*entry*/, const Value& /*value*/) {}
-  template <bool whole>
-  __device__ void store(int /*pack*/, Index /*first*/, Index /*end*/) {}
+  template <bool whole, class Run>
+  __device__ void store(int /*pack*/, const Run& /*run*/) {}
   __device__ void hand_in(Scratch* /*scratch*/) {}
   __device__ void finish(const Scratch* /*scratch*/) {}
 };
@@ -69,15 +97,17 @@ class Cursor<Tile, Placed<Entries<S, reads, writes>, argument, word>> : public I
                      Select<sizeof(Pack) == 8, uint2, Select<sizeof(Pack) == 4, unsigned, unsigned short>>>;
 
  public:
-  __device__ explicit Cursor(const Argument* arguments) : data_(static_cast<S*>(arguments[argument].data)) {}
+  __device__ explicit Cursor(const Argument* arguments)
+      : data_(static_cast<S*>(arguments[argument].at.data)), gap_(arguments[argument].at.gap) {}
 
-  template <bool whole>
-  __device__ void load(int pack, Index first, Index end) {
+  template <bool whole, class Run>
+  __device__ void load(int pack, const Run& run) {
     if constexpr (reads && whole) {
-      packs_[pack] = bit_cast<Pack>(Raw(*reinterpret_cast<const Raw*>(data_ + first)));
+      packs_[pack] = bit_cast<Pack>(Raw(*reinterpret_cast<const Raw*>(data_ + run.place(0, gap_))));
     } else if constexpr (reads) {
 #pragma unroll
-      for (int i = 0; i < Tile::width; ++i) packs_[pack].entry[i] = first + i < end ? data_[first + i] : S{};
+      for (int i = 0; i < Tile::width; ++i)
+        packs_[pack].entry[i] = run.has(i) ? data_[run.place(i, gap_)] : S{};
     }
   }
 
@@ -90,20 +120,21 @@ class Cursor<Tile, Placed<Entries<S, reads, writes>, argument, word>> : public I
     if constexpr (writes) packs_[pack].entry[entry] = cast<S>(value);
   }
 
-  template <bool whole>
-  __device__ void store(int pack, Index first, Index end) {
+  template <bool whole, class Run>
+  __device__ void store(int pack, const Run& run) {
     if constexpr (writes && whole) {
-      *reinterpret_cast<Raw*>(data_ + first) = bit_cast<Raw>(packs_[pack]);
+      *reinterpret_cast<Raw*>(data_ + run.place(0, gap_)) = bit_cast<Raw>(packs_[pack]);
     } else if constexpr (writes) {
 #pragma unroll
       for (int i = 0; i < Tile::width; ++i) {
-        if (first + i < end) data_[first + i] = packs_[pack].entry[i];
+        if (run.has(i)) data_[run.place(i, gap_)] = packs_[pack].entry[i];
       }
     }
   }
 
  private:
   S* data_;
+  Index gap_;
   Pack packs_[Tile::packs];
 };
 

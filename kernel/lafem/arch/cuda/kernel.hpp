@@ -8,6 +8,8 @@ namespace lafem::detail::cuda {
 
 struct Kernel {
   const void* function;
+  const void* with_gaps;      ///< null unless the functor runs on matrices
+  int width;                  ///< the entries that a thread moves at once
   Index tile;                 ///< the entries that a thread block takes in one step
   unsigned vector_arguments;  ///< a bit for each argument that is a vector
   bool reduces;
@@ -20,6 +22,8 @@ struct Built {
   static const Kernel* find(FormatKey key);
 };
 
-void run(const Kernel& kernel, const char* name, const Queue& queue, const Argument* arguments, Index size);
+/// `rows` is given for matrices with gaps.
+void run(const Kernel& kernel, const char* name, const Queue& queue, const Argument* arguments, Index size,
+         Index rows = 0);
 
 }  // namespace lafem::detail::cuda

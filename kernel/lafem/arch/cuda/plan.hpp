@@ -26,7 +26,8 @@ struct Plan {
   Index chunk;
   const int* halt;
   Scratch* scratch;
-  bool aligned;  ///< whether every vector starts on a 16-byte boundary
+  bool aligned;    ///< whether every vector, or every column, starts on a 16-byte boundary
+  Index rows = 0;  ///< of matrices with gaps
 
   static Index chunk_for(Index size, Index tile, bool reduces) {
     return reduces ? round_up(larger(divide_up(size, max_chunks), tile), tile) : tile;

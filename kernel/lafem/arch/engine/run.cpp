@@ -10,7 +10,7 @@ void fail_sizes(const char* operation, Index first, Index second) {
 }
 
 void fail_overlap(const char* operation) {
-  fail("{}: an output overlaps another vector; it may be the very same as an input, or must lie apart",
+  fail("{}: an output overlaps another operand; it may be the very same as an input, or must lie apart",
        operation);
 }
 

@@ -17,7 +17,7 @@ namespace lafem::detail {
 
 inline Argument argument_for(const Factor& factor) { return {.factor = factor}; }
 inline Argument argument_for(Index offset) { return {.offset = offset}; }
-inline Argument argument_for(const VectorView& vector) { return {.data = vector.data}; }
+inline Argument argument_for(const VectorView& vector) { return {.at = {vector.data, 0}}; }
 inline Argument argument_for(Cell* result) { return {.result = result}; }
 
 /// The vectors of one call, which must be equally long. One that is written may be the very same as one
@@ -61,6 +61,14 @@ class Vectors {
   int count_ = 0;
 };
 
+/// A backend's loop for these formats.
+template <class Built>
+const auto& built(const char* operation, FormatKey key) {
+  const auto* found = Built::find(key);
+  if (found == nullptr) fail_formats(operation, key);
+  return *found;
+}
+
 template <class First, class... Rest>
 First first_of(List<First, Rest...>);
 
@@ -80,19 +88,14 @@ void run(const Queue& queue, const Value&... value) {
 
   const Argument arguments[] = {argument_for(value)...};
   if (queue.device.is_host()) {
-    const generic::Loop* loop = generic::Built<Functor>::find(vectors.key);
-    if (loop == nullptr) fail_formats(about.name, vectors.key);
-    generic::run(*loop, arguments, size, vectors.bytes);
+    generic::run(built<generic::Built<Functor>>(about.name, vectors.key), arguments, size, vectors.bytes);
   } else if constexpr (has_cuda) {
     bool done = false;
     if constexpr (requires { try_cublas(Functor{}, queue, value...); }) {
       done = queue.prefers_vendor() && size > 0 && try_cublas(Functor{}, queue, value...);
     }
-    if (!done) {
-      const cuda::Kernel* kernel = cuda::Built<Functor>::find(vectors.key);
-      if (kernel == nullptr) fail_formats(about.name, vectors.key);
-      cuda::run(*kernel, about.name, queue, arguments, size);
-    }
+    if (!done)
+      cuda::run(built<cuda::Built<Functor>>(about.name, vectors.key), about.name, queue, arguments, size);
   }
   queue.device.count({1, size * (vectors.complex ? about.complex_flops : about.real_flops), vectors.bytes});
 }

@@ -3,6 +3,7 @@
 //   about                 its name and flops
 //   Signature<S...>       for storage types S..., the type it computes in and its operands, in order
 //   Formats               the lists of storage types that it is built for
+//   on_matrices           optional: true if it also runs on matrices with gaps between their columns
 //   operator()            the work on one entry
 #pragma once
 
@@ -53,12 +54,18 @@ struct Reduce : Operand {
   static constexpr int words = Accumulator::words;
 };
 
+/// Where a vector's entries are, or those of a matrix whose columns have `gap` entries between them.
+struct Location {
+  void* data;
+  Index gap;
+};
+
 /// One operand's value in one call.
 union Argument {
-  Factor factor;  ///< Given
-  Index offset;   ///< Position
-  void* data;     ///< Entries
-  Cell* result;   ///< Reduce
+  Factor factor{};  ///< Given
+  Index offset;     ///< Position
+  Location at;      ///< Entries
+  Cell* result;     ///< Reduce
 };
 
 /// The formats of a call's vectors, in order, as one number.

@@ -46,7 +46,7 @@ class Cursor<Target, T, Placed<Position, argument, word>> : public Idle {
 template <class Target, class T, class S, bool reads, bool writes, int argument, int word>
 class Cursor<Target, T, Placed<Entries<S, reads, writes>, argument, word>> : public Idle {
  public:
-  explicit Cursor(const Argument* arguments) : data_(static_cast<S*>(arguments[argument].data)) {}
+  explicit Cursor(const Argument* arguments) : data_(static_cast<S*>(arguments[argument].at.data)) {}
   void load(Index first, int /*count*/) { block_ = data_ + first; }
 
   // Complex entries move part by part, because the vectoriser does not split whole structures.
@@ -75,7 +75,7 @@ class Cursor<Target, T, Placed<Entries<S, reads, writes>, argument, word>> : pub
 template <class Target, class T, bool reads, bool writes, int argument, int word>
 class Cursor<Target, T, Placed<Entries<Half, reads, writes>, argument, word>> : public Idle {
  public:
-  explicit Cursor(const Argument* arguments) : data_(static_cast<Half*>(arguments[argument].data)) {}
+  explicit Cursor(const Argument* arguments) : data_(static_cast<Half*>(arguments[argument].at.data)) {}
 
   void load(Index first, int count) {
     block_ = data_ + first;

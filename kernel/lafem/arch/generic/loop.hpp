@@ -4,10 +4,13 @@
 #include <lafem/arch/engine/signature.hpp>
 #include <lafem/runtime/instruction_set.hpp>
 
+#include <span>
+
 namespace lafem::detail::generic {
 
 /// The most words that one functor's accumulators may have.
 inline constexpr int max_words = 8;
+inline constexpr int max_arguments = 16;
 
 struct Loop {
   /// Works on entries begin ... end - 1, and leaves the accumulators' words in `partial`.
@@ -30,6 +33,11 @@ struct Built {
 inline constexpr Index chunk_grain = 4096;
 
 void run_in_chunks(const Loop& loop, const Argument* arguments, Index size, Index bytes);
+
+/// For a functor with no results, on matrices. `entry_bytes` has one for each argument, zero for a
+/// coefficient.
+void run_on_columns(const Loop& loop, std::span<const Argument> arguments, const Index* entry_bytes,
+                    Index rows, Index columns);
 
 inline void run(const Loop& loop, const Argument* arguments, Index size, Index bytes) {
   if (size > chunk_grain) {

@@ -3,6 +3,7 @@
 // Only the conversion of Half needs intrinsics; the compiler vectorises the rest.
 #pragma once
 
+#include <lafem/runtime/instruction_set.hpp>
 #include <lafem/scalar/half.hpp>
 
 #ifdef __x86_64__
@@ -86,5 +87,12 @@ using Avx2 = Baseline;
 using Avx512 = Baseline;
 
 #endif
+
+/// `body`, compiled for the instruction set in use.
+template <auto body>
+decltype(body) for_this_processor() {
+  constexpr decltype(body) versions[] = {Baseline::call<body>, Avx2::call<body>, Avx512::call<body>};
+  return versions[static_cast<int>(instruction_set())];
+}
 
 }  // namespace lafem::detail::generic

@@ -40,7 +40,7 @@ void adopt_rows(CsrBuilder<V>& builder, const MarketEntries<V>& entries) {
 
 /// All entries of a file, column by column, on the host.
 template <class T>
-DenseVector<Number<T>> read_dense(MarketFile& file) {
+DenseVector<Number<T>> read_wide(MarketFile& file) {
   using V = Number<T>;
   const MatrixMarketHeader& header = file.header;
   const Context host(Backend::generic);
@@ -56,6 +56,14 @@ DenseVector<Number<T>> read_dense(MarketFile& file) {
     entry = header.field == Field::pattern || is_plus_zero(entry) ? value : entry + value;  // keeps a lone -0
   });
   return dense;
+}
+
+template <class T>
+DenseVector<T> read_dense(MarketFile& file, const Context& context) {
+  const auto wide = read_wide<T>(file);
+  DenseVector<T> entries(context, wide.size(), uninitialized);
+  entries.copy(wide);
+  return entries;
 }
 
 }  // namespace
@@ -98,10 +106,14 @@ DenseVector<T> read_market(MarketFile& file, const Context& context,
     file.lines.refuse(file.header.size_line, "the file holds a {} x {} matrix, not a vector",
                       file.header.rows, file.header.columns);
   }
-  const auto dense = read_dense<T>(file);
-  DenseVector<T> vector(context, dense.size(), uninitialized);
-  vector.copy(dense);
-  return vector;
+  return read_dense<T>(file, context);
+}
+
+template <class T>
+DenseMatrix<T> read_market(MarketFile& file, const Context& context,
+                           std::type_identity<DenseMatrix<T>> /*tag*/) {
+  const DenseVector<T> entries = read_dense<T>(file, context);
+  return Containers::matrix<T>(context, Containers::buffer(entries), file.header.rows, file.header.columns);
 }
 
 template <class T>
@@ -123,6 +135,17 @@ template DenseVector<std::complex<float>> read_market(MarketFile&, const Context
                                                       Vector<std::complex<float>>);
 template DenseVector<std::complex<double>> read_market(MarketFile&, const Context&,
                                                        Vector<std::complex<double>>);
+
+template <class T>
+using Dense = std::type_identity<DenseMatrix<T>>;
+template DenseMatrix<Half> read_market(MarketFile&, const Context&, Dense<Half>);
+template DenseMatrix<BFloat16> read_market(MarketFile&, const Context&, Dense<BFloat16>);
+template DenseMatrix<float> read_market(MarketFile&, const Context&, Dense<float>);
+template DenseMatrix<double> read_market(MarketFile&, const Context&, Dense<double>);
+template DenseMatrix<std::complex<float>> read_market(MarketFile&, const Context&,
+                                                      Dense<std::complex<float>>);
+template DenseMatrix<std::complex<double>> read_market(MarketFile&, const Context&,
+                                                       Dense<std::complex<double>>);
 
 }  // namespace detail
 }  // namespace lafem

@@ -198,6 +198,16 @@ void write_matrix_market(const path& path, const SparseMatrixCSR<T>& matrix,
 }
 
 template <detail::Entry T>
+void write_matrix_market(const path& path, const DenseMatrix<T>& matrix, const MatrixMarketOptions& options) {
+  const Context host(Backend::generic);
+  detail::DenseSource<Number<T>> source{
+      {host, matrix.rows() * matrix.columns(), uninitialized}, matrix.rows(), matrix.columns()};
+  DenseMatrix<Number<T>>::view(host, source.values.data(), source.rows, source.columns, source.rows)
+      .copy(matrix);
+  detail::MarketWriter(path, source, options).write();
+}
+
+template <detail::Entry T>
 void write_matrix_market(const path& path, const DenseVector<T>& vector, const MatrixMarketOptions& options) {
   const detail::DenseSource<Number<T>> source{detail::widened_on_host(vector), vector.size(), 1};
   detail::MarketWriter(path, source, options).write();
@@ -217,6 +227,15 @@ template void write_matrix_market(const path&, const DenseVector<double>&, const
 template void write_matrix_market(const path&, const DenseVector<std::complex<float>>&,
                                   const MatrixMarketOptions&);
 template void write_matrix_market(const path&, const DenseVector<std::complex<double>>&,
+                                  const MatrixMarketOptions&);
+
+template void write_matrix_market(const path&, const DenseMatrix<Half>&, const MatrixMarketOptions&);
+template void write_matrix_market(const path&, const DenseMatrix<BFloat16>&, const MatrixMarketOptions&);
+template void write_matrix_market(const path&, const DenseMatrix<float>&, const MatrixMarketOptions&);
+template void write_matrix_market(const path&, const DenseMatrix<double>&, const MatrixMarketOptions&);
+template void write_matrix_market(const path&, const DenseMatrix<std::complex<float>>&,
+                                  const MatrixMarketOptions&);
+template void write_matrix_market(const path&, const DenseMatrix<std::complex<double>>&,
                                   const MatrixMarketOptions&);
 
 }  // namespace lafem

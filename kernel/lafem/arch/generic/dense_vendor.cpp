@@ -1,0 +1,158 @@
+// OpenBLAS, and the LAPACK within it.
+#include <lafem/arch/dense/entrywise.hpp>
+#include <lafem/arch/dense/vendor.hpp>
+#include <lafem/util/fail.hpp>
+#include <lafem/util/parallel.hpp>
+
+#include <cblas.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <tuple>
+
+// LAPACK's Fortran entry points. The last parameter is the length of the character argument.
+extern "C" {
+using Potrf = void(const char*, const int*, void*, const int*, int*, std::size_t);
+using Getrf = void(const int*, const int*, void*, const int*, int*, int*);
+using Getrs = void(const char*, const int*, const int*, const void*, const int*, const int*, void*,
+                   const int*, int*, std::size_t);
+// NOLINTBEGIN(readability-identifier-naming)
+Potrf spotrf_, dpotrf_, cpotrf_, zpotrf_;
+Getrf sgetrf_, dgetrf_, cgetrf_, zgetrf_;
+Getrs sgetrs_, dgetrs_, cgetrs_, zgetrs_;
+// NOLINTEND(readability-identifier-naming)
+}
+
+namespace lafem::detail::generic {
+namespace {
+
+/// Picks by type from routines in BLAS's order: s, d, c, z.
+template <class T, class... Routine>
+auto routine_for(Routine... routine) {
+  return std::get<(is_complex<T> ? 2 : 0) + (is_same<Real<T>, double> ? 1 : 0)>(std::tuple(routine...));
+}
+
+/// CBLAS takes real coefficients by value and complex ones by address.
+template <class T>
+auto pass(const T& coefficient) {
+  if constexpr (is_complex<T>) return &coefficient;
+  else return coefficient;
+}
+
+int narrow(Index n) {
+  if (n > INT32_MAX) fail("OpenBLAS takes sizes and leading dimensions up to {}, not {}", INT32_MAX, n);
+  return static_cast<int>(n);
+}
+
+int ld(const MatrixView& a) { return narrow(a.columns == 1 ? a.rows : a.ld); }
+
+template <class T>
+T* entries(const MatrixView& a) {
+  return static_cast<T*>(a.data);
+}
+
+CBLAS_TRANSPOSE flag(Op op) {
+  return op == Op::none ? CblasNoTrans : (op == Op::transpose ? CblasTrans : CblasConjTrans);
+}
+
+template <class T, class Routine>
+void call_triangular(Routine routine, const MatrixView& b, const Triangle& t, const T& alpha) {
+  routine(CblasColMajor, t.side == Side::left ? CblasLeft : CblasRight,
+          t.uplo == Uplo::lower ? CblasLower : CblasUpper, flag(t.matrix.op),
+          t.diag == Diag::unit ? CblasUnit : CblasNonUnit, narrow(b.rows), narrow(b.columns), pass(alpha),
+          entries<T>(t.matrix.stored), ld(t.matrix.stored), entries<T>(b), ld(b));
+}
+
+template <class T>
+void call_gemm(const MatrixView& c, const OpView& a, const OpView& b, const T& alpha, const T& beta) {
+  if (c.columns == 1 && b.op == Op::none) {
+    if (beta == T{})
+      std::fill_n(entries<T>(c), c.rows, T{});  // some releases' gemv multiplies a NaN by the zero
+    routine_for<T>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv)(
+        CblasColMajor, flag(a.op), narrow(a.stored.rows), narrow(a.stored.columns), pass(alpha),
+        entries<T>(a.stored), ld(a.stored), entries<T>(b.stored), 1, pass(beta), entries<T>(c), 1);
+  } else {
+    routine_for<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm)(
+        CblasColMajor, flag(a.op), flag(b.op), narrow(c.rows), narrow(c.columns), narrow(a.columns()),
+        pass(alpha), entries<T>(a.stored), ld(a.stored), entries<T>(b.stored), ld(b.stored), pass(beta),
+        entries<T>(c), ld(c));
+  }
+}
+
+class OpenBlas final : public DenseVendor {
+ public:
+  void gemm(const Queue& /*queue*/, const MatrixView& c, const OpView& a, const OpView& b, Cell alpha,
+            Cell beta, bool /*tf32*/) const override {
+    with_arithmetic_type(c.format, [&]<class T>(T) { call_gemm(c, a, b, cast<T>(alpha), cast<T>(beta)); });
+  }
+
+  void gemm_batch(const Queue& queue, const MatrixView& c, const OpView& a, const OpView& b, Cell alpha,
+                  Cell beta, const BatchStrides& strides) const override {
+    const auto shifted = [](MatrixView matrix, Index offset) {
+      matrix.data = static_cast<char*>(matrix.data) + offset * bytes_of(matrix.format);
+      return matrix;
+    };
+    parallel_for(strides.count, schedule_for(strides.count * c.bytes()), [&](Index i) {
+      gemm(queue, shifted(c, i * strides.c), {shifted(a.stored, i * strides.a), a.op},
+           {shifted(b.stored, i * strides.b), b.op}, alpha, beta, false);
+    });
+  }
+
+  void trmm(const Queue& queue, const MatrixView& c, const Triangle& t, const MatrixView& b,
+            Cell alpha) const override {
+    arch::copy(queue, c, b);
+    with_arithmetic_type(c.format, [&]<class T>(T) {
+      call_triangular(routine_for<T>(cblas_strmm, cblas_dtrmm, cblas_ctrmm, cblas_ztrmm), c, t,
+                      cast<T>(alpha));
+    });
+  }
+
+  void trsm(const Queue& /*queue*/, const MatrixView& b, const Triangle& t, Cell alpha) const override {
+    with_arithmetic_type(b.format, [&]<class T>(T) {
+      call_triangular(routine_for<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm), b, t,
+                      cast<T>(alpha));
+    });
+  }
+
+  void cholesky(const Queue& /*queue*/, const MatrixView& a, Uplo uplo, int* info) const override {
+    const int n = narrow(a.rows);
+    const int lda = ld(a);
+    with_arithmetic_type(a.format, [&]<class T>(T) {
+      routine_for<T>(spotrf_, dpotrf_, cpotrf_, zpotrf_)(uplo == Uplo::lower ? "L" : "U", &n, a.data, &lda,
+                                                         info, 1);
+    });
+  }
+
+  void lu(const Queue& /*queue*/, const MatrixView& a, void* swaps, int* info) const override {
+    const int n = narrow(a.rows);
+    const int lda = ld(a);
+    with_arithmetic_type(a.format, [&]<class T>(T) {
+      routine_for<T>(sgetrf_, dgetrf_, cgetrf_, zgetrf_)(&n, &n, a.data, &lda, static_cast<int*>(swaps),
+                                                         info);
+    });
+  }
+
+  void lu_solve(const Queue& /*queue*/, const MatrixView& b, const OpView& factors,
+                const void* swaps) const override {
+    const int n = narrow(b.rows);
+    const int count = narrow(b.columns);
+    const int lda = ld(factors.stored);
+    const int ldb = ld(b);
+    const char* const op = factors.op == Op::none ? "N" : (factors.op == Op::transpose ? "T" : "C");
+    int info = 0;
+    with_arithmetic_type(b.format, [&]<class T>(T) {
+      routine_for<T>(sgetrs_, dgetrs_, cgetrs_, zgetrs_)(
+          op, &n, &count, factors.stored.data, &lda, static_cast<const int*>(swaps), b.data, &ldb, &info, 1);
+    });
+    if (info != 0) fail<Error>("LAPACK's getrs refused its argument {}", -info);
+  }
+};
+
+}  // namespace
+
+const DenseVendor& dense_vendor() {
+  static const OpenBlas vendor;
+  return vendor;
+}
+
+}  // namespace lafem::detail::generic
