@@ -8,7 +8,7 @@ include(GoogleTest)
 set(LAFEM_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Public test data; its tests skip if it is absent")
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
-list(FILTER sources EXCLUDE REGEX "^package/")
+list(FILTER sources EXCLUDE REGEX "^(package|netlib)/")
 if(NOT LAFEM_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "cuda")
 endif()
@@ -42,7 +42,7 @@ foreach(backend IN LISTS backends)
 endforeach()
 
 # The CPU loops again, for the instruction sets below this machine's, and on processors that lack the others.
-set(loop_tests --backend=generic "--gtest_filter=Vector*:Float16*" --gtest_brief=1)
+set(loop_tests --backend=generic "--gtest_filter=Vector*:Float16*:Dense/*:Batches/*" --gtest_brief=1)
 foreach(simd baseline avx2)
   add_test(NAME simd.${simd} COMMAND lafem_tests ${loop_tests})
   set_tests_properties(simd.${simd} PROPERTIES ENVIRONMENT LAFEM_SIMD=${simd} LABELS repeat)
@@ -55,11 +55,19 @@ endif()
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.cmake)
 
 if(NOT LAFEM_SANITIZE)
+  add_library(netlib_shim MODULE netlib/shim.cpp)
+  lafem_compile_options(netlib_shim)
+  target_link_libraries(netlib_shim PRIVATE lafem::lafem)
+
   foreach(backend IN LISTS backends)
+    foreach(letter s d c z)
+      add_test(NAME ${backend}.netlib.${letter} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/netlib/netlib_test.sh ${PROJECT_BINARY_DIR} ${backend} ${letter})
+      set_tests_properties(${backend}.netlib.${letter} PROPERTIES SKIP_RETURN_CODE 77)
+    endforeach()
     add_test(NAME ${backend}.package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/package_test.sh ${PROJECT_BINARY_DIR} ${backend}
                                              ${CMAKE_CURRENT_SOURCE_DIR}/package/user.cpp)
     add_test(NAME ${backend}.contract COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/package_test.sh ${PROJECT_BINARY_DIR} ${backend}
-                                              ${LAFEM_TEST_DATA}/../contract/first_program.cpp -DWITHOUT_DENSE)
+                                              ${LAFEM_TEST_DATA}/../contract/first_program.cpp)
     set_tests_properties(${backend}.package ${backend}.contract PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK install)
   endforeach()
 endif()

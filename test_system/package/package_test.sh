@@ -9,13 +9,8 @@ if [ ! -f "$program" ]; then
   echo "skipped: $program is absent"
   exit 77
 fi
-if [ "$backend" = cuda ] && ! "$build/bin/lafem" info | grep '^cuda: *GPU'; then
-  echo "skipped: there is no GPU"
-  exit 77
-fi
-
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+# shellcheck source=test_system/support/fixture.sh
+. "$(dirname "$0")/../support/fixture.sh"
 cmake --install "$build" --prefix "$work/prefix" >/dev/null
 cp "$(dirname "$0")/CMakeLists.txt" "$work"
 cp "$program" "$work/program.cpp"

@@ -109,6 +109,21 @@ TEST_F(Contexts, ThreadsMayShareOne) {
   EXPECT_THAT(sums, testing::ElementsAre(0, 5e5, 10e5, 15e5));
 }
 
+TEST_F(Contexts, EventsOrderWorkOnSharedMemory) {
+  const Context consumer = Context::named("consumer", backend);
+  DenseMatrix<double> ones(context, 300, 300);
+  DenseMatrix<double> product(context, 300, 300);
+  const auto shared = DenseMatrix<double>::view(consumer, product.data(), 300, 300, 300);
+  ones.fill(1);
+  product.gemm(ones, ones);
+  const Event computed = context.record_event();
+  consumer.wait_for(computed);
+  EXPECT_EQ(shared.norm1(), 300 * 300);
+  EXPECT_TRUE(computed.is_done());
+  host.wait_for(computed);
+  context.wait_for(host.record_event());
+}
+
 using Scalars = OnBackend;
 
 TEST_F(Scalars, CarryResultsIntoCoefficients) {

@@ -57,32 +57,82 @@ TEST_F(Gpu, SharesItsCublasHandle) {
   EXPECT_EQ(stream, context.stream());
 }
 
+/// Holds a Context's stream up until it is released, or else until a time-out.
+class Hold {
+ public:
+  explicit Hold(const Context& context) : context_(context) {
+    const auto wait = [](void* flag) {
+      auto& released = *static_cast<std::atomic<bool>*>(flag);
+      for (int ms = 0; ms < 5000 && !released; ++ms)
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      released = true;
+    };
+    context.synchronize();
+    EXPECT_EQ(cudaLaunchHostFunc(context.stream(), wait, &released_), cudaSuccess);
+  }
+
+  /// Whether it still held.
+  bool release() {
+    const bool held = !released_.exchange(true);
+    context_.synchronize();
+    return held;
+  }
+
+ private:
+  Context context_;
+  std::atomic<bool> released_ = false;
+};
+
 TEST_F(Gpu, OperationsDoNotWait) {
   const auto a = make_problem(context, "q1:4");
   DenseVector<double> x(context, 64);
   DenseVector<double> y(context, 64);
   Scalar<double> norm(context);
+  const auto identity = DenseMatrix<double>::identity(context, 64);
+  const auto half_identity = identity.convert<Half>();
+  auto c = identity.clone();
+  auto half_c = half_identity.clone();
   const auto work = [&] {
     x.fill(1);
     a.apply(y, x);
     y.norm2(norm);
     x.scale(y, 1.0 / norm);
+    c.gemm(identity, identity);
+    c.trmm(identity, Side::left, Uplo::lower);
+    c.trsm(identity, Side::right, Uplo::upper);
+    half_c.trmm(half_identity, Side::left, Uplo::upper);
+    half_c.trsm(half_identity, Side::left, Uplo::upper);
+    Cholesky<double>(c, Uplo::lower, Check::later).solve(x);
+    Lu<double>(c, Check::later).solve(x);
   };
   work();  // loading a kernel may wait
-  context.synchronize();
 
-  // The stream is held up until the work has been queued, or else until a time-out.
-  std::atomic<bool> released = false;
-  const auto hold = [](void* flag) {
-    auto& is_released = *static_cast<std::atomic<bool>*>(flag);
-    for (int ms = 0; ms < 5000 && !is_released; ++ms)
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    is_released = true;
-  };
-  ASSERT_EQ(cudaLaunchHostFunc(context.stream(), hold, &released), cudaSuccess);
+  Hold hold(context);
   work();
-  EXPECT_FALSE(released.exchange(true));
+  EXPECT_TRUE(hold.release());
   EXPECT_NEAR(x.norm2(), 1, 70 * double_roundoff);
+}
+
+TEST_F(Gpu, TwoContextsOverlapUntilAnEventOrdersThem) {
+  const Context second = Context::named("second", Backend::cuda);
+  DenseVector<double> x(context, 1);
+  DenseVector<double> y(second, 1);
+  const auto shared = DenseVector<double>::view(second, x.data(), 1);
+  x.fill(1);
+  y.axpy(y, 1);  // loads the kernels
+
+  Hold hold(context);
+  x.fill(5);
+  const Event filled = context.record_event();
+  y.fill(2);
+  second.synchronize();  // it runs on while the first is held up
+  second.wait_for(filled);
+  y.axpy(shared, 1);
+  const Event added = second.record_event();
+  EXPECT_FALSE(filled.is_done() || added.is_done());
+  EXPECT_TRUE(hold.release());
+  added.wait();
+  EXPECT_EQ(y.get(0), 7);
 }
 
 TEST_F(Gpu, RecordingRefusesToWaitOrAllocate) {
