@@ -1,8 +1,6 @@
 find_package(benchmark REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-set(BLA_VENDOR OpenBLAS)
-find_package(BLAS REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.cu)
 if(NOT LAFEM_HAS_CUDA)
@@ -11,7 +9,7 @@ endif()
 
 add_executable(lafem_benchmarks ${sources})
 lafem_compile_options(lafem_benchmarks)
-target_link_libraries(lafem_benchmarks PRIVATE lafem::lafem benchmark::benchmark_main BLAS::BLAS Eigen3::Eigen
+target_link_libraries(lafem_benchmarks PRIVATE lafem::lafem benchmark::benchmark_main lafem::openblas Eigen3::Eigen
                                                OpenMP::OpenMP_CXX)
 if(LAFEM_HAS_CUDA)
   target_link_libraries(lafem_benchmarks PRIVATE CUDA::cudart CUDA::cublas CUDA::cusparse)

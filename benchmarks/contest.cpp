@@ -14,7 +14,7 @@ namespace {
 constexpr int rounds = 9;
 constexpr double least_seconds = 0.02;  // of one turn
 
-double seconds_each(const Context& context, const Side& side, int runs) {
+double seconds_each(const Context& context, const Runner& side, int runs) {
   context.synchronize();
   const auto start = std::chrono::steady_clock::now();
   for (int i = 0; i < runs; ++i) side.run();
@@ -23,7 +23,7 @@ double seconds_each(const Context& context, const Side& side, int runs) {
 }
 
 /// Also warms up.
-int runs_for_a_turn(const Context& context, const Side& side) {
+int runs_for_a_turn(const Context& context, const Runner& side) {
   side.run();
   int runs = 1;
   while (seconds_each(context, side, runs) * runs < least_seconds) runs *= 2;
@@ -37,7 +37,8 @@ double median(std::array<double, rounds> values) {
 
 }  // namespace
 
-void Contest::compare(const Side& ours, const std::string& peer_name, const Side& peer, double target) const {
+void Contest::compare(const Runner& ours, const std::string& peer_name, const Runner& peer,
+                      double target) const {
   const int our_runs = runs_for_a_turn(context, ours);
   const int peer_runs = runs_for_a_turn(context, peer);
   std::array<double, rounds> our_times{};
@@ -68,7 +69,7 @@ void enter(Backend backend, const std::string& name, const std::function<void(co
       ->Unit(benchmark::kMicrosecond);
 }
 
-Side jacobi_cg(const SparseMatrixCSR<double>& a, const DenseVector<double>& b, int iterations) {
+Runner jacobi_cg(const SparseMatrixCSR<double>& a, const DenseVector<double>& b, int iterations) {
   const SolveOptions options{.tolerance = 0,
                              .max_iterations = iterations,
                              .method = Method::cg,

@@ -3,6 +3,7 @@
 
 #include <lafem/lafem.hpp>
 
+#include <cmath>
 #include <functional>
 #include <string>
 
@@ -12,7 +13,7 @@ class State;
 
 namespace lafem::bench {
 
-struct Side {
+struct Runner {
   std::function<void()> run;
 
   /// The bytes, flops or iterations of one run. Sides are compared by work over time.
@@ -25,7 +26,7 @@ class Contest {
 
   /// Reports both median times, `speedup` (our rate over the peer's) and the target for it, if there is one.
   /// Where the work is given, `rate` is ours, in billions a second.
-  void compare(const Side& ours, const std::string& peer_name, const Side& peer, double target = 0) const;
+  void compare(const Runner& ours, const std::string& peer_name, const Runner& peer, double target = 0) const;
 
   const Context context;
 
@@ -43,7 +44,24 @@ DenseVector<T> random_vector(const Context& context, Index size, unsigned seed) 
   return x;
 }
 
+/// Square random matrices. The triangles of `a` have entries of about 1 / sqrt(n) and a unit diagonal, so
+/// that solves stay in range.
+template <class T>
+struct DenseOperands {
+  DenseOperands(const Context& context, Index n) : a(context, n, n), b(context, n, n), c(context, n, n) {
+    a.fill_random(1);
+    b.fill_random(2);
+    c.fill_random(3);
+    a.scale(a, 1 / std::sqrt(double(n)));
+    DenseMatrix<T>::view(context, a.data(), 1, n, n + 1).fill(1);
+  }
+
+  DenseMatrix<T> a;
+  DenseMatrix<T> b;
+  DenseMatrix<T> c;
+};
+
 /// Iterations of Jacobi-CG from zero through the public interface, so with the true residuals around them.
-Side jacobi_cg(const SparseMatrixCSR<double>& a, const DenseVector<double>& b, int iterations);
+Runner jacobi_cg(const SparseMatrixCSR<double>& a, const DenseVector<double>& b, int iterations);
 
 }  // namespace lafem::bench

@@ -37,7 +37,7 @@ class DevicePointerMode {
 };
 
 /// Compares the bytes that `ours` moves each second with those of a copy of 2 GiB on the device.
-inline void compare_with_copy(const Contest& c, const Side& ours, double target) {
+inline void compare_with_copy(const Contest& c, const Runner& ours, double target) {
   constexpr Index n = Index{1} << 28;
   const auto from = random_vector<double>(c.context, n, 9);
   DenseVector<double> to(c.context, n);
