@@ -42,24 +42,24 @@ struct Dense : DenseOperands<T> {
 template <class T, class Native>
 void enter_format(const std::string& letter, auto gemm, auto trmm, auto trsm) {
   for (int n = 256; n <= 8192; n *= 2) {
-    const std::string size = std::to_string(n).insert(0, 1, '/');
+    const std::string size = std::string(letter).append("/").append(std::to_string(n));
     const double trmm_target = letter == "d" && n == 8192 ? 1.2 : 0.95;
-    enter(Backend::cuda, "gemm/" + letter + size, [=](const Contest& c) {
+    enter(Backend::cuda, "gemm/" + size, [=](const Contest& c) {
       Dense<T, Native> d(c.context, n);
       c.compare({[&] { d.c.gemm(d.a, d.b); }, d.flops()}, "cuBLAS", {[&] { d.gemm(gemm); }, d.flops()}, 0.95);
     });
-    enter(Backend::cuda, "trmm/" + letter + size, [=](const Contest& c) {
+    enter(Backend::cuda, "trmm/" + size, [=](const Contest& c) {
       Dense<T, Native> d(c.context, n);
       c.compare({[&] { d.c.trmm(d.a, d.b, Side::left, Uplo::lower); }, d.flops() / 2}, "cuBLAS",
                 {[&] { d.trmm(trmm, d.b); }, d.flops() / 2}, trmm_target);
     });
-    enter(Backend::cuda, "trmm_in_place/" + letter + size, [=](const Contest& c) {
+    enter(Backend::cuda, "trmm_in_place/" + size, [=](const Contest& c) {
       Dense<T, Native> d(c.context, n);
       d.make_nearly_identity();
       c.compare({[&] { d.c.trmm(d.a, Side::left, Uplo::lower); }, d.flops() / 2}, "cuBLAS in place",
                 {[&] { d.trmm(trmm, d.c); }, d.flops() / 2}, trmm_target);
     });
-    enter(Backend::cuda, "trsm/" + letter + size, [=](const Contest& c) {
+    enter(Backend::cuda, "trsm/" + size, [=](const Contest& c) {
       Dense<T, Native> d(c.context, n);
       d.make_nearly_identity();
       c.compare({[&] { d.c.trsm(d.a, Side::left, Uplo::lower); }, d.flops() / 2}, "cuBLAS",

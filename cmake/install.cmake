@@ -5,6 +5,7 @@ set_target_properties(lafem PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS lafem EXPORT lafem)
 install(DIRECTORY kernel/lafem ${PROJECT_BINARY_DIR}/kernel/lafem DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}
         FILES_MATCHING PATTERN "*.hpp")
+install(FILES kernel/lafem/c_api/lafem.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES copyright.txt DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # The shared library hides all its dependencies, so the exported target is the whole package.

@@ -18,6 +18,7 @@ set_target_properties(lafem PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PR
 target_compile_features(lafem PUBLIC cxx_std_20)
 target_include_directories(lafem PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
                                         $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>
+                                        $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/lafem/c_api>
                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(lafem PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB fmt::fmt lafem::openblas)
 
@@ -38,5 +39,20 @@ if(LAFEM_HAS_CUDA)
     file(CONFIGURE OUTPUT lists/${name}.cu CONTENT "#include <lafem/arch/lists/${name}.cpp>\n")
     target_sources(lafem PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/lists/${name}.cu)
   endforeach()
-  target_link_libraries(lafem PRIVATE CUDA::cudart CUDA::cublas CUDA::cusolver ${CMAKE_DL_LIBS})
+
+  # The headers that NVRTC needs for users' kernels travel inside the library.
+  set(names "")
+  set(texts "")
+  foreach(header util/portable.hpp scalar/complex.hpp scalar/half.hpp scalar/fixed16.hpp scalar/format.hpp runtime/factor.hpp
+                 arch/engine/accumulators.hpp arch/engine/signature.hpp arch/fused/operations.hpp arch/cuda/plan.hpp
+                 arch/cuda/reduce.cuh arch/cuda/cursors.cuh arch/cuda/sweep.cuh)
+    file(READ lafem/${header} text)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS lafem/${header})
+    string(APPEND names "\"lafem/${header}\",\n")
+    string(APPEND texts "R\"header(${text})header\",\n")
+  endforeach()
+  configure_file(lafem/arch/cuda/device_headers.cpp.in device_headers.cpp @ONLY)
+  target_sources(lafem PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/device_headers.cpp)
+
+  target_link_libraries(lafem PRIVATE CUDA::nvrtc CUDA::cudart CUDA::cublas CUDA::cusolver ${CMAKE_DL_LIBS})
 endif()

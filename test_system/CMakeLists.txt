@@ -8,7 +8,7 @@ include(GoogleTest)
 set(LAFEM_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Public test data; its tests skip if it is absent")
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
-list(FILTER sources EXCLUDE REGEX "^(package|netlib)/")
+list(FILTER sources EXCLUDE REGEX "^(compile_errors|package|netlib)/")
 if(NOT LAFEM_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "cuda")
 endif()
@@ -42,7 +42,7 @@ foreach(backend IN LISTS backends)
 endforeach()
 
 # The CPU loops again, for the instruction sets below this machine's, and on processors that lack the others.
-set(loop_tests --backend=generic "--gtest_filter=Vector*:Float16*:Dense/*:Batches/*" --gtest_brief=1)
+set(loop_tests --backend=generic "--gtest_filter=Vector*:Float16*:Dense/*:Batches/*:Blocks*" --gtest_brief=1)
 foreach(simd baseline avx2)
   add_test(NAME simd.${simd} COMMAND lafem_tests ${loop_tests})
   set_tests_properties(simd.${simd} PROPERTIES ENVIRONMENT LAFEM_SIMD=${simd} LABELS repeat)
@@ -55,6 +55,16 @@ endif()
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.cmake)
 
 if(NOT LAFEM_SANITIZE)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/applications/examples examples)
+
+  foreach(mistake CAPTURE BRANCH)
+    string(TOLOWER ${mistake} name)
+    add_test(NAME compile_error.${name}
+             COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -D${mistake} -I${PROJECT_SOURCE_DIR}/kernel
+                     -I${PROJECT_BINARY_DIR}/kernel ${CMAKE_CURRENT_SOURCE_DIR}/compile_errors/kernels.cpp)
+    set_tests_properties(compile_error.${name} PROPERTIES PASS_REGULAR_EXPRESSION "error: static.assert.*a fused kernel cannot ${name}")
+  endforeach()
+
   add_library(netlib_shim MODULE netlib/shim.cpp)
   lafem_compile_options(netlib_shim)
   target_link_libraries(netlib_shim PRIVATE lafem::lafem)

@@ -6,6 +6,7 @@
 #include <lafem/container/dense_vector.hpp>
 #include <lafem/container/factorization.hpp>
 #include <lafem/container/matrix_batch.hpp>
+#include <lafem/container/multi_vector.hpp>
 #include <lafem/container/out_of_core.hpp>
 #include <lafem/container/sparse_matrix_csr.hpp>
 #include <lafem/driver/problem.hpp>

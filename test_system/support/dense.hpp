@@ -110,6 +110,7 @@ struct TriangleCase {
 
   static std::vector<TriangleCase> all() {
     std::vector<TriangleCase> cases;
+    cases.reserve(32);
     for (int k = 0; k < 32; ++k)
       cases.push_back({Side(k % 2), Uplo(k / 2 % 2), all_ops[k / 4 % 4], Diag(k / 16)});
     return cases;

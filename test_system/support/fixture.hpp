@@ -18,6 +18,9 @@ using Z = std::complex<double>;
 inline Backend backend = Backend::generic;
 inline std::filesystem::path data_folder;
 
+/// In place of the user's.
+inline std::filesystem::path cache_folder;
+
 /// Gives each test a Context of its own, so that settings and counters do not leak.
 class OnBackend : public testing::Test {
  protected:
@@ -53,7 +56,8 @@ using ArithmeticFormats = testing::Types<float, double, C, Z>;
 struct FormatName {
   template <class T>
   static std::string GetName(int /*index*/) {  // NOLINT(readability-identifier-naming): GoogleTest's name
-    if (detail::ComplexEntry<T>) return sizeof(T) == sizeof(C) ? "complex_float" : "complex_double";
+    if (detail::ComplexEntry<T> && !detail::is_fixed<T>)
+      return sizeof(T) == sizeof(C) ? "complex_float" : "complex_double";
     return detail::name_of(detail::format_of<T>);
   }
 };

@@ -1,4 +1,5 @@
 // Usage: lafem_tests [--backend=generic|cuda] [--data=FOLDER] [GoogleTest's options]
+#include "support/files.hpp"
 #include "support/fixture.hpp"
 
 #include <iostream>
@@ -17,5 +18,8 @@ int main(int argc, char** argv) {
       return 2;
     }
   }
+  const lafem::test::TemporaryFolder folder;
+  lafem::test::cache_folder = folder / "cache";
+  setenv("LAFEM_CACHE", lafem::test::cache_folder.c_str(), 1);
   return RUN_ALL_TESTS();
 }

@@ -7,9 +7,9 @@ namespace lafem::detail::arch {
 /// y = a x + b y
 struct Axpby {
   static constexpr About about{"axpby", 3, 14};
-  template <class S>
-  using Signature = Computes<Compute<S>, Given, In<S>, Given, InOut<S>>;
-  using Formats = EveryFormat;
+  template <class X, class Y>
+  using Signature = Computes<Compute<Y>, Given, In<X>, Given, InOut<Y>>;
+  using Formats = AlikeOrWider;
 
   template <class T>
   LAFEM_HOST_DEVICE void operator()(T a, T x, T b, T& y) const {

@@ -7,9 +7,9 @@ namespace lafem::detail::arch {
 /// y += a x
 struct Axpy {
   static constexpr About about{"axpy", 2, 8};
-  template <class S>
-  using Signature = Computes<Compute<S>, Given, In<S>, InOut<S>>;
-  using Formats = EveryFormat;
+  template <class X, class Y>
+  using Signature = Computes<Compute<Y>, Given, In<X>, InOut<Y>>;
+  using Formats = AlikeOrWider;
   static constexpr bool on_matrices = true;
 
   template <class T>

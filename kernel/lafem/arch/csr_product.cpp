@@ -21,6 +21,7 @@ void apply(const Queue& queue, const VectorView& y, const CsrView& a, const Vect
   }
   if ((a.rows == 0 && dot == nullptr) || queue.has_halted()) return;
 
+  const Activity activity(queue.device, "csr_product");
   const CsrProduct product{a, x.data, z.data, y.data, alpha, beta, dot};
   if (queue.device.is_host()) generic::csr_product(product, y.format);
   else if constexpr (has_cuda) cuda::csr_product(queue, product, y.format);

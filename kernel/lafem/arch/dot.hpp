@@ -7,9 +7,9 @@ namespace lafem::detail::arch {
 /// Sums conj(x) y.
 struct Dot {
   static constexpr About about{"dot", 2, 8};
-  template <class S>
-  using Signature = Computes<Wide<S>, In<S>, In<S>, Reduce<Sum<Wide<S>>>>;
-  using Formats = EveryFormat;
+  template <class X, class Y>
+  using Signature = Computes<Wide<Y>, In<Y>, In<X>, Reduce<Sum<Wide<Y>>>>;
+  using Formats = Join<AlikeOrWider, NarrowerPairs>;
 
   template <class T>
   LAFEM_HOST_DEVICE void operator()(T x, T y, Sum<T>& sum) const {

@@ -7,9 +7,9 @@ namespace lafem::detail::arch {
 /// r = a x
 struct Scale {
   static constexpr About about{"scale", 1, 6};
-  template <class S>
-  using Signature = Computes<Compute<S>, Given, In<S>, Out<S>>;
-  using Formats = EveryFormat;
+  template <class X, class Y>
+  using Signature = Computes<Common<X, Y>, Given, In<X>, Out<Y>>;
+  using Formats = Join<AlikeOrWider, NarrowerPairs>;
   static constexpr bool on_matrices = true;
 
   template <class T>

@@ -1,6 +1,10 @@
 #pragma once
 
-#include <lafem/arch/engine/queue.hpp>
+#include <lafem/arch/engine/run.hpp>
+#include <lafem/arch/indexed.hpp>
+#include <lafem/container/any_matrix.hpp>
+#include <lafem/container/any_vector.hpp>
+#include <lafem/container/index_map.hpp>
 #include <lafem/runtime/scalar.hpp>
 
 namespace lafem::detail {
@@ -23,7 +27,6 @@ class Call {
     return device_of(context_)->wait_for([&](Cell* result) { queue<operation>(result, operand...); });
   }
 
- private:
   template <class Value>
   auto untyped(const Value& value) const {
     if constexpr (requires { value.context(); }) {
@@ -44,8 +47,25 @@ class Call {
     return Scalars::cell(name_, context_, scalar);
   }
 
+ private:
   const char* name_;
   const Context& context_;
 };
+
+/// Runs a functor on typed operands, in its own order.
+template <class Functor, class... Operand>
+void run_in(const Context& context, const Operand&... operand) {
+  const Call call(Functor::about.name, context);
+  run<Functor>(*device_of(context), call.untyped(operand)...);
+}
+
+/// The same with its last operands, which are results, left out. Waits for them.
+template <class Functor, int results = 1, class... Operand>
+std::array<Cell, results> results_of(const Context& context, const Operand&... operand) {
+  return device_of(context)->wait_for_several<results>([&](Cell* cells) {
+    if constexpr (results == 1) run_in<Functor>(context, operand..., cells);
+    else run_in<Functor>(context, operand..., cells, cells + 1);
+  });
+}
 
 }  // namespace lafem::detail

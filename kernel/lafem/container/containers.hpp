@@ -14,9 +14,17 @@ struct Containers {
     return {context, std::move(buffer), size};
   }
 
+  /// A view, unchecked. In Fixed16, the rest of its last block must not be in use.
   template <class T>
-  static DenseMatrix<T> matrix(const Context& context, Buffer buffer, Index rows, Index columns) {
-    return {context, std::move(buffer), rows, columns, rows};
+  static DenseVector<T> cut(const DenseVector<T>& x, Index first, Index count) {
+    return {x.context_, x.buffer_.from(first * Index{sizeof(T)}), count,
+            x.scales_.from(scale_count(first, format_of<T>) * Index{sizeof(float)})};
+  }
+
+  template <class T>
+  static DenseMatrix<T> matrix(const Context& context, Buffer buffer, Index rows, Index columns,
+                               Index ld = 0) {
+    return {context, std::move(buffer), rows, columns, larger(rows, ld)};
   }
 
   template <class T>

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <lafem/arch/engine/vector_view.hpp>
+#include <lafem/container/any_vector.hpp>
+#include <lafem/container/index_map.hpp>
 #include <lafem/runtime/buffer.hpp>
 #include <lafem/runtime/context.hpp>
 #include <lafem/runtime/scalar.hpp>
@@ -20,53 +21,43 @@ struct Extremum {
   Index index;
 };
 
-template <detail::Entry T>
-class DenseVector;
+/// A dot product and a squared norm from one pass.
+template <class V>
+struct DotAndNorm {
+  V dot;
+  double norm2sqr;
+};
 
-namespace detail {
-
-template <class T>
-VectorView view_of(const DenseVector<T>& x) {
-  return {const_cast<T*>(x.data()), x.size(), format_of<T>};
-}
-
-/// The library's way into its containers.
-struct Containers;
-
-/// y = x, between any two formats and contexts.
-void copy_vector(const Context& target, const VectorView& y, const Context& source, const VectorView& x);
-
-}  // namespace detail
-
-/// A vector of Half, BFloat16, float, double or std::complex entries in one Context's memory.
+/// A vector of Half, BFloat16, float, double, std::complex or Fixed16 entries in one Context's memory.
 ///
 /// Operations write to the receiver. Their vectors must have the same size and Context, and the output may
 /// be the very same as an input but must not overlap it otherwise; if not, they throw ArgumentError before
 /// writing. 16-bit entries are computed in float. Sums are taken in double, in an order that depends on the
 /// size alone. An operation waits for the GPU only if it returns a value to the host.
-template <detail::Entry T>
+template <detail::VectorEntry T>
 class DenseVector {
  public:
-  using value_type = T;
+  using value_type = detail::Plain<T>;
 
   /// Zeros.
   DenseVector(const Context& context, Index size);
   DenseVector(const Context& context, Index size, Uninitialized);
 
   /// A copy of entries on the host.
-  DenseVector(const Context& context, std::span<const T> entries);
-  DenseVector(const Context& context, std::initializer_list<T> entries)
+  DenseVector(const Context& context, std::span<const value_type> entries);
+  DenseVector(const Context& context, std::initializer_list<value_type> entries)
       : DenseVector(context, std::span(entries.begin(), entries.size())) {}
 
   /// Wraps the caller's memory, which must outlive the view. On a GPU it is device or pinned memory.
-  static DenseVector view(const Context& context, T* entries, Index size);
+  static DenseVector view(const Context& context, T* entries, Index size)
+    requires detail::Entry<T>;
 
   /// Moving leaves the source empty.
-  DenseVector(DenseVector&& other) noexcept
-      : DenseVector(other.context_, std::move(other.buffer_), std::exchange(other.size_, 0)) {}
+  DenseVector(DenseVector&& other) noexcept : context_(other.context_) { *this = std::move(other); }
   DenseVector& operator=(DenseVector&& other) & noexcept {
     context_ = other.context_;
     buffer_ = std::exchange(other.buffer_, {});
+    scales_ = std::exchange(other.scales_, {});
     size_ = std::exchange(other.size_, 0);
     return *this;
   }
@@ -76,7 +67,7 @@ class DenseVector {
   DenseVector clone(const Context& target) const;
 
   /// A copy in another format, rounded once.
-  template <detail::Entry U>
+  template <detail::VectorEntry U>
     requires detail::ConvertsTo<T, U>
   DenseVector<U> convert() const {
     DenseVector<U> result(context_, size_, uninitialized);
@@ -84,7 +75,8 @@ class DenseVector {
     return result;
   }
 
-  /// A view of `count` entries from `first` on. It shares the memory, and keeps it alive.
+  /// A view of `count` entries from `first` on. It shares the memory, and keeps it alive. In Fixed16 it
+  /// starts on a multiple of 32, and ends on one or at the end.
   DenseVector range(Index first, Index count) { return slice(first, count); }
   const DenseVector range(Index first, Index count) const { return slice(first, count); }
 
@@ -92,16 +84,32 @@ class DenseVector {
   Index size() const { return size_; }
 
   /// The entries' address in the Context's memory.
-  T* data() { return buffer_.as<T>(); }
-  const T* data() const { return buffer_.as<T>(); }
+  T* data()
+    requires detail::Entry<T>
+  {
+    return buffer_.as<T>();
+  }
+  const T* data() const
+    requires detail::Entry<T>
+  {
+    return buffer_.as<T>();
+  }
 
   /// The entries themselves. Throws on a GPU.
-  std::span<T> span() { return host_span(); }
-  std::span<const T> span() const { return host_span(); }
+  std::span<T> span()
+    requires detail::Entry<T>
+  {
+    return host_span();
+  }
+  std::span<const T> span() const
+    requires detail::Entry<T>
+  {
+    return host_span();
+  }
 
-  std::vector<T> to_vector() const;
-  T get(Index i) const;
-  void set(Index i, T value);
+  std::vector<value_type> to_vector() const;
+  value_type get(Index i) const;
+  void set(Index i, value_type value);
 
   /// y = a, whatever y held.
   void fill(const Coefficient<Number<T>>& a);
@@ -112,7 +120,7 @@ class DenseVector {
   /// y = x, rounded once. x may have another format and another Context; a change of Context waits.
   template <detail::ConvertsTo<T> U>
   void copy(const DenseVector<U>& x) {
-    detail::copy_vector(context_, detail::view_of(*this), x.context(), detail::view_of(x));
+    detail::copy_vector(*this, x);
   }
 
   /// y = a x. NaN and Inf times zero are NaN.
@@ -123,6 +131,37 @@ class DenseVector {
 
   /// y = a x + b y. With b = 0, y is overwritten whatever it held.
   void axpby(const DenseVector& x, const Coefficient<Number<T>>& a, const Coefficient<Number<T>>& b);
+
+  /// z = a x + b y + c z, where z is the receiver. With c = 0, z is overwritten whatever it held.
+  void axpbypcz(const DenseVector& x, const DenseVector& y, const Coefficient<Number<T>>& a,
+                const Coefficient<Number<T>>& b, const Coefficient<Number<T>>& c);
+
+  /// y += a x; then x = b z + c x, where c = 0 overwrites. y may be wider than x and z. x must lie apart from
+  /// y.
+  template <class U>
+  void axpy_then_axpby(DenseVector<U>& x, const DenseVector<U>& z, const Coefficient<Number<T>>& a,
+                       const Coefficient<Number<T>>& b, const Coefficient<Number<T>>& c) {
+    detail::axpy_then_axpby(*this, x, z, a, b, c);
+  }
+
+  /// z += a x + b y; then y -= b w, where z is the receiver. y must lie apart from z.
+  void two_axpys_then_axpy(const DenseVector& x, DenseVector& y, const DenseVector& w,
+                           const Coefficient<Number<T>>& a, const Coefficient<Number<T>>& b);
+
+  /// z_i = x_i y_i
+  void component_product(const DenseVector& x, const DenseVector& y);
+
+  /// y_i = a / x_i
+  void component_inverse(const DenseVector& x, const Coefficient<Number<T>>& a = 1);
+
+  /// y_i = x_map(i). y may be the very same as x.
+  void gather(const DenseVector& x, const IndexMap& map);
+
+  /// y_i becomes the old y_map(i). Throws unless the map is a permutation.
+  void permute(const IndexMap& map);
+
+  /// y_map(i) += a x_i. What goes to one entry is summed in the map's order. y must lie apart from x.
+  void scatter_add(const DenseVector& x, const IndexMap& map, const Coefficient<Number<T>>& a = 1);
 
   // Each reduction either returns its result, or leaves it in a Scalar without waiting.
 
@@ -147,21 +186,91 @@ class DenseVector {
   double axpy_norm2sqr(const DenseVector& x, const Coefficient<Number<T>>& a);
   void axpy_norm2sqr(Scalar<double>& result, const DenseVector& x, const Coefficient<Number<T>>& a);
 
+  /// y = a x + b y, and the new norm2sqr, or z.dot(y), likewise.
+  double axpby_norm2sqr(const DenseVector& x, const Coefficient<Number<T>>& a,
+                        const Coefficient<Number<T>>& b);
+  void axpby_norm2sqr(Scalar<double>& result, const DenseVector& x, const Coefficient<Number<T>>& a,
+                      const Coefficient<Number<T>>& b);
+  Number<T> axpby_dot(const DenseVector& x, const DenseVector& z, const Coefficient<Number<T>>& a,
+                      const Coefficient<Number<T>>& b);
+  void axpby_dot(Scalar<Number<T>>& result, const DenseVector& x, const DenseVector& z,
+                 const Coefficient<Number<T>>& a, const Coefficient<Number<T>>& b);
+
+  /// two_axpys_then_axpy, and u.dot(y) and y.norm2sqr() of the new y, likewise.
+  DotAndNorm<Number<T>> two_axpys_then_axpy_dot(const DenseVector& x, DenseVector& y, const DenseVector& w,
+                                                const DenseVector& u, const Coefficient<Number<T>>& a,
+                                                const Coefficient<Number<T>>& b);
+  void two_axpys_then_axpy_dot(Scalar<Number<T>>& dot, Scalar<double>& norm2sqr, const DenseVector& x,
+                               DenseVector& y, const DenseVector& w, const DenseVector& u,
+                               const Coefficient<Number<T>>& a, const Coefficient<Number<T>>& b);
+
+  /// The real part of dot(x).
+  double real_dot(const DenseVector& x) const;
+  void real_dot(Scalar<double>& result, const DenseVector& x) const;
+
+  /// dot(x), with the receiver's norm2sqr or with x's.
+  DotAndNorm<Number<T>> dot_with_own_norm2sqr(const DenseVector& x) const;
+  void dot_with_own_norm2sqr(Scalar<Number<T>>& dot, Scalar<double>& norm2sqr, const DenseVector& x) const;
+  DotAndNorm<Number<T>> dot_with_other_norm2sqr(const DenseVector& x) const;
+  void dot_with_other_norm2sqr(Scalar<Number<T>>& dot, Scalar<double>& norm2sqr, const DenseVector& x) const;
+
+  /// The sum of conj(x_i) d_i y_i, where d is the receiver.
+  Number<T> triple_dot(const DenseVector& x, const DenseVector& y) const;
+  void triple_dot(Scalar<Number<T>>& result, const DenseVector& x, const DenseVector& y) const;
+
+  /// The sum of the magnitudes, and the largest of them.
+  double norm1() const;
+  void norm1(Scalar<double>& result) const;
+  double norm_max() const { return max_abs().value; }
+
+  /// The least and the greatest entry, where NaN beats all. An empty vector gives Inf and -Inf, at -1.
+  Extremum min() const
+    requires(!detail::ComplexEntry<T>);
+  Extremum max() const
+    requires(!detail::ComplexEntry<T>);
+
   /// The largest |y_i|, where NaN counts as largest of all. An empty vector gives {0, -1}.
   Extremum max_abs() const;
 
+  // With x in another format. Built are double with float, Half, BFloat16 and Fixed16; float with the last
+  // three; and their complex counterparts. For axpy and axpby the receiver is the wider. Other pairs throw.
+
+  template <class U>
+  void scale(const DenseVector<U>& x, const Coefficient<Number<T>>& a) {
+    detail::scale(*this, x, a);
+  }
+  template <class U>
+  void axpy(const DenseVector<U>& x, const Coefficient<Number<T>>& a) {
+    detail::axpy(*this, x, a);
+  }
+  template <class U>
+  void axpby(const DenseVector<U>& x, const Coefficient<Number<T>>& a, const Coefficient<Number<T>>& b) {
+    detail::axpby(*this, x, a, b);
+  }
+  template <class U>
+  Number<T> dot(const DenseVector<U>& x) const {
+    return detail::from_cell<Number<T>>(detail::dot(*this, x));
+  }
+  template <class U>
+  void dot(Scalar<Number<T>>& result, const DenseVector<U>& x) const {
+    detail::dot(detail::Scalars::cell("dot", context_, result), *this, x);
+  }
+
  private:
   friend detail::Containers;
+  template <class U>
+  friend detail::VectorView detail::view_of(const DenseVector<U>& x);
 
-  DenseVector(const Context& context, detail::Buffer buffer, Index size)
-      : context_(context), buffer_(std::move(buffer)), size_(size) {}
+  DenseVector(const Context& context, detail::Buffer buffer, Index size, detail::Buffer scales = {})
+      : context_(context), buffer_(std::move(buffer)), scales_(std::move(scales)), size_(size) {}
 
   DenseVector slice(Index first, Index count) const;
   std::span<T> host_span() const;
 
   Context context_;
   detail::Buffer buffer_;
-  Index size_;
+  detail::Buffer scales_;  // of Fixed16
+  Index size_ = 0;
 };
 
 }  // namespace lafem

@@ -138,6 +138,15 @@ void Context::set_debug(bool on) const { device_->debug = on; }
 Counters Context::counters() const { return device_->counters(); }
 void Context::reset_counters() const { device_->reset_counters(); }
 
+void Context::start_profile() const { device_->profiler.start(); }
+Profile Context::stop_profile() const { return device_->profiler.stop(*device_); }
+Tuning Context::tuning() const { return device_->tuner.mode(); }
+void Context::set_tuning(Tuning tuning) const { device_->tuner.set_mode(tuning); }
+
+void Context::set_launch_shape(std::string_view operation, Format format, const LaunchShape& shape) const {
+  device_->tuner.set_by_hand(operation, format, shape);
+}
+
 void detail::fail_mixed_contexts(const char* operation, const Context& a, const Context& b) {
   const auto label = [](const Context& context) {
     const std::string& name = device_of(context)->name();

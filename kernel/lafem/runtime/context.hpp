@@ -1,6 +1,7 @@
 #pragma once
 
-#include <lafem/util/portable.hpp>
+#include <lafem/runtime/profile.hpp>
+#include <lafem/scalar/format.hpp>
 
 #include <memory>
 #include <string>
@@ -35,6 +36,21 @@ struct Counters {
   Index operations = 0;
   Index flops = 0;
   Index bytes = 0;
+};
+
+/// Whether the launch shapes of vector operations are searched for. No shape changes a result's bits.
+enum class Tuning {
+  off,     ///< the default shapes, and those set by hand
+  search,  ///< on first use, which waits, unless the user's cache folder has the answer
+};
+
+/// How a vector operation is spread over the hardware. Zero leaves a setting at its default. Grows only at
+/// the end.
+struct LaunchShape {
+  int threads = 0;          ///< CPU: at most this many
+  int tiles_per_block = 0;  ///< GPU: the steps that a thread block takes; reductions ignore it
+  int blocks_per_processor =
+      0;  ///< GPU: at most this many, but no fewer than two, run on a multiprocessor at once
 };
 
 class Context;
@@ -129,6 +145,17 @@ class Context {
   /// Exact as long as one thread at a time queues work.
   Counters counters() const;
   void reset_counters() const;
+
+  /// Times each operation in between. Stopping waits, and measures the peak bandwidth with a large copy.
+  void start_profile() const;
+  Profile stop_profile() const;
+
+  /// LAFEM_TUNING=search turns the search on.
+  Tuning tuning() const;
+  void set_tuning(Tuning tuning) const;
+
+  /// For an operation by its name in a Profile, and the format of its output.
+  void set_launch_shape(std::string_view operation, Format format, const LaunchShape& shape) const;
 
  private:
   explicit Context(std::shared_ptr<detail::Device> device) : device_(std::move(device)) {}

@@ -112,6 +112,8 @@ void CudaDevice::start(std::optional<CUstream_st*> stream) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, ordinal_), operation);
   total_memory_ = static_cast<Index>(properties.totalGlobalMem);
+  architecture_ = 10 * properties.major + properties.minor;
+  shared_bytes_per_processor_ = static_cast<int>(properties.sharedMemPerMultiprocessor);
   description_ = fmt::format("GPU {} ({}, {})", ordinal_, properties.name, byte_text(double(total_memory_)));
 
   // Our own stream stays ordered with the legacy default stream, where a caller's plain launches go.
@@ -128,7 +130,7 @@ void CudaDevice::start(std::optional<CUstream_st*> stream) {
   std::uint64_t kept_for_reuse = total_memory_ / 4;
   check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept_for_reuse), operation);
 
-  mailbox_ = static_cast<Cell*>(allocate(sizeof(Cell), Memory::pinned));
+  mailbox_ = static_cast<Cell*>(allocate(mailbox_cells * sizeof(Cell), Memory::pinned));
   scratch_ = allocate(scratch_bytes, Memory::device);
   set_bytes(scratch_, 0, scratch_bytes);
 }
@@ -239,11 +241,26 @@ void CudaDevice::synchronize() {
   check(cudaStreamSynchronize(stream_), "waiting for the GPU (LAFEM_DEBUG=1 names the operation at fault)");
 }
 
-Marker CudaDevice::mark() {
+Marker CudaDevice::mark() { return record_event(cudaEventDisableTiming); }
+
+Stamp CudaDevice::stamp() {
+  const Access access(*this);
+  return recording_ ? nullptr : record_event(cudaEventDefault);
+}
+
+double CudaDevice::seconds_between(const Stamp& begin, const Stamp& end) {
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, static_cast<cudaEvent_t>(begin.get()),
+                             static_cast<cudaEvent_t>(end.get())),
+        "timing");
+  return milliseconds / 1e3;
+}
+
+Marker CudaDevice::record_event(unsigned flags) {
   const Access access(*this);
   refuse_while_recording("record an event");
   cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "event");
+  check(cudaEventCreateWithFlags(&event, flags), "event");
   Marker marker(event, cudaEventDestroy);
   check(cudaEventRecord(event, stream_), "event");
   return marker;
@@ -290,10 +307,8 @@ std::function<void()> CudaDevice::record(std::function<void()> body) {
   if (cublas_ != nullptr) access.cublas();  // back on the real stream, for callers who hold the handle
 
   // The work counts when it is replayed.
-  const Counters after = counters();
-  const Counters work{after.operations - before.operations, after.flops - before.flops,
-                      after.bytes - before.bytes};
-  count({-work.operations, -work.flops, -work.bytes});
+  const Counters work = counters() - before;
+  count(Counters{} - work);
   if (failure) std::rethrow_exception(failure);
   check(status, operation);
 

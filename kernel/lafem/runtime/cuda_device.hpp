@@ -43,6 +43,8 @@ class CudaDevice final : public Device {
   void wait(const Marker& marker) override;
   bool has_passed(const Marker& marker) override;
   void queue_wait(const Marker& marker) override;
+  Stamp stamp() override;
+  double seconds_between(const Stamp& begin, const Stamp& end) override;
   std::shared_ptr<Device> sibling(std::string name) override;
   std::function<void()> record(std::function<void()> body) override;
   void begin_range(const char* name) override;
@@ -57,6 +59,8 @@ class CudaDevice final : public Device {
     ~Access();
 
     CUstream_st* stream() const { return device_.recording_ ? device_.recording_stream_ : device_.stream_; }
+    int architecture() const { return device_.architecture_; }  ///< 90 for sm_90
+    int shared_bytes_per_processor() const { return device_.shared_bytes_per_processor_; }
     void* scratch() const { return device_.scratch_; }
 
     /// Made on first use, since that takes a tenth of a second.
@@ -87,12 +91,15 @@ class CudaDevice final : public Device {
 
  private:
   void start(std::optional<CUstream_st*> stream);
+  Marker record_event(unsigned flags);
   void shut_down() noexcept;
   void refuse_while_recording(const char* what) const;
 
   int ordinal_;
   std::string description_;
   Index total_memory_ = 0;
+  int architecture_ = 0;
+  int shared_bytes_per_processor_ = 0;
   CUstream_st* stream_ = nullptr;
   bool owns_stream_ = false;
   CUstream_st* recording_stream_ = nullptr;  // apart, since the caller's stream may be one that cannot record

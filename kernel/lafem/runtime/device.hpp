@@ -2,7 +2,10 @@
 
 #include <lafem/runtime/context.hpp>
 #include <lafem/runtime/factor.hpp>
+#include <lafem/runtime/profiler.hpp>
+#include <lafem/runtime/tuner.hpp>
 
+#include <array>
 #include <atomic>
 #include <functional>
 #include <memory>
@@ -56,6 +59,10 @@ class Device : public std::enable_shared_from_this<Device> {
   /// Holds this queue back until a marker of any GPU is passed.
   virtual void queue_wait(const Marker& marker) = 0;
 
+  /// A marker that can be timed; null while a graph is being recorded. Both stamps must have been passed.
+  virtual Stamp stamp() = 0;
+  virtual double seconds_between(const Stamp& begin, const Stamp& end) = 0;
+
   /// A new device on the same hardware, with a queue of its own.
   virtual std::shared_ptr<Device> sibling(std::string name) = 0;
 
@@ -74,15 +81,23 @@ class Device : public std::enable_shared_from_this<Device> {
   /// Calls reduce(cell), which queues work that ends in the cell, and waits for the cell's value.
   template <class Reduce>
   Cell wait_for(const Reduce& reduce) {
+    return wait_for_several<1>(reduce)[0];
+  }
+
+  /// The same with consecutive cells.
+  template <int count, class Reduce>
+  std::array<Cell, count> wait_for_several(const Reduce& reduce) {
+    static_assert(count <= mailbox_cells);
+    std::array<Cell, count> cells{};
     if (is_host()) {
-      Cell cell{};
-      reduce(&cell);
-      return cell;
+      reduce(cells.data());
+      return cells;
     }
     const std::lock_guard lock(mutex_);
     reduce(mailbox_);
     synchronize();
-    return *mailbox_;
+    for (int i = 0; i < count; ++i) cells[i] = mailbox_[i];
+    return cells;
   }
 
   void count(const Counters& work) {
@@ -95,8 +110,11 @@ class Device : public std::enable_shared_from_this<Device> {
 
   std::atomic<Kernels> kernels = Kernels::automatic;
   std::atomic<bool> debug;
+  Profiler profiler;
+  Tuner tuner;
 
  protected:
+  static constexpr int mailbox_cells = 2;
   std::recursive_mutex mutex_;  // held by whoever queues work on a GPU
   Cell* mailbox_ = nullptr;     // pinned, so that a kernel's last thread delivers a result with no copy
 
@@ -126,6 +144,26 @@ void cross(Device& target, Device& source, const Copy& copy) {
 inline void copy_between(Device& target, void* to, Device& source, const void* from, Index bytes) {
   cross(target, source, [&](Device& copier) { copier.copy(to, from, bytes); });
 }
+
+inline Counters operator-(const Counters& a, const Counters& b) {
+  return {a.operations - b.operations, a.flops - b.flops, a.bytes - b.bytes};
+}
+
+/// One operation for the Profile, for as long as it lives.
+class Activity {
+ public:
+  Activity(Device& device, const char* name) : profiled_(device.profiler.is_on() ? &device : nullptr) {
+    if (profiled_ != nullptr) device.profiler.enter(device, name);
+  }
+  Activity(const Activity&) = delete;
+  Activity& operator=(const Activity&) = delete;
+  ~Activity() {
+    if (profiled_ != nullptr) profiled_->profiler.leave(*profiled_);
+  }
+
+ private:
+  Device* profiled_;
+};
 
 /// A named range on profilers' time lines (NVTX), for as long as it lives.
 class ProfileRange {

@@ -4,6 +4,7 @@
 #include <lafem/util/config.hpp>
 #include <lafem/util/host_memory.hpp>
 #include <lafem/util/parallel.hpp>
+#include <lafem/util/timer.hpp>
 
 #if LAFEM_HAS_CUDA
 #include <lafem/runtime/cuda_device.hpp>
@@ -67,6 +68,10 @@ class HostDevice final : public Device {
   void wait(const Marker& /*marker*/) override {}
   bool has_passed(const Marker& /*marker*/) override { return true; }
   void queue_wait(const Marker& /*marker*/) override {}
+  Stamp stamp() override { return std::make_shared<Timer>(); }
+  double seconds_between(const Stamp& begin, const Stamp& end) override {
+    return static_cast<const Timer*>(end.get())->seconds_after(*static_cast<const Timer*>(begin.get()));
+  }
   std::shared_ptr<Device> sibling(std::string name) override { return make_host_device(std::move(name)); }
   std::function<void()> record(std::function<void()> body) override { return body; }
 

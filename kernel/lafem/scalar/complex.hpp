@@ -21,10 +21,10 @@ struct Complex {
 
   /// Smith's division, which does not square the divisor and so keeps its whole range.
   friend LAFEM_HOST_DEVICE Complex operator/(Complex a, Complex b) {
-    if (larger(b.re, -b.re) < larger(b.im, -b.im)) {
-      a = {a.im, -a.re};
-      b = {b.im, -b.re};
-    }
+    const bool turn =
+        larger(b.re, -b.re) < larger(b.im, -b.im);  // both by -i; selects, so that it vectorises
+    a = {turn ? a.im : a.re, turn ? -a.re : a.im};
+    b = {turn ? b.im : b.re, turn ? -b.re : b.im};
     const R ratio = b.im / b.re;
     const R divisor = b.re + b.im * ratio;
     return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
@@ -71,7 +71,9 @@ LAFEM_HOST_DEVICE Real<T> abs2(T x) {
 /// |x|, with no overflow or underflow on the way.
 template <class T>
 LAFEM_HOST_DEVICE double magnitude(T x) {
-  if constexpr (is_complex<T>) {
+  if constexpr (is_same<T, Complex<float>>) {
+    return __builtin_sqrt(abs2(Complex<double>{x.re, x.im}));
+  } else if constexpr (is_complex<T>) {
     const double size = larger(magnitude(x.re), magnitude(x.im));
     const double down = size > 0x1p500 ? 0x1p-600 : (size < 0x1p-500 ? 0x1p600 : 1.0);
     const double up = size > 0x1p500 ? 0x1p600 : (size < 0x1p-500 ? 0x1p-600 : 1.0);

@@ -35,6 +35,14 @@ concept ArithmeticEntry = OneOf<T, float, double, std::complex<float>, std::comp
 template <class T>
 concept Entry = ArithmeticEntry<T> || OneOf<T, Half, BFloat16>;
 
+/// Vectors can also be stored in block fixed point, whose entries have no address of their own.
+template <class T>
+concept VectorEntry = Entry<T> || is_fixed<T>;
+
+/// The type in which single entries are read and set.
+template <class T>
+using Plain = Select<is_same<T, Fixed16>, float, Select<is_same<T, ComplexFixed16>, std::complex<float>, T>>;
+
 template <class T>
 concept ComplexEntry = is_complex<Storage<T>>;
 

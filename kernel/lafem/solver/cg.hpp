@@ -1,9 +1,9 @@
 #pragma once
 
 #include <lafem/arch/cg_state.hpp>
+#include <lafem/arch/engine/work_vector.hpp>
 #include <lafem/container/csr_storage.hpp>
 #include <lafem/solver/iteration.hpp>
-#include <lafem/solver/work_vector.hpp>
 
 #include <optional>
 

@@ -8,8 +8,12 @@ namespace lafem::detail {
 
 int thread_count() { return omp_in_parallel() != 0 ? 1 : omp_get_max_threads(); }
 
-void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index), const void* closure) {
-  if (schedule == Schedule::serial || count < 2 || thread_count() == 1) {
+void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index), const void* closure,
+               int threads) {
+  threads = schedule == Schedule::serial || count < 2
+                ? 1
+                : (threads > 0 ? smaller(threads, thread_count()) : thread_count());
+  if (threads == 1) {
     for (Index i = 0; i < count; ++i) task(closure, i);
     return;
   }
@@ -28,10 +32,10 @@ void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index),
     }
   };
   if (schedule == Schedule::even) {  // NOLINT(bugprone-branch-clone): the pragmas differ
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for schedule(static) num_threads(threads)
     for (Index i = 0; i < count; ++i) attempt(i);
   } else {
-#pragma omp parallel for schedule(guided)
+#pragma omp parallel for schedule(guided) num_threads(threads)
     for (Index i = 0; i < count; ++i) attempt(i);
   }
   if (failure) std::rethrow_exception(failure);

@@ -20,13 +20,15 @@ constexpr Schedule schedule_for(Index bytes, Schedule threaded = Schedule::even)
 
 int thread_count();
 
-void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index), const void* closure);
+void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index), const void* closure,
+               int threads);
 
 /// Calls task(0) ... task(count - 1). If some throw, the exception of the first among them is rethrown.
 template <class Task>
-void parallel_for(Index count, Schedule schedule, const Task& task) {
+void parallel_for(Index count, Schedule schedule, const Task& task, int most_threads = 0) {
   run_tasks(
-      count, schedule, [](const void* closure, Index i) { (*static_cast<const Task*>(closure))(i); }, &task);
+      count, schedule, [](const void* closure, Index i) { (*static_cast<const Task*>(closure))(i); }, &task,
+      most_threads);
 }
 
 /// Calls task(begin, end) on runs of at most `grain` that cover 0 ... count - 1.

@@ -7,7 +7,10 @@ namespace lafem::detail {
 /// Wall-clock time since construction.
 class Timer {
  public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+  double seconds() const { return Timer().seconds_after(*this); }
+  double seconds_after(const Timer& earlier) const {
+    return std::chrono::duration<double>(start_ - earlier.start_).count();
+  }
 
  private:
   using Clock = std::chrono::steady_clock;

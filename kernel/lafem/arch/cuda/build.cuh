@@ -8,27 +8,27 @@
 
 namespace lafem::detail::cuda {
 
-template <class... Kind>
-constexpr unsigned vector_arguments(List<Kind...> /*kinds*/) {
-  unsigned bits = 0;
-  unsigned argument = 0;
-  ((bits |= (Kind::entry_bytes > 0 ? 1U : 0U) << argument++), ...);
-  return bits;
-}
+/// Matrices are never in block fixed point, and mix formats only to convert, which has no coefficient.
+template <class Functor, class Signature>
+inline constexpr bool is_matrix_signature = [] {
+  const auto first = static_cast<Format>(Signature::key % 16 - 1);
+  const auto second = Signature::vectors == 1 ? first : static_cast<Format>(Signature::key / 16 % 16 - 1);
+  return !is_fixed_format(first) && !is_fixed_format(second) &&
+         (first == second || Signature::arguments == Signature::vectors);
+}();
 
 template <class Functor, class Signature>
 const void* kernel_with_gaps() {
-  if constexpr (requires { Functor::on_matrices; })
+  if constexpr (requires { Functor::on_matrices; } && is_matrix_signature<Functor, Signature>)
     return reinterpret_cast<const void*>(&sweep<Functor, Signature, MatrixRun>);
   else return nullptr;
 }
 
 template <class Functor, class... Signature>
 const Kernel* find_among(FormatKey key) {
-  static const Kernel kernels[] = {{reinterpret_cast<const void*>(&sweep<Functor, Signature, VectorRun>),
-                                    kernel_with_gaps<Functor, Signature>(), Tile<Signature>::width,
-                                    Tile<Signature>::size, vector_arguments(typename Signature::Kinds{}),
-                                    Signature::words > 0}...};
+  static const Kernel kernels[] = {
+      Kernel::of<Signature>(reinterpret_cast<const void*>(&sweep<Functor, Signature, VectorRun>),
+                            kernel_with_gaps<Functor, Signature>())...};
   const Kernel* kernel = kernels;
   for (const FormatKey built : {Signature::key...}) {
     if (built == key) return kernel;

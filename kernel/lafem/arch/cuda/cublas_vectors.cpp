@@ -49,7 +49,7 @@ bool try_reduction(const Queue& queue, const char* name, Format format, Cell* re
   check(cublasSetPointerMode(launch.cublas(), CUBLAS_POINTER_MODE_HOST), name);
   check(status, name);
 
-  const Argument arguments[] = {{.at = {narrow, 0}},
+  const Argument arguments[] = {{.at = {narrow, 0, nullptr}},
                                 {.result = result}};  // the sum of one entry is that entry
   cuda::run(*cuda::Built<SumEntries>::find(append(0, format)), name, queue, arguments, 1);
   return true;
@@ -59,18 +59,20 @@ bool try_reduction(const Queue& queue, const char* name, Format format, Cell* re
 
 bool try_cublas(Scale /*functor*/, const Queue& queue, const Factor& a, const VectorView& x,
                 const VectorView& r) {
-  return try_update(queue, "cublasScalEx", r.format, a,
-                    [&](const CudaDevice::Launch& launch, const void* alpha) {
-                      if (r.data != x.data) queue.device.copy(r.data, x.data, x.bytes());
-                      const cudaDataType compute = compute_type(r.format);
-                      return cublasScalEx_64(launch.cublas(), r.size, alpha, compute, r.data,
-                                             data_type(r.format), 1, compute);
-                    });
+  return x.format == r.format && try_update(queue, "cublasScalEx", r.format, a,
+                                            [&](const CudaDevice::Launch& launch, const void* alpha) {
+                                              if (r.data != x.data)
+                                                queue.device.copy(r.data, x.data, x.bytes());
+                                              const cudaDataType compute = compute_type(r.format);
+                                              return cublasScalEx_64(launch.cublas(), r.size, alpha, compute,
+                                                                     r.data, data_type(r.format), 1, compute);
+                                            });
 }
 
 bool try_cublas(Axpy /*functor*/, const Queue& queue, const Factor& a, const VectorView& x,
                 const VectorView& y) {
-  return try_update(queue, "cublasAxpyEx", y.format, a,
+  return x.format == y.format &&
+         try_update(queue, "cublasAxpyEx", y.format, a,
                     [&](const CudaDevice::Launch& launch, const void* alpha) {
                       const cudaDataType compute = compute_type(y.format);
                       return cublasAxpyEx_64(launch.cublas(), y.size, alpha, compute, x.data,
@@ -79,10 +81,11 @@ bool try_cublas(Axpy /*functor*/, const Queue& queue, const Factor& a, const Vec
 }
 
 bool try_cublas(Dot /*functor*/, const Queue& queue, const VectorView& x, const VectorView& y, Cell* result) {
-  return try_reduction(queue, "cublasDotEx", x.format, result, [&](cublasHandle_t handle, void* narrow) {
-    return cublasDotEx_64(handle, x.size, x.data, data_type(x.format), 1, y.data, data_type(y.format), 1,
-                          narrow, data_type(x.format), compute_type(x.format));
-  });
+  return x.format == y.format &&
+         try_reduction(queue, "cublasDotEx", x.format, result, [&](cublasHandle_t handle, void* narrow) {
+           return cublasDotEx_64(handle, x.size, x.data, data_type(x.format), 1, y.data, data_type(y.format),
+                                 1, narrow, data_type(x.format), compute_type(x.format));
+         });
 }
 
 bool try_cublas(Norm2 /*functor*/, const Queue& queue, const VectorView& x, Cell* result) {

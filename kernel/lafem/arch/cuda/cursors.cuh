@@ -8,16 +8,6 @@
 
 namespace lafem::detail::cuda {
 
-/// A thread's share of a tile: `packs` runs of `width` entries. The widest format moves 16 bytes at a
-/// time, and neighbouring threads take neighbouring runs.
-template <class Signature>
-struct Tile {
-  using T = typename Signature::Type;
-  static constexpr int width = 16 / Signature::widest_entry;
-  static constexpr int packs = Signature::vectors <= 2 ? 4 : 2;
-  static constexpr Index size = Index{block_threads} * packs * width;
-};
-
 /// The entries of one pack of a vector.
 struct VectorRun {
   Index first;
@@ -44,6 +34,20 @@ struct MatrixRun : VectorRun {
     const unsigned crossed = i == 0 ? 0 : (i + rows - rest) / rows;
     return first + i + (column + crossed) * gap;
   }
+};
+
+/// Entries that move in one instruction.
+template <class S, int width>
+struct alignas(sizeof(S) * width) Pack {
+  static constexpr int bytes = sizeof(S) * width;
+  using Raw =
+      Select<bytes == 16, uint4, Select<bytes == 8, uint2, Select<bytes == 4, unsigned, unsigned short>>>;
+  S entry[width];
+
+  static __device__ Pack at(const S* from) {
+    return bit_cast<Pack>(Raw(*reinterpret_cast<const Raw*>(from)));
+  }
+  __device__ void store(S* to) const { *reinterpret_cast<Raw*>(to) = bit_cast<Raw>(*this); }
 };
 
 /// The steps that a cursor has no work in.
@@ -88,14 +92,6 @@ template <class Tile, class S, bool reads, bool writes, int argument, int word>
 class Cursor<Tile, Placed<Entries<S, reads, writes>, argument, word>> : public Idle {
   using T = typename Tile::T;
 
-  struct alignas(sizeof(S) * Tile::width) Pack {
-    S entry[Tile::width];
-  };
-
-  /// The built-in type of a pack's size, which is sure to move in one instruction.
-  using Raw = Select<sizeof(Pack) == 16, uint4,
-                     Select<sizeof(Pack) == 8, uint2, Select<sizeof(Pack) == 4, unsigned, unsigned short>>>;
-
  public:
   __device__ explicit Cursor(const Argument* arguments)
       : data_(static_cast<S*>(arguments[argument].at.data)), gap_(arguments[argument].at.gap) {}
@@ -103,7 +99,7 @@ class Cursor<Tile, Placed<Entries<S, reads, writes>, argument, word>> : public I
   template <bool whole, class Run>
   __device__ void load(int pack, const Run& run) {
     if constexpr (reads && whole) {
-      packs_[pack] = bit_cast<Pack>(Raw(*reinterpret_cast<const Raw*>(data_ + run.place(0, gap_))));
+      packs_[pack] = Pack<S, Tile::width>::at(data_ + run.place(0, gap_));
     } else if constexpr (reads) {
 #pragma unroll
       for (int i = 0; i < Tile::width; ++i)
@@ -123,7 +119,7 @@ class Cursor<Tile, Placed<Entries<S, reads, writes>, argument, word>> : public I
   template <bool whole, class Run>
   __device__ void store(int pack, const Run& run) {
     if constexpr (writes && whole) {
-      *reinterpret_cast<Raw*>(data_ + run.place(0, gap_)) = bit_cast<Raw>(packs_[pack]);
+      packs_[pack].store(data_ + run.place(0, gap_));
     } else if constexpr (writes) {
 #pragma unroll
       for (int i = 0; i < Tile::width; ++i) {
@@ -135,7 +131,70 @@ class Cursor<Tile, Placed<Entries<S, reads, writes>, argument, word>> : public I
  private:
   S* data_;
   Index gap_;
-  Pack packs_[Tile::packs];
+  Pack<S, Tile::width> packs_[Tile::packs];
+};
+
+/// Block fixed point. It is stored in whole blocks, so packs are never ragged. Neighbouring threads share a
+/// block, and all of a warp must store together.
+template <class Tile, class S, bool reads, bool writes, int argument, int word>
+  requires is_fixed<S>
+class Cursor<Tile, Placed<Entries<S, reads, writes>, argument, word>> : public Idle {
+  using T = typename Tile::T;
+  static constexpr int sharers = fixed_block / Tile::width;
+
+ public:
+  __device__ explicit Cursor(const Argument* arguments)
+      : data_(static_cast<S*>(arguments[argument].at.data)), scales_(arguments[argument].at.scales) {}
+
+  template <bool whole, class Run>
+  __device__ void load(int pack, const Run& run) {
+    if (reads && (whole || run.has(0))) {
+      packs_[pack] = Pack<S, Tile::width>::at(data_ + run.first);
+      scale_[pack] = scales_[block_of(run.first)];
+    }
+  }
+
+  __device__ T get(int pack, int entry, Index /*index*/) const {
+    return reads ? cast<T>(decode(packs_[pack].entry[entry], scale_[pack])) : T{};
+  }
+
+  __device__ void put(int /*pack*/, int entry, const T& value) {
+    if constexpr (writes) results_[entry] = cast<Compute<S>>(value);
+  }
+
+  template <bool whole, class Run>
+  __device__ void store(int pack, const Run& run) {
+    if constexpr (writes) {
+      int largest = 0;
+#pragma unroll
+      for (int i = 0; i < Tile::width; ++i) {
+        if (!whole && !run.has(i)) results_[i] = {};
+        largest = larger(largest, size_bits(results_[i]));
+      }
+#pragma unroll
+      for (int mask = sharers / 2; mask > 0; mask /= 2)
+        largest = larger(largest, __shfl_xor_sync(~0U, largest, mask));
+      if (!whole && block_of(run.first) * fixed_block >= run.end) return;
+
+      const float scale = fixed_scale(largest);
+      const float inverse = 1 / scale;
+#pragma unroll
+      for (int i = 0; i < Tile::width; ++i) encode(packs_[pack].entry[i], results_[i], inverse);
+      packs_[pack].store(data_ + run.first);
+      if (threadIdx.x % sharers == 0) scales_[block_of(run.first)] = scale;
+    }
+  }
+
+ private:
+  static __device__ Index block_of(Index entry) {
+    return static_cast<Index>(static_cast<unsigned long>(entry) / fixed_block);
+  }
+
+  S* data_;
+  float* scales_;
+  Pack<S, Tile::width> packs_[Tile::packs];
+  float scale_[Tile::packs];
+  Compute<S> results_[Tile::width];
 };
 
 template <class Tile, class Accumulator, int argument, int word>

@@ -8,6 +8,16 @@ namespace lafem::detail::cuda {
 inline constexpr int warp_size = 32;
 inline constexpr int block_threads = 256;
 
+/// A thread's share of a tile: `packs` runs of `width` entries. The widest format moves 16 bytes at a
+/// time, and neighbouring threads take neighbouring runs.
+template <class Signature>
+struct Tile {
+  using T = typename Signature::Type;
+  static constexpr int width = 16 / Signature::widest_entry;
+  static constexpr int packs = Signature::vectors <= 2 ? 4 : 2;
+  static constexpr Index size = Index{block_threads} * packs * width;
+};
+
 /// A reduction is cut into at most this many chunks.
 inline constexpr int max_chunks = 4096;
 inline constexpr int max_words = 8;

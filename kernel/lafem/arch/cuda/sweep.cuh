@@ -60,11 +60,16 @@ __device__ __forceinline__ void sweep_over(const Argument* arguments, const Plan
 }
 
 template <class Functor, class Signature, class Run>
-__global__ void __launch_bounds__(block_threads)
-    sweep(const Arguments<Signature::arguments> arguments, const Plan plan) {
+__device__ __forceinline__ void sweep_body(const Argument* arguments, const Plan& plan) {
   static_assert(Signature::words <= max_words, "too many results for one functor");
   if (plan.halt != nullptr && *plan.halt != 0) return;
-  sweep_over<Functor, Signature, Run>(arguments.at, plan, typename Signature::Operands{});
+  sweep_over<Functor, Signature, Run>(arguments, plan, typename Signature::Operands{});
+}
+
+template <class Functor, class Signature, class Run>
+__global__ void __launch_bounds__(block_threads)
+    sweep(const Arguments<Signature::arguments> arguments, const Plan plan) {
+  sweep_body<Functor, Signature, Run>(arguments.at, plan);
 }
 
 }  // namespace lafem::detail::cuda

@@ -43,6 +43,7 @@ void batch_gemm(const Queue& queue, const BatchView& c, const BatchView& a, Op o
   if (overlap(c.all(), a.all()) || overlap(c.all(), b.all()))
     fail("batch gemm: the output overlaps an input");
   if (c.all().size() == 0) return;
+  const Activity activity(queue.device, "batch_gemm");
   if (left.columns() == 0 || alpha == zero) return rescale(queue, c.all(), beta);
 
   const Format format = c.first.format;
@@ -82,6 +83,7 @@ void batch_invert(const Queue& queue, const BatchView& inverses, const BatchView
   check_entrywise("invert", inverses.all(), a.all());
   if (a.all().size() == 0) return;
 
+  const Activity activity(queue.device, "batch_invert");
   const BatchInversion job{inverses.first.data, a.first.data, static_cast<int>(n), a.count, failure};
   if (queue.device.is_host()) generic::batch_invert(job, a.first.format);
   else if constexpr (has_cuda) cuda::batch_invert(queue, job, a.first.format);

@@ -28,6 +28,7 @@ void copy(const Queue& queue, const MatrixView& y, const MatrixView& x) {
   }
   check_entrywise("copy", y, x);
   if (y.is(x)) return;
+  const Activity activity(queue.device, "copy");
   if (x.has_gaps() || y.has_gaps())
     queue.device.copy_runs(y.data, y.pitch(), x.data, x.pitch(), x.rows * bytes_of(x.format), x.columns);
   else queue.device.copy(y.data, x.data, x.bytes());

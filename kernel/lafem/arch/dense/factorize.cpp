@@ -27,6 +27,7 @@ Factors::Factors(const Context& context, const MatrixView& a, std::optional<Uplo
   const PivotReport blank;
   device.copy(report, &blank, sizeof blank);
   if (a.rows == 0) return;
+  const Activity activity(device, triangle ? "cholesky" : "lu");
 
   if (triangle) {
     const Range all{0, a.rows};
@@ -65,6 +66,7 @@ void Factors::solve(const MatrixView& b, Op op) const {
   if (overlap(b, matrix_)) fail("{} solve: the right-hand sides overlap the factors", name());
   if (b.size() == 0) return;
   Device& device = *device_of(context_);
+  const Activity activity(device, triangle_ ? "cholesky_solve" : "lu_solve");
 
   if (triangle_) {  // L L^H or U^H U
     const bool lower = *triangle_ == Uplo::lower;

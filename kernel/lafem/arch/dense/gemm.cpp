@@ -60,6 +60,7 @@ void gemm(const Queue& queue, const MatrixView& c, const OpView& a, const OpView
           const DenseOptions& options) {
   check_gemm("gemm", c, a, b);
   if (c.size() == 0) return;
+  const Activity activity(queue.device, "gemm");
   if (a.columns() == 0 || alpha == zero) return rescale(queue, c, beta);
 
   if (queue.device.is_host() && a.stored.format != compute_format(a.stored.format))

@@ -6,6 +6,7 @@
 namespace lafem::detail::arch {
 
 void matrix_norm(const Queue& queue, Cell* result, const MatrixView& a, MatrixNorm norm) {
+  const Activity activity(queue.device, "matrix_norm");
   const bool along_rows = norm == MatrixNorm::row_sums;
   const bool sums_remain = along_rows ? a.columns > 1 : norm == MatrixNorm::column_sums && a.rows > 1;
   if (!a.has_gaps() && (!sums_remain || a.size() == 0)) {

@@ -53,6 +53,7 @@ struct PackTriangle {
 /// Packs `block`, which is coupling(t.side, t.matrix, output, input) or a copy of it, into `to`.
 inline OpView pack_triangle(const Queue& queue, const MatrixView& to, const OpView& block, const Triangle& t,
                             Range output, Range input) {
+  const Activity activity(queue.device, "pack_triangle");
   const bool rows_are_output = (t.side == Side::left) != transposes(t.matrix.op);
   const Index shift = rows_are_output ? input.first - output.first : output.first - input.first;
   const MatrixView& from = block.stored;

@@ -12,6 +12,7 @@ void apply_op(const Queue& queue, const MatrixView& y, const OpView& x) {
   if (y.size() == 0) return;
   if (x.op == Op::none) return copy(queue, y, x.stored);
   if (x.op == Op::conjugate) return conjugate(queue, y, x.stored);
+  const Activity activity(queue.device, "transpose");
   if (y.is(x.stored)) return apply_op(queue, y, {copy_of(queue, x.stored, y.format), x.op});
   if (overlap(y, x.stored)) fail_overlap("transpose");
 

@@ -114,6 +114,7 @@ void check_triangular(const char* operation, const MatrixView& c, const Triangle
 void trmm(const Queue& queue, const MatrixView& c, const Triangle& t, const MatrixView& b, Cell alpha,
           const DenseOptions& options) {
   check_triangular("trmm", c, t, b);
+  const Activity activity(queue.device, "trmm");
   if (c.size() == 0 || alpha == zero) return rescale(queue, c, zero);
 
   const Kernels kernels = queue.device.kernels;
@@ -133,6 +134,7 @@ void trmm(const Queue& queue, const MatrixView& c, const Triangle& t, const Matr
 void trsm(const Queue& queue, const MatrixView& c, const Triangle& t, const MatrixView& b, Cell alpha,
           const DenseOptions& options) {
   check_triangular("trsm", c, t, b);
+  const Activity activity(queue.device, "trsm");
   if (c.size() == 0 || alpha == zero) return rescale(queue, c, zero);
 
   // Later unknowns are computed from earlier ones, so those must not have been rounded to 16 bits.

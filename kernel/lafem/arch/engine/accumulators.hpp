@@ -83,6 +83,11 @@ struct DoublesNorm {
 template <class S>
 using Norm = Select<is_same<Real<Compute<S>>, double>, DoublesNorm, SinglesNorm>;
 
+/// For an index below 2^52. A cast would not vectorise.
+LAFEM_HOST_DEVICE double as_double(Index index) {
+  return bit_cast<double>(index | bit_cast<Index>(0x1p52)) - 0x1p52;
+}
+
 /// The largest magnitude and its first position, which the result holds as its two parts. NaN is the
 /// largest of all. Positions must be added in rising order.
 struct Peak {
@@ -92,20 +97,49 @@ struct Peak {
 
   static LAFEM_HOST_DEVICE bool exceeds(double a, double b) { return !(a <= b) && b == b; }
 
+  static LAFEM_HOST_DEVICE bool beats(const double* a, const double* b) {
+    return exceeds(a[value], b[value]) || (!exceeds(b[value], a[value]) && a[position] < b[position]);
+  }
+
   LAFEM_HOST_DEVICE void add(double size, Index index) {
-    const double at =
-        bit_cast<double>(index | bit_cast<Index>(0x1p52)) - 0x1p52;  // a cast would not vectorise
-    word[position] = exceeds(size, word[value]) ? at : word[position];
+    word[position] = exceeds(size, word[value]) ? as_double(index) : word[position];
     word[value] = exceeds(size, word[value]) ? size : word[value];
   }
 
   LAFEM_HOST_DEVICE void merge(const Peak& other) {
-    const bool wins = exceeds(other.word[value], word[value]) ||
-                      (!exceeds(word[value], other.word[value]) && other.word[position] < word[position]);
-    if (wins) *this = other;
+    if (beats(other.word, word)) *this = other;
   }
 
   LAFEM_HOST_DEVICE Cell result() const { return {word[value], word[position]}; }
+};
+
+/// The greatest number, or with a sign of -1 the least, and its first position, as Peak has them. NaN beats
+/// all.
+template <int sign>
+struct Extreme {
+  static constexpr int words = 2;
+  enum { value, place };  ///< the value times the sign; the position plus one, so that zero means none yet
+  double word[words];
+
+  LAFEM_HOST_DEVICE void add(double x, Index index = 0) {
+    const bool wins = word[place] == 0 || Peak::exceeds(sign * x, word[value]);
+    word[place] = wins ? as_double(index + 1) : word[place];
+    word[value] = wins ? sign * x : word[value];
+  }
+
+  LAFEM_HOST_DEVICE void merge(const Extreme& other) {
+    if (other.word[place] != 0 && (word[place] == 0 || Peak::beats(other.word, word))) *this = other;
+  }
+
+  LAFEM_HOST_DEVICE Cell result() const {
+    constexpr double infinity = bit_cast<double>(0x7ff0000000000000L);
+    return {sign * (word[place] == 0 ? -infinity : word[value]), word[place] - 1};
+  }
+};
+
+/// The greatest number alone.
+struct Greatest : Extreme<1> {
+  LAFEM_HOST_DEVICE Cell result() const { return {Extreme::result().re, 0}; }
 };
 
 /// An accumulator whose words lie `stride` apart.

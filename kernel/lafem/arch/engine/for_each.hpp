@@ -27,6 +27,7 @@ struct BuiltTask {
 template <class Task>
 void for_each(const Queue& queue, Index count, const Task& task) {
   if (count == 0 || queue.has_halted()) return;
+  const Activity activity(queue.device, Task::name);
   if (queue.device.is_host()) generic::BuiltTask<Task>::run(count, task);
   else if constexpr (has_cuda) cuda::BuiltTask<Task>::run(queue, count, task);
 }

@@ -5,6 +5,12 @@
 
 namespace lafem::detail {
 
+void copy_bits(Device& device, const VectorView& y, const VectorView& x) {
+  device.copy(y.data, x.data, stored_entries(x.size, x.format) * bytes_of(x.format));
+  if (x.scales != nullptr)
+    device.copy(y.scales, x.scales, scale_count(x.size, x.format) * Index{sizeof(float)});
+}
+
 void fail_sizes(const char* operation, Index first, Index second) {
   fail("{}: the vectors differ in size, {} and {}", operation, first, second);
 }

@@ -11,14 +11,14 @@ namespace lafem::detail {
 void check_entrywise(const char* operation, const MatrixView& output, const MatrixView& input);
 
 inline Argument argument_for(const MatrixView& matrix) {
-  return {.at = {matrix.data, matrix.ld - matrix.rows}};
+  return {.at = {matrix.data, matrix.ld - matrix.rows, nullptr}};
 }
 
 /// The same as run(), with a MatrixView for each vector. The last is the output, and there are no results.
 template <class Functor, class... Value>
 void run_on_matrices(const Queue& queue, const Value&... value) {
   static_assert(Functor::on_matrices);
-  using Shape = SignatureOf<Functor, decltype(first_of(typename Functor::Formats{}))>;
+  using Shape = ShapeOf<Functor>;
   constexpr About about = Functor::about;
   const MatrixView output = std::get<sizeof...(Value) - 1>(std::tie(value...));
 
@@ -45,12 +45,13 @@ void run_on_matrices(const Queue& queue, const Value&... value) {
   }
   if (queue.has_halted()) return;
 
+  const Activity activity(queue.device, about.name);
   const Argument arguments[] = {argument_for(value)...};
   if (queue.device.is_host()) {
     generic::run_on_columns(built<generic::Built<Functor>>(about.name, key), arguments, entry_bytes,
                             output.rows, output.columns);
   } else if constexpr (has_cuda) {
-    cuda::run(built<cuda::Built<Functor>>(about.name, key), about.name, queue, arguments, output.size(),
+    cuda::run(built<cuda::Built<Functor>>(about.name, key), about.name, queue, arguments, output.size(), {},
               output.rows);
   }
   const Index traffic = [&]<class... Kind>(List<Kind...>) {

@@ -58,6 +58,7 @@ struct Reduce : Operand {
 struct Location {
   void* data;
   Index gap;
+  float* scales;  ///< of block fixed point
 };
 
 /// One operand's value in one call.
@@ -96,6 +97,13 @@ struct Computes {
   static constexpr int arguments = sizeof...(Kind);
   static constexpr int words = (Kind::words + ...);
   static constexpr int vectors = ((Kind::entry_bytes > 0 ? 1 : 0) + ...);
+  static constexpr unsigned bits(const bool (&flags)[sizeof...(Kind)]) {
+    unsigned mask = 0;
+    for (int i = 0; i < arguments; ++i) mask |= flags[i] ? 1U << i : 0;
+    return mask;
+  }
+  static constexpr unsigned vector_arguments = bits({(Kind::entry_bytes > 0)...});  ///< a bit for each
+  static constexpr unsigned result_arguments = bits({(Kind::words > 0)...});
   static constexpr int widest_entry = [] {
     int bytes = 0;
     ((bytes = bytes < Kind::entry_bytes ? Kind::entry_bytes : bytes), ...);
@@ -120,9 +128,36 @@ struct SignatureFor<Functor, List<S...>> {
 template <class Functor, class Storages>
 using SignatureOf = typename SignatureFor<Functor, Storages>::Type;
 
+template <class... A, class... B>
+List<A..., B...> operator+(List<A...>, List<B...>);
+template <class... Lists>
+using Join = decltype((Lists{} + ...));
+
 /// Formats for functors with one storage type.
 template <class... S>
 using Each = List<List<S>...>;
-using EveryFormat = Each<double, float, Half, BFloat16, Complex<double>, Complex<float>>;
+using PlainFormats = Each<double, float, Half, BFloat16, Complex<double>, Complex<float>>;
+using EveryFormat = Join<PlainFormats, Each<Fixed16, ComplexFixed16>>;
+
+/// Formats for functors with two, X and Y.
+template <class... S>
+using Alike = List<List<S, S>...>;
+template <class Y, class... X>
+using Into = List<List<X, Y>...>;
+template <class... X, class... Y>
+List<List<Y, X>...> reversed(List<List<X, Y>...>);
+using AlikePairs =
+    Alike<double, float, Half, BFloat16, Complex<double>, Complex<float>, Fixed16, ComplexFixed16>;
+
+/// Each arithmetic type with those that are narrower: what mixed-precision solvers combine.
+using WiderPairs =
+    Join<Into<double, float, Half, BFloat16, Fixed16>, Into<float, Half, BFloat16, Fixed16>,
+         Into<Complex<double>, Complex<float>, ComplexFixed16>, Into<Complex<float>, ComplexFixed16>>;
+using AlikeOrWider = Join<AlikePairs, WiderPairs>;
+using NarrowerPairs = decltype(reversed(WiderPairs{}));
+
+/// The type that X and Y are computed in together.
+template <class X, class Y>
+using Common = Select<(sizeof(Compute<X>) > sizeof(Compute<Y>)), Compute<X>, Compute<Y>>;
 
 }  // namespace lafem::detail

@@ -11,8 +11,17 @@ struct VectorView {
   void* data;
   Index size;
   Format format;
+  float* scales = nullptr;  ///< of block fixed point
 
+  /// Of the entries alone.
   Index bytes() const { return size * bytes_of(format); }
+  Index bytes_with_scales() const { return bytes() + scale_count(size, format) * Index{sizeof(float)}; }
+
+  /// In block fixed point, `first` is on a block's boundary.
+  VectorView range(Index first, Index count) const {
+    return {static_cast<char*>(data) + first * bytes_of(format), count, format,
+            scales + scale_count(first, format)};
+  }
 };
 
 inline bool overlap(const void* a, Index a_bytes, const void* b, Index b_bytes) {

@@ -7,8 +7,17 @@
 
 namespace lafem::detail::generic {
 
+/// Asks for the block that lies 2 KiB ahead.
+template <class S>
+void prefetch_ahead(const S* entries) {
+  constexpr int line = 64;
+  for (int byte = 0; byte < block * int{sizeof(S)}; byte += line)
+    __builtin_prefetch(reinterpret_cast<const char*>(entries) + 2048 + byte);
+}
+
 /// The steps that a cursor has no work in.
 struct Idle {
+  void prefetch(Index /*first*/) const {}
   void load(Index /*first*/, int /*count*/) {}
   template <class Value>
   void put(int /*lane*/, const Value& /*value*/) {}
@@ -47,6 +56,7 @@ template <class Target, class T, class S, bool reads, bool writes, int argument,
 class Cursor<Target, T, Placed<Entries<S, reads, writes>, argument, word>> : public Idle {
  public:
   explicit Cursor(const Argument* arguments) : data_(static_cast<S*>(arguments[argument].at.data)) {}
+  void prefetch(Index first) const { prefetch_ahead(data_ + first); }
   void load(Index first, int /*count*/) { block_ = data_ + first; }
 
   // Complex entries move part by part, because the vectoriser does not split whole structures.
@@ -76,6 +86,7 @@ template <class Target, class T, bool reads, bool writes, int argument, int word
 class Cursor<Target, T, Placed<Entries<Half, reads, writes>, argument, word>> : public Idle {
  public:
   explicit Cursor(const Argument* arguments) : data_(static_cast<Half*>(arguments[argument].at.data)) {}
+  void prefetch(Index first) const { prefetch_ahead(data_ + first); }
 
   void load(Index first, int count) {
     block_ = data_ + first;
@@ -99,6 +110,50 @@ class Cursor<Target, T, Placed<Entries<Half, reads, writes>, argument, word>> : 
   Half* data_;
   Half* block_ = nullptr;
   float floats_[block];
+};
+
+/// Block fixed point, whose blocks are the loop's.
+template <class Target, class T, class S, bool reads, bool writes, int argument, int word>
+  requires is_fixed<S>
+class Cursor<Target, T, Placed<Entries<S, reads, writes>, argument, word>> : public Idle {
+  static_assert(block == fixed_block);
+
+ public:
+  explicit Cursor(const Argument* arguments)
+      : data_(static_cast<S*>(arguments[argument].at.data)), scales_(arguments[argument].at.scales) {}
+  void prefetch(Index first) const { prefetch_ahead(data_ + first); }
+
+  void load(Index first, int /*count*/) {
+    first_ = first;
+    if constexpr (reads) scale_ = scales_[first / block];
+  }
+
+  T get(int lane) const { return reads ? cast<T>(decode(data_[first_ + lane], scale_)) : T{}; }
+
+  void put(int lane, const T& value) {
+    if constexpr (writes) floats_[lane * parts] = cast<float>(real(value));
+    if constexpr (writes && parts == 2) floats_[lane * parts + 1] = cast<float>(imag(value));
+  }
+
+  void store(int count) {
+    if constexpr (writes) {
+      for (int i = count * parts; i < block * parts; ++i) floats_[i] = 0;
+      int largest = 0;
+      for (const float part : floats_) largest = larger(largest, size_bits(part));
+      const float inverse = 1 / (scales_[first_ / block] = fixed_scale(largest));
+      auto* const steps = reinterpret_cast<short*>(data_ + first_);
+      for (int i = 0; i < block * parts; ++i) steps[i] = to_steps(floats_[i], inverse);
+    }
+  }
+
+ private:
+  static constexpr int parts = is_complex<S> ? 2 : 1;
+
+  S* data_;
+  float* scales_;
+  Index first_ = 0;
+  float scale_ = 0;
+  float floats_[block * parts];
 };
 
 /// Each lane has an accumulator of its own, so the order of the additions is the same for any vector width.

@@ -32,16 +32,17 @@ struct Built {
 
 inline constexpr Index chunk_grain = 4096;
 
-void run_in_chunks(const Loop& loop, const Argument* arguments, Index size, Index bytes);
+void run_in_chunks(const Loop& loop, const Argument* arguments, Index size, Index bytes, int threads);
 
 /// For a functor with no results, on matrices. `entry_bytes` has one for each argument, zero for a
 /// coefficient.
 void run_on_columns(const Loop& loop, std::span<const Argument> arguments, const Index* entry_bytes,
                     Index rows, Index columns);
 
-inline void run(const Loop& loop, const Argument* arguments, Index size, Index bytes) {
+/// With no threads given, their number follows from the bytes.
+inline void run(const Loop& loop, const Argument* arguments, Index size, Index bytes, int threads) {
   if (size > chunk_grain) {
-    run_in_chunks(loop, arguments, size, bytes);
+    run_in_chunks(loop, arguments, size, bytes, threads);
     return;
   }
   double partial[max_words];

@@ -24,9 +24,12 @@ inline void step(Index first, int count, Cursors&... cursor) {
   (cursor.store(count), ...);
 }
 
-template <class Functor, class... Cursors>
+template <class Functor, bool prefetches, class... Cursors>
 inline void sweep_with(Index begin, Index end, double* partial, Cursors&&... cursor) {
-  for (; begin + block <= end; begin += block) step<Functor>(begin, block, cursor...);
+  for (; begin + block <= end; begin += block) {
+    if constexpr (prefetches) (cursor.prefetch(begin), ...);
+    step<Functor>(begin, block, cursor...);
+  }
   if (begin < end) step<Functor>(begin, static_cast<int>((end - begin) % block), cursor...);
   (cursor.hand_in(partial), ...);
 }
@@ -39,9 +42,14 @@ struct LoopFor<Functor, Signature, List<Operands...>> {
   static_assert(Signature::words <= max_words, "too many results for one functor");
   using T = typename Signature::Type;
 
+  /// Prefetches keep memory busy while a loop computes, but would slow those that do little but load, in the
+  /// cache.
+  static constexpr bool is_bound_by_loads =
+      is_same<T, double> && Signature::widest_entry == 8 && Signature::vectors == 2;
+
   template <class Target>
   static void sweep(const Argument* arguments, Index begin, Index end, double* partial) {
-    sweep_with<Functor>(begin, end, partial, Cursor<Target, T, Operands>(arguments)...);
+    sweep_with<Functor, !is_bound_by_loads>(begin, end, partial, Cursor<Target, T, Operands>(arguments)...);
   }
 
   static void finish(const Argument* arguments, const double* partials, Index chunks) {

@@ -42,14 +42,20 @@ void Conveyor::upload_through_pinned(const MatrixView& to, const MatrixView& fro
 }
 
 void Conveyor::download(int slot, const MatrixView& to, const MatrixView& from) {
-  // A copy to pageable memory blocks its caller, so it gets a thread. On the CPU it is put off as long as the
-  // dependencies allow, which is the order in which a missing one would show.
-  const auto policy = compute_.is_host() ? std::launch::deferred : std::launch::async;
-  downloads_[slot] = {to, std::async(policy, [this, to, from, computed = compute_.mark()] {
-                        compute_.wait(computed);
-                        arch::copy(*down_, to, from);
-                        down_->synchronize();
-                      })};
+  const auto queue_copy = [this, to, from, computed = compute_.mark()] {
+    down_->queue_wait(computed);
+    arch::copy(*down_, to, from);
+    return down_->mark();
+  };
+  if (!compute_.is_host() && down_->can_reach(to.data)) {
+    downloads_[slot] = {
+        to, std::async(std::launch::deferred, [this, copied = queue_copy()] { down_->wait(copied); })};
+  } else {
+    // A copy to pageable memory blocks its caller, so it gets a thread. On the CPU it is put off as long as
+    // the dependencies allow, which is the order in which a missing one would show.
+    downloads_[slot] = {to, std::async(compute_.is_host() ? std::launch::deferred : std::launch::async,
+                                       [this, queue_copy] { down_->wait(queue_copy()); })};
+  }
   downloaded_bytes += to.bytes();
 }
 
@@ -60,7 +66,7 @@ void Conveyor::finish_download(int slot) {
 
 void Conveyor::abandon() noexcept {
   downloads_ = {};
-  for (Device* device : {up_.get(), &compute_}) {
+  for (Device* device : {up_.get(), &compute_, down_.get()}) {
     try {
       device->synchronize();
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first error is on its way out

@@ -26,17 +26,6 @@ Tiling longest_fit(const StreamedShape& shape, Index lines, Index depth, Index b
   return {lines, enough == none ? 0 : side_for(shape.length, enough), depth};
 }
 
-/// Spends what is left of the budget on slices up to twice as deep. A slice across the columns travels as
-/// many short runs, and the copy engine takes about as long for a run as for 6 KiB.
-Tiling deepened(Tiling tiling, const StreamedShape& shape, Index budget) {
-  const Index limit = smaller(shape.depth, 2 * tiling.depth);
-  const Index step = larger(tiling.depth / 16, least_side);
-  while (tiling.depth + step <= limit &&
-         Tiling{tiling.lines, tiling.length, tiling.depth + step}.bytes(shape) <= budget)
-    tiling.depth += step;
-  return tiling;
-}
-
 }  // namespace
 
 Index Tiling::bytes(const StreamedShape& shape) const {
@@ -47,9 +36,11 @@ Index Tiling::bytes(const StreamedShape& shape) const {
 }
 
 Tiling choose_tiling(const char* operation, const StreamedShape& shape, Index budget) {
-  // Slices take about a tenth of the budget: deeper ones run gemm little faster, and shrink the tiles.
-  const auto entries = static_cast<double>(larger<Index>(budget, 0) / bytes_of(compute_format(shape.input)));
-  const auto deepest = static_cast<Index>(std::bit_floor(static_cast<std::size_t>(std::sqrt(entries) / 32)));
+  // Slices take about a fifth of the budget. A slice across the columns travels as many short runs, and those
+  // reach the link's speed only from 8 KiB on; that is worth more than the larger tiles that thinner ones
+  // allow.
+  const auto entries = double(larger<Index>(budget, 0)) / double(bytes_of(compute_format(shape.input)));
+  const auto deepest = static_cast<Index>(std::bit_floor(static_cast<std::size_t>(std::sqrt(entries) / 16)));
   const Index depth = smaller(shape.depth, larger(deepest, least_side));
 
   Tiling best{};
@@ -68,7 +59,7 @@ Tiling choose_tiling(const char* operation, const StreamedShape& shape, Index bu
     }
     if (across == 1) break;
   }
-  if (best.length > 0) return deepened(best, shape, budget);
+  if (best.length > 0) return best;
 
   const Tiling smallest{smaller(shape.lines, least_side), smaller(shape.length, least_side),
                         smaller(shape.depth, least_side)};

@@ -1,0 +1,85 @@
+#include <lafem/arch/cuda/device_headers.hpp>
+#include <lafem/arch/fused/trace.hpp>
+#include <lafem/runtime/cuda_device.hpp>
+#include <lafem/runtime/cuda_status.hpp>
+#include <lafem/util/disk_cache.hpp>
+
+#include <nvrtc.h>
+
+#include <array>
+#include <map>
+
+namespace lafem::detail::cuda {
+namespace {
+
+void check_nvrtc(nvrtcResult status) {
+  if (status != NVRTC_SUCCESS) fail<DeviceError>("fused: {}", nvrtcGetErrorString(status));
+}
+
+/// All that the machine code depends on, besides the source and the architecture.
+std::string toolchain() {
+  int major = 0;
+  int minor = 0;
+  check_nvrtc(nvrtcVersion(&major, &minor));
+  std::string headers;
+  for (const char* text : device_header_texts()) headers += text;
+  return fmt::format("NVRTC {}.{}, headers {:x}", major, minor, std::hash<std::string>{}(headers));
+}
+
+std::string run_nvrtc(const std::string& source, int architecture) {
+  nvrtcProgram program = nullptr;
+  check_nvrtc(nvrtcCreateProgram(&program, source.c_str(), "fused.cu",
+                                 static_cast<int>(device_header_names().size()), device_header_texts().data(),
+                                 device_header_names().data()));
+  const std::shared_ptr<void> owner(nullptr, [&](void*) { nvrtcDestroyProgram(&program); });
+  const auto fetch = [&](auto get_size, auto get) {
+    std::size_t size = 0;
+    check_nvrtc(get_size(program, &size));
+    std::string bytes(size, '\0');
+    check_nvrtc(get(program, bytes.data()));
+    return bytes;
+  };
+
+  const std::string target = fmt::format("--gpu-architecture=sm_{}", architecture);
+  const std::array options{target.c_str(), "--std=c++20", "--device-as-default-execution-space",
+                           "-D__builtin_fabs=fabs", "-D__builtin_sqrt=sqrt"};
+  if (nvrtcCompileProgram(program, options.size(), options.data()) != NVRTC_SUCCESS) {
+    fail<DeviceError>("fused: NVRTC could not compile the kernel:\n{}",
+                      fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog));
+  }
+  return fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN);
+}
+
+}  // namespace
+
+std::string compile(const std::string& source, int architecture) {
+  static const std::string tools = toolchain();
+  const std::string key = fmt::format("kernel for sm_{} by {}\n{}", architecture, tools, source);
+  if (auto cached = cache_read(key)) return std::move(*cached);
+  std::string code = run_nvrtc(source, architecture);
+  cache_write(key, code);
+  return code;
+}
+
+const void* load(Device& device, const std::string& source) {
+  struct Loaded {
+    std::string code;  // CUDA reads it when the kernel first runs on a GPU
+    cudaKernel_t kernel = nullptr;
+  };
+  static std::mutex mutex;
+  static auto& all = *new std::map<std::pair<int, std::string>, Loaded>;  // never destroyed, like the kernels
+
+  const CudaDevice::Access access(device);
+  const std::lock_guard lock(mutex);
+  Loaded& loaded = all[{access.architecture(), source}];
+  if (loaded.kernel == nullptr) {
+    loaded.code = compile(source, access.architecture());
+    cudaLibrary_t library = nullptr;
+    check(cudaLibraryLoadData(&library, loaded.code.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+          "fused");
+    check(cudaLibraryGetKernel(&loaded.kernel, library, "lafem_fused"), "fused");
+  }
+  return loaded.kernel;
+}
+
+}  // namespace lafem::detail::cuda

@@ -1,0 +1,135 @@
+// What stands behind the C interface's handles, and the guard that keeps exceptions out of it.
+#pragma once
+
+#include <lafem/c_api/lafem.h>
+#include <lafem/container/dense_matrix.hpp>
+#include <lafem/driver/solver.hpp>
+#include <lafem/util/fail.hpp>
+
+#include <optional>
+#include <type_traits>
+#include <variant>
+
+namespace lafem::detail::c {
+
+/// A container of the four arithmetic types, or of some more.
+template <template <class> class Of, class... More>
+using Arithmetic =
+    std::variant<Of<float>, Of<double>, Of<std::complex<float>>, Of<std::complex<double>>, Of<More>...>;
+
+}  // namespace lafem::detail::c
+
+// NOLINTBEGIN(readability-identifier-naming)
+struct lafem_context {
+  lafem::Context held;
+};
+struct lafem_vector {
+  lafem::detail::c::Arithmetic<lafem::DenseVector, lafem::Half, lafem::BFloat16, lafem::Fixed16,
+                               lafem::ComplexFixed16>
+      held;
+};
+struct lafem_matrix {
+  lafem::detail::c::Arithmetic<lafem::DenseMatrix, lafem::Half, lafem::BFloat16> held;
+};
+struct lafem_csr {
+  lafem::detail::c::Arithmetic<lafem::SparseMatrixCSR> held;
+};
+struct lafem_options {
+  lafem::SolveOptions held;
+};
+struct lafem_solver {
+  lafem::detail::c::Arithmetic<lafem::Solver> held;
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace lafem::detail::c {
+
+int note_failure(int status, const char* text) noexcept;
+
+/// The status for the exception that is being handled.
+int note_exception() noexcept;
+
+/// Runs the body, which may return a status.
+template <class Body>
+int guarded(const Body& body) noexcept {
+  try {
+    if constexpr (std::is_void_v<decltype(body())>) return body(), LAFEM_SUCCESS;
+    else return body();
+  } catch (...) {
+    return note_exception();
+  }
+}
+
+template <class T>
+T& need(T* pointer) {
+  if (pointer == nullptr) fail("a handle, an array or the place for a result is null");
+  return *pointer;
+}
+
+template <class Handle>
+auto& held(Handle* handle) {
+  return need(handle).held;
+}
+
+template <class Handle, class Make>
+int create(Handle** place, const Make& make) noexcept {
+  return guarded([&] {
+    Handle*& result = need(place);
+    result = new Handle{make()};
+  });
+}
+
+template <class Enum>
+Enum choice(const char* what, int value, Enum last) {
+  if (value < 0 || value > static_cast<int>(last)) fail("{} is not a value of {}", value, what);
+  return static_cast<Enum>(value);
+}
+
+inline Format format_for(int value) { return choice("format", value, Format::complex_fixed16); }
+
+template <class T>
+Number<T> number_for(lafem_number a) {
+  if (!ComplexEntry<T> && a.im != 0) fail("a coefficient of real entries has the imaginary part {}", a.im);
+  return from_cell<Number<T>>({a.re, a.im});
+}
+
+inline lafem_number number_from(std::complex<double> a) { return {a.real(), a.imag()}; }
+
+/// Calls make(T{}) for the entry type, among those that the handle can hold, that has this format.
+template <class Handle, class Make>
+decltype(Handle::held) make_in(int format, const Make& make) {
+  using Held = decltype(Handle::held);
+  return [&]<template <class> class Of, class... T>(std::type_identity<std::variant<Of<T>...>>) -> Held {
+    std::optional<Held> made;
+    ((format_for(format) == format_of<T> ? void(made.emplace(make(T{}))) : void()), ...);
+    if (!made) fail("this kind of container cannot have the format {}", name_of(format_for(format)));
+    return std::move(*made);
+  }(std::type_identity<Held>{});
+}
+
+/// The vector, which must have entries of type T.
+template <class T, class Handle>
+auto& as(Handle* x) {
+  auto* const typed = std::get_if<DenseVector<T>>(&held(x));
+  if (typed == nullptr) {
+    fail("the operation is not built for the formats {}, {}", name_of(format_of<T>),
+         std::visit([](const auto& other) { return name_of(view_of(other).format); }, held(x)));
+  }
+  return *typed;
+}
+
+/// Calls body(container, T{}) on what the handle holds.
+template <class Handle, class Body>
+int with(Handle* handle, const Body& body) noexcept {
+  return guarded([&] {
+    return std::visit(
+        [&](auto& container) {
+          return [&]<template <class> class Of, class T>(const Of<T>&) {
+            return body(container, T{});
+          }(container);
+        },
+        held(handle));
+  });
+}
+
+}  // namespace lafem::detail::c

@@ -1,0 +1,171 @@
+/* lafem for C and Fortran. Meanings are those of the C++ interface, with the output first and indices from 0.
+ *
+ * Every function that can fail returns a status; lafem_last_error() then has the cause, and outputs are
+ * unchanged. Handles are opaque, keep what they need alive, and may be destroyed in any order; destroying
+ * null does nothing. Enumerations are passed as int. Entries on the host have the format's own type: 16 bits
+ * for the two halves, two parts for complex ones, and float for Fixed16. */
+#ifndef LAFEM_H
+#define LAFEM_H
+
+/* NOLINTBEGIN(modernize-use-using,readability-identifier-naming) */
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct lafem_context lafem_context;
+typedef struct lafem_vector lafem_vector;
+typedef struct lafem_matrix lafem_matrix;
+typedef struct lafem_csr lafem_csr;
+typedef struct lafem_options lafem_options;
+typedef struct lafem_solver lafem_solver;
+
+/* A coefficient or a sum. With real entries, a coefficient's imaginary part must be zero. */
+typedef struct lafem_number {
+  double re;
+  double im;
+} lafem_number;
+
+enum {
+  LAFEM_SUCCESS,
+  LAFEM_NOT_CONVERGED,
+  LAFEM_BAD_ARGUMENT,
+  LAFEM_BAD_FILE,
+  LAFEM_OUT_OF_RESOURCES,
+  LAFEM_DEVICE_FAILURE,
+  LAFEM_OTHER_FAILURE
+};
+enum { LAFEM_AUTOMATIC, LAFEM_GENERIC, LAFEM_CUDA };
+enum {
+  LAFEM_HALF,
+  LAFEM_BFLOAT16,
+  LAFEM_FLOAT,
+  LAFEM_DOUBLE,
+  LAFEM_COMPLEX_FLOAT,
+  LAFEM_COMPLEX_DOUBLE,
+  LAFEM_FIXED16,
+  LAFEM_COMPLEX_FIXED16
+};
+enum { LAFEM_NONE, LAFEM_TRANSPOSE, LAFEM_CONJUGATE_TRANSPOSE, LAFEM_CONJUGATE };
+enum { LAFEM_LEFT, LAFEM_RIGHT };
+enum { LAFEM_LOWER, LAFEM_UPPER };
+enum { LAFEM_NON_UNIT, LAFEM_UNIT };
+enum { LAFEM_TUNING_OFF, LAFEM_TUNING_SEARCH };
+
+const char* lafem_version(void);
+
+/* Of this thread's last call that did not succeed, and valid until the next such. */
+const char* lafem_last_error(void);
+
+/* Contexts. `device` is a GPU's number, or -1 for the current one. */
+int lafem_context_create(lafem_context** context, int backend, int device);
+void lafem_context_destroy(lafem_context* context);
+int lafem_context_backend(int* backend, const lafem_context* context);
+int lafem_synchronize(const lafem_context* context);
+int lafem_set_tuning(const lafem_context* context, int tuning);
+int lafem_set_launch_shape(const lafem_context* context, const char* operation, int format, int threads,
+                           int tiles_per_block, int blocks_per_processor);
+int lafem_counters(int64_t* operations, int64_t* flops, int64_t* bytes, const lafem_context* context);
+int lafem_reset_counters(const lafem_context* context);
+
+/* Vectors. A new one holds zeros; a view wraps the caller's memory in the context's own. */
+int lafem_vector_create(lafem_vector** x, const lafem_context* context, int format, int64_t size);
+int lafem_vector_view(lafem_vector** x, const lafem_context* context, int format, void* entries,
+                      int64_t size);
+int lafem_vector_range(lafem_vector** part, lafem_vector* x, int64_t first, int64_t count);
+void lafem_vector_destroy(lafem_vector* x);
+int lafem_vector_size(int64_t* size, const lafem_vector* x);
+int lafem_vector_upload(lafem_vector* x, const void* entries);
+int lafem_vector_download(void* entries, const lafem_vector* x);
+
+/* In these, x may have another format where C++ allows it. */
+int lafem_copy(lafem_vector* y, const lafem_vector* x);
+int lafem_scale(lafem_vector* y, const lafem_vector* x, lafem_number a);
+int lafem_axpy(lafem_vector* y, const lafem_vector* x, lafem_number a);
+int lafem_axpby(lafem_vector* y, const lafem_vector* x, lafem_number a, lafem_number b);
+int lafem_axpy_then_axpby(lafem_vector* y, lafem_vector* x, const lafem_vector* z, lafem_number a,
+                          lafem_number b, lafem_number c);
+int lafem_dot(lafem_number* result, const lafem_vector* y, const lafem_vector* x);
+
+/* In these, all vectors have one format. */
+int lafem_fill(lafem_vector* y, lafem_number a);
+int lafem_fill_random(lafem_vector* y, uint64_t seed);
+int lafem_axpbypcz(lafem_vector* z, const lafem_vector* x, const lafem_vector* y, lafem_number a,
+                   lafem_number b, lafem_number c);
+int lafem_two_axpys_then_axpy(lafem_vector* z, const lafem_vector* x, lafem_vector* y, const lafem_vector* w,
+                              lafem_number a, lafem_number b);
+int lafem_component_product(lafem_vector* z, const lafem_vector* x, const lafem_vector* y);
+int lafem_component_inverse(lafem_vector* y, const lafem_vector* x, lafem_number a);
+int lafem_sum(lafem_number* result, const lafem_vector* x);
+int lafem_norm1(double* result, const lafem_vector* x);
+int lafem_norm2(double* result, const lafem_vector* x);
+int lafem_norm2sqr(double* result, const lafem_vector* x);
+int lafem_max_abs(double* value, int64_t* index, const lafem_vector* x);
+int lafem_min(double* value, int64_t* index, const lafem_vector* x);
+int lafem_max(double* value, int64_t* index, const lafem_vector* x);
+int lafem_triple_dot(lafem_number* result, const lafem_vector* d, const lafem_vector* x,
+                     const lafem_vector* y);
+int lafem_dot_with_own_norm2sqr(lafem_number* dot, double* norm2sqr, const lafem_vector* y,
+                                const lafem_vector* x);
+int lafem_axpby_norm2sqr(double* result, lafem_vector* y, const lafem_vector* x, lafem_number a,
+                         lafem_number b);
+int lafem_axpby_dot(lafem_number* result, lafem_vector* y, const lafem_vector* x, const lafem_vector* z,
+                    lafem_number a, lafem_number b);
+int lafem_two_axpys_then_axpy_dot(lafem_number* dot, double* norm2sqr, lafem_vector* z, const lafem_vector* x,
+                                  lafem_vector* y, const lafem_vector* w, const lafem_vector* u,
+                                  lafem_number a, lafem_number b);
+
+/* Dense matrices, column-major. `ld` is the leading dimension of the caller's array. */
+int lafem_matrix_create(lafem_matrix** a, const lafem_context* context, int format, int64_t rows,
+                        int64_t columns);
+int lafem_matrix_view(lafem_matrix** a, const lafem_context* context, int format, void* entries, int64_t rows,
+                      int64_t columns, int64_t ld);
+void lafem_matrix_destroy(lafem_matrix* a);
+int lafem_matrix_upload(lafem_matrix* a, const void* entries, int64_t ld);
+int lafem_matrix_download(void* entries, int64_t ld, const lafem_matrix* a);
+int lafem_gemm(lafem_matrix* c, const lafem_matrix* a, const lafem_matrix* b, int op_a, int op_b,
+               lafem_number alpha, lafem_number beta);
+
+/* In place if c is b. */
+int lafem_trmm(lafem_matrix* c, const lafem_matrix* t, const lafem_matrix* b, int side, int uplo, int op,
+               int diag, lafem_number alpha);
+int lafem_trsm(lafem_matrix* c, const lafem_matrix* t, const lafem_matrix* b, int side, int uplo, int op,
+               int diag, lafem_number alpha);
+
+/* Sparse matrices, copied from CSR arrays on the host whose indices count from `base`: 0, or 1 for Fortran.
+ */
+int lafem_csr_create(lafem_csr** a, const lafem_context* context, int format, int64_t rows, int64_t columns,
+                     const int64_t* row_offsets, const int32_t* column_indices, const void* values, int base);
+int lafem_csr_read(lafem_csr** a, const lafem_context* context, int format, const char* path);
+void lafem_csr_destroy(lafem_csr* a);
+int lafem_csr_shape(int64_t* rows, int64_t* columns, int64_t* nonzeros, const lafem_csr* a);
+int lafem_csr_set_values(lafem_csr* a, const void* values); /* in the stored order: by row, then column */
+int lafem_csr_apply(lafem_vector* y, const lafem_csr* a, const lafem_vector* x, lafem_number alpha,
+                    lafem_number beta);
+
+/* Solvers. Options take the command line's names; null options are the defaults. */
+int lafem_options_create(lafem_options** options);
+void lafem_options_destroy(lafem_options* options);
+int lafem_options_set_tolerance(lafem_options* options, double tolerance);
+int lafem_options_set_max_iterations(lafem_options* options, int64_t limit);
+int lafem_options_set(lafem_options* options, const char* name,
+                      const char* value); /* solver, precond or precision */
+
+int lafem_solver_create(lafem_solver** solver, const lafem_csr* a, const lafem_options* options);
+void lafem_solver_destroy(lafem_solver* solver);
+int lafem_solver_refresh(lafem_solver* solver, const lafem_csr* a);
+
+/* x is the start. On LAFEM_NOT_CONVERGED the outputs are set too. `iterations` and `relative_residual` may be
+ * null. */
+int lafem_solver_solve(lafem_solver* solver, lafem_vector* x, const lafem_vector* b, int64_t* iterations,
+                       double* relative_residual);
+int lafem_solve(const lafem_csr* a, lafem_vector* x, const lafem_vector* b, const lafem_options* options,
+                int64_t* iterations, double* relative_residual);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-use-using,readability-identifier-naming) */
+
+#endif

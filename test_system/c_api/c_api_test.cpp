@@ -1,0 +1,109 @@
+// What the C and Fortran examples leave out: every vector operation, and the failures.
+#include "support/oracle.hpp"
+
+#include <lafem.h>
+
+namespace lafem::test {
+namespace {
+
+using testing::HasSubstr;
+constexpr lafem_number one{1, 0};
+constexpr lafem_number two{2, 0};
+
+class CInterface : public OnBackend {
+ protected:
+  void SetUp() override {
+    OnBackend::SetUp();
+    if (IsSkipped()) return;
+    ASSERT_EQ(lafem_context_create(&handle, int(backend), -1), LAFEM_SUCCESS);
+  }
+
+  void TearDown() override {
+    lafem_context_destroy(handle);  // before its vectors
+    for (lafem_vector* x : vectors) lafem_vector_destroy(x);
+  }
+
+  lafem_vector* make(std::array<double, 2> entries, int format = LAFEM_DOUBLE) {
+    lafem_vector*& x = vectors.emplace_back();
+    EXPECT_EQ(lafem_vector_create(&x, handle, format, 2), LAFEM_SUCCESS);
+    EXPECT_EQ(
+        format == LAFEM_DOUBLE ? lafem_vector_upload(x, entries.data()) : lafem_fill(x, {entries[0], 0}),
+        LAFEM_SUCCESS);
+    return x;
+  }
+
+  static std::array<double, 2> read(const lafem_vector* x) {
+    std::array<double, 2> entries{};
+    EXPECT_EQ(lafem_vector_download(entries.data(), x), LAFEM_SUCCESS);
+    return entries;
+  }
+
+  lafem_context* handle = nullptr;
+  std::vector<lafem_vector*> vectors;
+};
+
+TEST_F(CInterface, VectorOperations) {
+  lafem_vector* x = make({3, -4});
+  lafem_vector* y = make({1, 2});
+  lafem_vector* z = make({0, 0});
+  const auto leaves = [&](int status, const lafem_vector* where, double a, double b) {
+    return status == LAFEM_SUCCESS && read(where) == std::array{a, b};
+  };
+  EXPECT_TRUE(leaves(lafem_scale(z, make({5}, LAFEM_HALF), two), z, 10, 10));
+  EXPECT_TRUE(leaves(lafem_axpby(z, x, one, two), z, 23, 16));
+  EXPECT_TRUE(leaves(lafem_axpbypcz(z, x, y, two, one, one), z, 30, 10));
+  EXPECT_TRUE(leaves(lafem_component_product(z, x, y), z, 3, -8));
+  EXPECT_TRUE(leaves(lafem_component_inverse(z, y, two), z, 2, 1));
+  EXPECT_TRUE(leaves(lafem_two_axpys_then_axpy(z, x, y, x, one, two), z, 7, 1));  // y = (-5, 10)
+  EXPECT_TRUE(leaves(lafem_axpy_then_axpby(z, y, x, one, two, one), y, 1, 2));
+  EXPECT_TRUE(leaves(lafem_copy(z, x), z, 3, -4));
+
+  lafem_number number{};
+  double real = 0;
+  std::int64_t index = 0;
+  EXPECT_TRUE(lafem_sum(&number, x) == 0 && number.re == -1);
+  EXPECT_TRUE(lafem_norm1(&real, x) == 0 && real == 7);
+  EXPECT_TRUE(lafem_norm2sqr(&real, x) == 0 && real == 25);
+  EXPECT_TRUE(lafem_min(&real, &index, x) == 0 && real == -4 && index == 1);
+  EXPECT_TRUE(lafem_max(&real, &index, x) == 0 && real == 3 && index == 0);
+  EXPECT_TRUE(lafem_max_abs(&real, &index, x) == 0 && real == 4 && index == 1);
+  EXPECT_TRUE(lafem_triple_dot(&number, y, x, x) == 0 && number.re == 41);
+  EXPECT_TRUE(lafem_dot_with_own_norm2sqr(&number, &real, y, x) == 0 && number.re == -5 && real == 5);
+  EXPECT_TRUE(lafem_axpby_norm2sqr(&real, z, y, two, one) == 0 && real == 25);      // z = (5, 0)
+  EXPECT_TRUE(lafem_axpby_dot(&number, z, y, x, two, one) == 0 && number.re == 5);  // z = (7, 4)
+  EXPECT_TRUE(lafem_two_axpys_then_axpy_dot(&number, &real, z, x, y, x, x, two, one) == 0 &&
+              number.re == -30 && real == 40);
+}
+
+TEST_F(CInterface, FailuresBecomeStatusesWithAText) {
+  const auto refused = [](int status, int expected, const char* words) {
+    EXPECT_EQ(status, expected) << words;
+    EXPECT_THAT(lafem_last_error(), HasSubstr(words));
+  };
+  lafem_vector* x = make({1, 2});
+  lafem_vector* untouched = nullptr;
+  lafem_csr* a = nullptr;
+  lafem_context* gpu = nullptr;
+  refused(lafem_axpy(make({1}, LAFEM_FIXED16), x, one), LAFEM_BAD_ARGUMENT, "double, Fixed16");
+  refused(lafem_component_product(x, x, make({1}, LAFEM_FLOAT)), LAFEM_BAD_ARGUMENT, "double, float");
+  refused(lafem_axpy(x, x, {0, 1}), LAFEM_BAD_ARGUMENT, "imaginary part");
+  refused(lafem_axpy(x, nullptr, one), LAFEM_BAD_ARGUMENT, "null");
+  refused(lafem_axpby_norm2sqr(nullptr, x, x, two, two), LAFEM_BAD_ARGUMENT, "null");
+  refused(lafem_vector_create(&untouched, handle, 99, 1), LAFEM_BAD_ARGUMENT, "99 is not a value of format");
+  refused(lafem_vector_create(&untouched, handle, LAFEM_DOUBLE, Index{1} << 50), LAFEM_OUT_OF_RESOURCES,
+          "memory");
+  refused(lafem_csr_read(&a, handle, LAFEM_DOUBLE, "no such file.mtx"), LAFEM_BAD_FILE, "no such file.mtx");
+  refused(lafem_csr_read(&a, handle, LAFEM_HALF, "a.mtx"), LAFEM_BAD_ARGUMENT, "format Half");
+  refused(lafem_context_create(&gpu, LAFEM_CUDA, 4096), LAFEM_DEVICE_FAILURE, "");
+  EXPECT_EQ(untouched, nullptr);
+  EXPECT_EQ(read(x), (std::array{1.0, 2.0}));
+
+  ASSERT_EQ(lafem_csr_create(&a, handle, LAFEM_DOUBLE, 2, 2, std::array<std::int64_t, 3>{0, 1, 1}.data(),
+                             std::array{0}.data(), std::array{1.0}.data(), 0),
+            LAFEM_SUCCESS);
+  refused(lafem_solve(a, make({0, 0}), x, nullptr, nullptr, nullptr), LAFEM_NOT_CONVERGED, "row 1");
+  lafem_csr_destroy(a);
+}
+
+}  // namespace
+}  // namespace lafem::test
