@@ -45,7 +45,7 @@ struct LoopFor<Functor, Signature, List<Operands...>> {
   /// Prefetches keep memory busy while a loop computes, but would slow those that do little but load, in the
   /// cache.
   static constexpr bool is_bound_by_loads =
-      is_same<T, double> && Signature::widest_entry == 8 && Signature::vectors == 2;
+      is_same<T, double> && Signature::widest_entry == 8 && Signature::vectors <= 2;
 
   template <class Target>
   static void sweep(const Argument* arguments, Index begin, Index end, double* partial) {
