@@ -24,12 +24,21 @@ inline void step(Index first, int count, Cursors&... cursor) {
   (cursor.store(count), ...);
 }
 
-template <class Functor, bool prefetches, class... Cursors>
+template <class Functor, bool prefetches, bool splits, class... Cursors>
 inline void sweep_with(Index begin, Index end, double* partial, Cursors&&... cursor) {
-  for (; begin + block <= end; begin += block) {
-    if constexpr (prefetches) (cursor.prefetch(begin), ...);
-    step<Functor>(begin, block, cursor...);
+  const auto whole_block = [&](Index first) {
+    if constexpr (prefetches) (cursor.prefetch(first), ...);
+    step<Functor>(first, block, cursor...);
+  };
+  if constexpr (splits) {
+    const Index half = (end - begin) / (2 * block) * block;
+    for (const Index middle = begin + half; begin < middle; begin += block) {
+      whole_block(begin);
+      whole_block(begin + half);
+    }
+    begin += half;
   }
+  for (; begin + block <= end; begin += block) whole_block(begin);
   if (begin < end) step<Functor>(begin, static_cast<int>((end - begin) % block), cursor...);
   (cursor.hand_in(partial), ...);
 }
@@ -47,9 +56,13 @@ struct LoopFor<Functor, Signature, List<Operands...>> {
   static constexpr bool is_bound_by_loads =
       is_same<T, double> && Signature::widest_entry == 8 && Signature::vectors <= 2;
 
+  /// A sum over one vector is read as two halves side by side, since one stream does not keep memory busy.
+  static constexpr bool is_one_stream = Signature::arguments == 2 && Signature::words > 0;
+
   template <class Target>
   static void sweep(const Argument* arguments, Index begin, Index end, double* partial) {
-    sweep_with<Functor, !is_bound_by_loads>(begin, end, partial, Cursor<Target, T, Operands>(arguments)...);
+    sweep_with<Functor, !is_bound_by_loads, is_one_stream>(begin, end, partial,
+                                                           Cursor<Target, T, Operands>(arguments)...);
   }
 
   static void finish(const Argument* arguments, const double* partials, Index chunks) {
