@@ -67,8 +67,8 @@ TYPED_TEST(VectorFused, Reductions) {
     const auto dot = [&](Index i) { return x[i].conj() * y[i]; };
     const auto own = x.v.dot_with_own_norm2sqr(y.v);
     const auto other = x.v.dot_with_other_norm2sqr(y.v);
-    for (const Exact got : {own.dot, other.dot, x.v.dot(y.v)}) EXPECT_TRUE(sums_to<T>(got, n, 0, dot));
-    for (const Exact got : {own.norm2sqr, x.v.norm2sqr()})
+    for (const Number<T> got : {own.dot, other.dot, x.v.dot(y.v)}) EXPECT_TRUE(sums_to<T>(got, n, 0, dot));
+    for (const double got : {own.norm2sqr, x.v.norm2sqr()})
       EXPECT_TRUE(sums_to<T>(got, n, 0, [&](Index i) { return x[i].conj() * x[i]; }));
     EXPECT_TRUE(sums_to<T>(other.norm2sqr, n, 0, [&](Index i) { return y[i].conj() * y[i]; }));
     EXPECT_TRUE(
@@ -138,8 +138,8 @@ constexpr Z j(0, 1);
 
 TEST_F(VectorFusedByHand, Updates) {
   DenseVector<Z> x(context, {1.0 + j});
-  DenseVector<Z> y(context, {2});
-  DenseVector<Z> z(context, {not_a_number});
+  DenseVector<Z> y(context, {Z(2)});
+  DenseVector<Z> z(context, {Z(not_a_number)});
   const DenseVector<Z> w(context, {3.0 * j});
   z.axpbypcz(x, y, 1, j, 0);
   z.axpbypcz(x, y, 1, 2, 10);

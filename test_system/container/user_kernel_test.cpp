@@ -16,7 +16,8 @@ constexpr auto axpy_with_sums = [](auto a, auto x, auto& y, auto& squares, auto&
 
 constexpr auto everything = [](auto x, auto& y, auto& z) {
   const auto clamped = max(min(x, 3), -1.5);
-  y = select(x > 0 && !(x >= 9), sqrt(x), clamped / 2) + select(x == 4 || x != x, 100, 0);
+  y = select(x > 0 && !(x >= 9), sqrt(x), clamped / 2) +
+      select(x == 4 || x != clamped + (x - clamped), 100, 0);
   y -= select(x <= -2, exp(log(-x)) * (sin(x) * sin(x) + cos(x) * cos(x)), 0.0F);
   z = x * std::complex<double>(0, 0.1) + imag(z) + real(z);
   z /= select(x < 5, 1, infinity);

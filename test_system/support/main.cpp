@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+// NOLINTNEXTLINE(bugprone-exception-escape): with no temporary folder, no test can run
 int main(int argc, char** argv) {
   testing::InitGoogleMock(&argc, argv);
   for (const std::string_view argument : std::span(argv + 1, argv + argc)) {

@@ -11,7 +11,7 @@ enum class CgStop : int {
   iteration_limit,
   indefinite,  ///< a step length that is not positive
   not_finite,
-  diverged,     ///< growth that no matrix allows whose condition number fits double precision
+  diverged,     ///< growth that takes a condition number beyond 1e13
   no_progress,  ///< out of patience
 };
 
@@ -52,8 +52,9 @@ struct CgAdvance {
     if (s.squares.re <= s.target) return CgStop::reached_target;
     if (bad_step) return CgStop::indefinite;
     if (!is_finite(s.squares) || !is_finite(s.rho)) return CgStop::not_finite;
-    // The error's energy norm only falls, which bounds rho's growth by the condition number.
-    if (magnitude(s.rho.re) > s.least_rho * 0x1p53) return CgStop::diverged;
+    // The error's energy norm only falls, which bounds rho's growth by the condition number. The bound stays
+    // well below 1 / roundoff, where rounding stalls the growth and a singular system would iterate on.
+    if (magnitude(s.rho.re) > s.least_rho * 0x1p44) return CgStop::diverged;
     if (s.iterations - s.least_at > s.patience) return CgStop::no_progress;
     return s.iterations >= s.limit ? CgStop::iteration_limit : CgStop::running;
   }

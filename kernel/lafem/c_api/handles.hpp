@@ -6,6 +6,7 @@
 #include <lafem/driver/solver.hpp>
 #include <lafem/util/fail.hpp>
 
+#include <memory>
 #include <optional>
 #include <type_traits>
 #include <variant>
@@ -75,7 +76,7 @@ template <class Handle, class Make>
 int create(Handle** place, const Make& make) noexcept {
   return guarded([&] {
     Handle*& result = need(place);
-    result = new Handle{make()};
+    result = std::make_unique<Handle>(Handle{make()}).release();
   });
 }
 

@@ -31,7 +31,7 @@ struct TaggedCoefficient {
 };
 
 template <class R, class Operand>
-const Tagged<R, Operand>& tagged(const Tagged<R, Operand>& already) {
+Tagged<R, Operand> tagged(const Tagged<R, Operand>& already) {
   return already;
 }
 
