@@ -14,7 +14,7 @@ template <class Signature>
 struct Tile {
   using T = typename Signature::Type;
   static constexpr int width = 16 / Signature::widest_entry;
-  static constexpr int packs = Signature::vectors <= 2 ? 4 : 2;
+  static constexpr int packs = Signature::vectors <= 2 ? 4 : (Signature::vectors <= 4 ? 2 : 1);
   static constexpr Index size = Index{block_threads} * packs * width;
 };
 
