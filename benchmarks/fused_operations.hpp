@@ -41,7 +41,7 @@ template <class T>
 std::vector<FusedOperation<T>> fused_operations() {
   using V = FusedOperands<T>;
   static constexpr double small = 1e-3;
-  return {
+  std::vector<FusedOperation<T>> operations{
       {"axpby", true, [](V& v) { v.y.axpby(v.x, 0.5, 0.5); }},
       {"axpbypcz", true, [](V& v) { v.z.axpbypcz(v.x, v.y, 0.3, 0.3, 0.3); }},
       {"axpy_then_axpby", true, [](V& v) { v.y.axpy_then_axpby(v.x, v.z, small, 0.5, 0.5); }},
@@ -52,12 +52,18 @@ std::vector<FusedOperation<T>> fused_operations() {
       {"axpby_norm2sqr", true, [](V& v) { v.y.axpby_norm2sqr(v.real, v.x, 0.5, 0.5); }},
       {"axpby_dot", true, [](V& v) { v.y.axpby_dot(v.sum, v.x, v.z, 0.5, 0.5); }},
       {"component_product", true, [](V& v) { v.z.component_product(v.x, v.y); }},
+      {"component_inverse", true, [](V& v) { v.z.component_inverse(v.x); }},
+      {"norm1", false, [](V& v) { (void)v.x.norm1(); }},
+      {"max_abs", false, [](V& v) { (void)v.x.max_abs(); }},
       {"sum", false, [](V& v) { v.x.sum(v.sum); }},
       {"norm2sqr", false, [](V& v) { v.x.norm2sqr(v.real); }},
       {"real_dot", false, [](V& v) { v.x.real_dot(v.real, v.y); }},
       {"dot_with_own_norm2sqr", false, [](V& v) { v.x.dot_with_own_norm2sqr(v.sum, v.real, v.y); }},
       {"triple_dot", false, [](V& v) { v.u.triple_dot(v.sum, v.x, v.y); }},
   };
+  if constexpr (std::same_as<Number<T>, double>)
+    operations.push_back({"max", false, [](V& v) { (void)v.x.max(); }});
+  return operations;
 }
 
 /// Calls enter_one(T{}, name) for every vector format.

@@ -85,8 +85,13 @@ class Blocks : public OnBackend {};
 TYPED_TEST_SUITE(Blocks, VectorFormats, FormatName);
 
 TYPED_TEST(Blocks, MatchTheOracleForAnyNumberOfVectors) {
-  for (const auto [size, m, n] :
-       {std::array<Index, 3>{8300, 2, 3}, {300, 9, 5}, {70, 19, 37}, {5, 0, 2}, {5, 2, 0}, {0, 2, 2}}) {
+  for (const auto [size, m, n] : {std::array<Index, 3>{8300, 2, 3},
+                                  {300, 9, 5},
+                                  {1100, 9, 8},
+                                  {70, 19, 37},
+                                  {5, 0, 2},
+                                  {5, 2, 0},
+                                  {0, 2, 2}}) {
     expect_block_operations<TypeParam, TypeParam>(this->context, size, m, n);
   }
 }

@@ -190,5 +190,28 @@ TEST_F(LargeVector, LengthsBeyond32Bits) {
   EXPECT_EQ(x.sum(), 2 * double(n - 2) + 6);
 }
 
+class LongVectors : public OnBackend {};
+
+TEST_F(LongVectors, AreWrittenWholePastTheCaches) {
+  const auto expect_negated = [&]<class T>(T, Index first) {
+    const Index n = (Index{33} << 20) / Index{sizeof(T)} + 5;
+    DenseVector<T> x(context, n, uninitialized);
+    DenseVector<T> room(context, n + 2);
+    DenseVector<T> y = room.range(first, n);
+    x.fill_random(1);
+    y.scale(x, -1);
+    EXPECT_EQ(room.get(first + n), T{});
+    EXPECT_GT(y.norm2(), 100);
+    y.axpy(x, 1);
+    EXPECT_EQ(y.norm_max(), 0);
+  };
+  for (const Index first : {0, 1}) {
+    expect_negated(double{}, first);
+    expect_negated(Half{}, first);
+    expect_negated(BFloat16{}, first);
+    expect_negated(C{}, first);
+  }
+}
+
 }  // namespace
 }  // namespace lafem::test

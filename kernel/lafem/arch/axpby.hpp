@@ -13,7 +13,7 @@ struct Axpby {
 
   template <class T>
   LAFEM_HOST_DEVICE void operator()(T a, T x, T b, T& y) const {
-    y = a * x + b * (b == T{} ? T{} : y);
+    y = a * x + b * zero_if(b == T{}, y);
   }
 };
 

@@ -30,7 +30,7 @@ struct Complex {
     return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
   }
 
-  friend LAFEM_HOST_DEVICE bool operator==(Complex a, Complex b) { return a.re == b.re && a.im == b.im; }
+  friend LAFEM_HOST_DEVICE bool operator==(Complex a, Complex b) { return (a.re == b.re) & (a.im == b.im); }
   LAFEM_HOST_DEVICE Complex& operator+=(Complex b) { return *this = *this + b; }
   LAFEM_HOST_DEVICE Complex& operator-=(Complex b) { return *this = *this - b; }
 };
@@ -60,6 +60,13 @@ LAFEM_HOST_DEVICE T conj(T x) {
 
 template <class T>
 using Real = decltype(real(T{}));
+
+/// Part by part, so that it vectorises.
+template <class T>
+LAFEM_HOST_DEVICE T zero_if(bool condition, T x) {
+  if constexpr (is_complex<T>) return {zero_if(condition, x.re), zero_if(condition, x.im)};
+  else return condition ? T{} : x;
+}
 
 /// |x|^2
 template <class T>

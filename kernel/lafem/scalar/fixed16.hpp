@@ -45,8 +45,12 @@ LAFEM_HOST_DEVICE float fixed_scale(int largest_bits) {
 /// GPU.
 inline constexpr float whole_float = 0x1.8p23F;
 
+LAFEM_HOST_DEVICE unsigned steps_in_low_bits(float value, float inverse_scale) {
+  return bit_cast<unsigned>(value * inverse_scale + whole_float);
+}
+
 LAFEM_HOST_DEVICE short to_steps(float value, float inverse_scale) {
-  return static_cast<short>(bit_cast<int>(value * inverse_scale + whole_float));
+  return static_cast<short>(steps_in_low_bits(value, inverse_scale));
 }
 
 LAFEM_HOST_DEVICE float from_steps(short steps, float scale) {

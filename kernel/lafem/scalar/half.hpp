@@ -53,15 +53,18 @@ struct HalfEncoding {
 struct BFloat16Encoding {
   static LAFEM_HOST_DEVICE float decode(unsigned short bits) { return bit_cast<float>(unsigned{bits} << 16); }
 
+  static LAFEM_HOST_DEVICE unsigned in_high_bits(float value) {
+    const auto bits = bit_cast<unsigned>(value);
+    return value != value ? 0x7fff0000U : bits + 0x7fffU + ((bits >> 16) & 1U);
+  }
+
   static LAFEM_HOST_DEVICE unsigned short encode(float value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
     unsigned short bits;
     asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
     return bits;
 #else
-    const auto bits = bit_cast<unsigned>(value);
-    const unsigned rounded = bits + 0x7fffU + ((bits >> 16) & 1U);
-    return static_cast<unsigned short>((value != value ? bits | 0x400000U : rounded) >> 16);
+    return static_cast<unsigned short>(in_high_bits(value) >> 16);
 #endif
   }
 };

@@ -19,7 +19,9 @@ namespace lafem::detail {
 
 inline Argument argument_for(const Factor& factor) { return {.factor = factor}; }
 inline Argument argument_for(Index offset) { return {.offset = offset}; }
-inline Argument argument_for(const VectorView& vector) { return {.at = {vector.data, 0, vector.scales}}; }
+inline Argument argument_for(const VectorView& vector) {
+  return {.at = {vector.data, 0, vector.scales, vector.size}};
+}
 inline Argument argument_for(Cell* result) { return {.result = result}; }
 
 /// Between vectors of one size and format.

@@ -59,6 +59,7 @@ struct Location {
   void* data;
   Index gap;
   float* scales;  ///< of block fixed point
+  Index size;     ///< of a vector; zero for a matrix
 };
 
 /// One operand's value in one call.
@@ -116,6 +117,13 @@ struct Computes {
     };
     (add(Kind{}), ...);
     return formats;
+  }();
+
+  /// Whether all vectors have one format, and no operand is a position.
+  static constexpr bool is_uniform = [] {
+    FormatKey formats = key;
+    while (formats > 16 && formats % 16 == key % 16) formats /= 16;
+    return formats == key % 16 && !(is_same<Kind, Position> || ...);
   }();
 };
 

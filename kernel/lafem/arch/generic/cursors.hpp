@@ -1,169 +1,175 @@
-// How the CPU loop moves each kind of operand. For a block of entries it calls load(); then get() and put()
-// around the functor, for each lane; then store(). Storage formats are known here and nowhere else.
+// How the CPU loop moves each kind of operand. A cursor's load() gives a block of entries, which has get()
+// and put() around the functor, for each lane, and then store().
 #pragma once
 
 #include <lafem/arch/engine/signature.hpp>
-#include <lafem/arch/generic/targets.hpp>
+#include <lafem/arch/generic/loop.hpp>
+#include <lafem/arch/generic/planes.hpp>
+
+#include <cstdint>
 
 namespace lafem::detail::generic {
 
 /// Asks for the block that lies 2 KiB ahead.
 template <class S>
 void prefetch_ahead(const S* entries) {
-  constexpr int line = 64;
-  for (int byte = 0; byte < block * int{sizeof(S)}; byte += line)
+  for (int byte = 0; byte < block * int{sizeof(S)}; byte += line_bytes)
     __builtin_prefetch(reinterpret_cast<const char*>(entries) + 2048 + byte);
 }
 
-/// The steps that a cursor has no work in.
+/// The steps that a cursor or its block has no work in.
 struct Idle {
   void prefetch(Index /*first*/) const {}
-  void load(Index /*first*/, int /*count*/) {}
   template <class Value>
   void put(int /*lane*/, const Value& /*value*/) {}
-  void store(int /*count*/) {}
+  void store() {}
   void hand_in(double* /*partial*/) {}
   static void finish(const Argument* /*arguments*/, const double* /*partials*/, Index /*chunks*/,
                      Index /*stride*/) {}
 };
 
-template <class Target, class T, class PlacedOperand>
+/// A Shape has the loop's Target, its type T, `any_order` (see Planes) and `vector_arguments`.
+template <class Shape, class PlacedOperand>
 class Cursor;
 
-template <class Target, class T, int argument, int word>
-class Cursor<Target, T, Placed<Given, argument, word>> : public Idle {
+template <class Shape, int argument, int word>
+class Cursor<Shape, Placed<Given, argument, word>> : public Idle {
+  using T = typename Shape::T;
+
  public:
   explicit Cursor(const Argument* arguments) : value_(arguments[argument].factor.template value<T>()) {}
+  Cursor& load(Index /*first*/, int /*count*/) { return *this; }
   T get(int /*lane*/) const { return value_; }
 
  private:
   T value_;
 };
 
-template <class Target, class T, int argument, int word>
-class Cursor<Target, T, Placed<Position, argument, word>> : public Idle {
+template <class Shape, int argument, int word>
+class Cursor<Shape, Placed<Position, argument, word>> : public Idle {
  public:
+  struct Block : Idle {
+    Index first;
+    Index get(int lane) const { return first + lane; }
+  };
+
   explicit Cursor(const Argument* arguments) : offset_(arguments[argument].offset) {}
-  void load(Index first, int /*count*/) { first_ = offset_ + first; }
-  Index get(int lane) const { return first_ + lane; }
+  Block load(Index first, int /*count*/) const { return {{}, offset_ + first}; }
 
  private:
   Index offset_;
-  Index first_ = 0;
 };
 
-template <class Target, class T, class S, bool reads, bool writes, int argument, int word>
-class Cursor<Target, T, Placed<Entries<S, reads, writes>, argument, word>> : public Idle {
+/// Floats and doubles that are read are used where they lie.
+template <class Shape, class S, bool writes, int argument, int word>
+  requires(is_same<S, float> || is_same<S, double>)
+class Cursor<Shape, Placed<Entries<S, true, writes>, argument, word>> : public Idle {
+  using T = typename Shape::T;
+
  public:
+  struct Block : Idle {
+    S* entries;
+    T get(int lane) const { return cast<T>(entries[lane]); }
+    void put(int lane, const T& value) {
+      if constexpr (writes) entries[lane] = cast<S>(value);
+    }
+  };
+
   explicit Cursor(const Argument* arguments) : data_(static_cast<S*>(arguments[argument].at.data)) {}
   void prefetch(Index first) const { prefetch_ahead(data_ + first); }
-  void load(Index first, int /*count*/) { block_ = data_ + first; }
-
-  // Complex entries move part by part, because the vectoriser does not split whole structures.
-  T get(int lane) const {
-    if constexpr (!reads) return T{};
-    else if constexpr (is_complex<S>) return cast<T>(S{block_[lane].re, block_[lane].im});
-    else if constexpr (is_same<S, BFloat16>) return cast<T>(BFloat16Encoding::decode(block_[lane].bits()));
-    else return cast<T>(block_[lane]);
-  }
-
-  void put(int lane, const T& value) {
-    if constexpr (writes && is_complex<S>) {
-      block_[lane].re = cast<Real<S>>(real(value));
-      block_[lane].im = cast<Real<S>>(imag(value));
-    } else if constexpr (writes) {
-      block_[lane] = cast<S>(value);
-    }
-  }
+  Block load(Index first, int /*count*/) const { return {{}, data_ + first}; }
 
  private:
   S* data_;
-  S* block_ = nullptr;
 };
 
-/// Halves pass through a block of floats, which the target converts at once.
-template <class Target, class T, bool reads, bool writes, int argument, int word>
-class Cursor<Target, T, Placed<Entries<Half, reads, writes>, argument, word>> : public Idle {
- public:
-  explicit Cursor(const Argument* arguments) : data_(static_cast<Half*>(arguments[argument].at.data)) {}
-  void prefetch(Index first) const { prefetch_ahead(data_ + first); }
-
-  void load(Index first, int count) {
-    block_ = data_ + first;
-    if (reads && count == block) Target::widen(floats_, block_);
-    else if (reads) Baseline::widen(floats_, block_, count);
+/// Whether an output should go past the caches, which saves reading what it overwrites.
+template <class Shape, class S>
+bool is_streamed(const Argument* arguments, int output) {
+  constexpr Index least_bytes = Index{32} << 20;
+  const Location& at = arguments[output].at;
+  if (at.size * Index{sizeof(S)} < least_bytes || reinterpret_cast<std::uintptr_t>(at.data) % line_bytes != 0)
+    return false;
+  for (int i = 0; i < max_arguments; ++i) {
+    if ((Shape::vector_arguments >> i & 1U) != 0 && i != output && arguments[i].at.data == at.data)
+      return false;
   }
+  return true;
+}
 
-  T get(int lane) const { return reads ? cast<T>(floats_[lane]) : T{}; }
-
-  void put(int lane, const T& value) {
-    if constexpr (writes && is_same<Real<T>, double>) floats_[lane] = round_to_odd(real(value));
-    else if constexpr (writes) floats_[lane] = real(value);
-  }
-
-  void store(int count) {
-    if (writes && count == block) Target::narrow(block_, floats_);
-    else if (writes) Baseline::narrow(block_, floats_, count);
-  }
-
- private:
-  Half* data_;
-  Half* block_ = nullptr;
-  float floats_[block];
-};
-
-/// Block fixed point, whose blocks are the loop's.
-template <class Target, class T, class S, bool reads, bool writes, int argument, int word>
-  requires is_fixed<S>
-class Cursor<Target, T, Placed<Entries<S, reads, writes>, argument, word>> : public Idle {
+/// All other entries pass through Planes. The blocks of block fixed point are the loop's.
+template <class Shape, class S, bool reads, bool writes, int argument, int word>
+class Cursor<Shape, Placed<Entries<S, reads, writes>, argument, word>> : public Idle {
   static_assert(block == fixed_block);
+  using T = typename Shape::T;
+  using Target = typename Shape::Target;
 
  public:
-  explicit Cursor(const Argument* arguments)
-      : data_(static_cast<S*>(arguments[argument].at.data)), scales_(arguments[argument].at.scales) {}
-  void prefetch(Index first) const { prefetch_ahead(data_ + first); }
-
-  void load(Index first, int /*count*/) {
-    first_ = first;
-    if constexpr (reads) scale_ = scales_[first / block];
-  }
-
-  T get(int lane) const { return reads ? cast<T>(decode(data_[first_ + lane], scale_)) : T{}; }
-
-  void put(int lane, const T& value) {
-    if constexpr (writes) floats_[lane * parts] = cast<float>(real(value));
-    if constexpr (writes && parts == 2) floats_[lane * parts + 1] = cast<float>(imag(value));
-  }
-
-  void store(int count) {
-    if constexpr (writes) {
-      for (int i = count * parts; i < block * parts; ++i) floats_[i] = 0;
-      int largest = 0;
-      for (const float part : floats_) largest = larger(largest, size_bits(part));
-      const float inverse = 1 / (scales_[first_ / block] = fixed_scale(largest));
-      auto* const steps = reinterpret_cast<short*>(data_ + first_);
-      for (int i = 0; i < block * parts; ++i) steps[i] = to_steps(floats_[i], inverse);
+  class Block {
+   public:
+    Block(S* entries, float* scale, int count, bool streams)
+        : entries_(entries), scale_(scale), count_(count), streams_(streams) {
+      if constexpr (reads) planes_.unpack(entries, count, is_fixed<S> ? *scale : 0);
     }
+
+    T get(int lane) const { return reads ? cast<T>(planes_.get(lane)) : T{}; }
+
+    void put(int lane, const T& value) {
+      if constexpr (writes) planes_.put(lane, value);
+    }
+
+    void store() const {
+      if constexpr (writes) {
+        float inverse = 0;
+        if constexpr (is_fixed<S>) inverse = 1 / (*scale_ = fixed_scale(planes_.largest(count_)));
+        if (reads || !streams_ || count_ < block) return planes_.pack(entries_, count_, inverse);
+        alignas(line_bytes) S packed[block];
+        planes_.pack(packed, block, inverse);
+        Target::stream(entries_, packed, sizeof packed);
+      }
+    }
+
+   private:
+    S* entries_;
+    float* scale_;
+    int count_;
+    bool streams_;
+    Planes<S, Target, Shape::any_order> planes_;
+  };
+
+  explicit Cursor(const Argument* arguments)
+      : data_(static_cast<S*>(arguments[argument].at.data)),
+        scales_(arguments[argument].at.scales),
+        streams_(!reads && is_streamed<Shape, S>(arguments, argument)) {}
+
+  void prefetch(Index first) const {
+    if (reads || !streams_) prefetch_ahead(data_ + first);
+  }
+
+  Block load(Index first, int count) const {
+    return {data_ + first, is_fixed<S> ? scales_ + static_cast<std::size_t>(first) / block : nullptr, count,
+            streams_};
+  }
+
+  void hand_in(double* /*partial*/) const {
+    if (!reads && streams_) Target::finish_streaming();
   }
 
  private:
-  static constexpr int parts = is_complex<S> ? 2 : 1;
-
   S* data_;
   float* scales_;
-  Index first_ = 0;
-  float scale_ = 0;
-  float floats_[block * parts];
+  bool streams_;
 };
 
 /// Each lane has an accumulator of its own, so the order of the additions is the same for any vector width.
-template <class Target, class T, class Accumulator, int argument, int word>
-class Cursor<Target, T, Placed<Reduce<Accumulator>, argument, word>> : public Idle {
+template <class Shape, class Accumulator, int argument, int word>
+class Cursor<Shape, Placed<Reduce<Accumulator>, argument, word>> : public Idle {
  public:
   explicit Cursor(const Argument* /*arguments*/) {
     for (int lane = 0; lane < block; ++lane) put(lane, Accumulator{});
   }
 
+  Cursor& load(Index /*first*/, int /*count*/) { return *this; }
   Accumulator get(int lane) const { return read_words<Accumulator>(words_ + lane, block); }
   void put(int lane, const Accumulator& accumulator) { write_words(words_ + lane, block, accumulator); }
 

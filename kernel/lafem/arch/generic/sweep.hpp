@@ -6,9 +6,8 @@
 
 namespace lafem::detail::generic {
 
-template <class Functor, class... Cursors>
-inline void step(Index first, int count, Cursors&... cursor) {
-  (cursor.load(first, count), ...);
+template <class Functor, class... Blocks>
+inline void step(int count, Blocks&&... operand) {
   // Vectors are the same or lie apart, and a lane is read before it is written: lanes are independent.
 #ifdef __clang__
 #pragma clang loop vectorize(assume_safety)
@@ -18,17 +17,17 @@ inline void step(Index first, int count, Cursors&... cursor) {
   for (int lane = 0; lane < count; ++lane) {
     [&](auto... value) {
       Functor{}(value...);
-      (cursor.put(lane, value), ...);
-    }(cursor.get(lane)...);
+      (operand.put(lane, value), ...);
+    }(operand.get(lane)...);
   }
-  (cursor.store(count), ...);
+  (operand.store(), ...);
 }
 
 template <class Functor, bool prefetches, bool splits, class... Cursors>
 inline void sweep_with(Index begin, Index end, double* partial, Cursors&&... cursor) {
   const auto whole_block = [&](Index first) {
     if constexpr (prefetches) (cursor.prefetch(first), ...);
-    step<Functor>(first, block, cursor...);
+    step<Functor>(block, cursor.load(first, block)...);
   };
   if constexpr (splits) {
     const Index half = (end - begin) / (2 * block) * block;
@@ -39,7 +38,8 @@ inline void sweep_with(Index begin, Index end, double* partial, Cursors&&... cur
     begin += half;
   }
   for (; begin + block <= end; begin += block) whole_block(begin);
-  if (begin < end) step<Functor>(begin, static_cast<int>((end - begin) % block), cursor...);
+  const auto rest = static_cast<int>((end - begin) & (block - 1));
+  if (rest > 0) step<Functor>(rest, cursor.load(begin, rest)...);
   (cursor.hand_in(partial), ...);
 }
 
@@ -59,14 +59,22 @@ struct LoopFor<Functor, Signature, List<Operands...>> {
   /// A sum over one vector is read as two halves side by side, since one stream does not keep memory busy.
   static constexpr bool is_one_stream = Signature::arguments == 2 && Signature::words > 0;
 
+  template <class InstructionTarget>
+  struct Shape {
+    using Target = InstructionTarget;
+    using T = typename Signature::Type;
+    static constexpr bool any_order = Signature::is_uniform;
+    static constexpr unsigned vector_arguments = Signature::vector_arguments;
+  };
+
   template <class Target>
   static void sweep(const Argument* arguments, Index begin, Index end, double* partial) {
     sweep_with<Functor, !is_bound_by_loads, is_one_stream>(begin, end, partial,
-                                                           Cursor<Target, T, Operands>(arguments)...);
+                                                           Cursor<Shape<Target>, Operands>(arguments)...);
   }
 
   static void finish(const Argument* arguments, const double* partials, Index chunks) {
-    (Cursor<Baseline, T, Operands>::finish(arguments, partials, chunks, max_words), ...);
+    (Cursor<Shape<Baseline>, Operands>::finish(arguments, partials, chunks, max_words), ...);
   }
 
   template <class Target>
