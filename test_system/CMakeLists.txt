@@ -36,13 +36,14 @@ if(LAFEM_HAS_CUDA)
   list(APPEND backends cuda)
 endif()
 foreach(backend IN LISTS backends)
-  set(common TEST_PREFIX ${backend}. EXTRA_ARGS --backend=${backend} --data=${LAFEM_TEST_DATA} DISCOVERY_TIMEOUT 60)
+  set(common TEST_PREFIX ${backend}. EXTRA_ARGS --backend=${backend} --data=${LAFEM_TEST_DATA} --source=${CMAKE_CURRENT_SOURCE_DIR}
+             DISCOVERY_TIMEOUT 60)
   gtest_discover_tests(lafem_tests ${common} TEST_FILTER "-Large*" PROPERTIES LABELS ${backend} TIMEOUT 300)
   gtest_discover_tests(lafem_tests ${common} TEST_FILTER "Large*" PROPERTIES LABELS large RUN_SERIAL ON TIMEOUT 900)
 endforeach()
 
 # The CPU loops again, for the instruction sets below this machine's, and on processors that lack the others.
-set(loop_tests --backend=generic "--gtest_filter=Vector*:Float16*:Dense/*:Batches/*:Blocks*" --gtest_brief=1)
+set(loop_tests --backend=generic "--gtest_filter=Vector*:Float16*:Dense/*:Batches/*:Blocks*:Sparse*:Sell*" --gtest_brief=1)
 foreach(simd baseline avx2)
   add_test(NAME simd.${simd} COMMAND lafem_tests ${loop_tests})
   set_tests_properties(simd.${simd} PROPERTIES ENVIRONMENT LAFEM_SIMD=${simd} LABELS repeat)

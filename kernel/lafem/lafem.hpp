@@ -2,13 +2,23 @@
 // is internal, and may change in any release.
 #pragma once
 
+#include <lafem/container/block_vectors.hpp>
 #include <lafem/container/dense_matrix.hpp>
 #include <lafem/container/dense_vector.hpp>
 #include <lafem/container/factorization.hpp>
+#include <lafem/container/filter.hpp>
 #include <lafem/container/matrix_batch.hpp>
 #include <lafem/container/multi_vector.hpp>
 #include <lafem/container/out_of_core.hpp>
-#include <lafem/container/sparse_matrix_csr.hpp>
+#include <lafem/container/sparse/assembly.hpp>
+#include <lafem/container/sparse/block_operator.hpp>
+#include <lafem/container/sparse/sparse_algebra.hpp>
+#include <lafem/container/sparse/sparse_matrix_banded.hpp>
+#include <lafem/container/sparse/sparse_matrix_bcsr.hpp>
+#include <lafem/container/sparse/sparse_matrix_cscr.hpp>
+#include <lafem/container/sparse/sparse_matrix_csr.hpp>
+#include <lafem/container/sparse/sparse_matrix_sell.hpp>
+#include <lafem/container/sparse/sparse_vector.hpp>
 #include <lafem/driver/problem.hpp>
 #include <lafem/driver/solver.hpp>
 #include <lafem/io/matrix_market.hpp>

@@ -1,8 +1,8 @@
 #include "support/oracle.hpp"
 
 #include <lafem/arch/axpy.hpp>
-#include <lafem/arch/csr_product.hpp>
 #include <lafem/arch/dot.hpp>
+#include <lafem/arch/sparse/product.hpp>
 #include <lafem/container/containers.hpp>
 
 namespace lafem::test {
@@ -27,7 +27,7 @@ TEST_F(Engine, AHaltedQueueChangesNothing) {
   Scalar<double> dot(context, -1);
   const detail::Queue queue(*detail::device_of(context), reinterpret_cast<const int*>(word.data()));
   const auto work = [&] {
-    detail::arch::apply(queue, view_of(y), detail::Containers::storage(a).view(), view_of(x));
+    detail::arch::multiply(queue, detail::Containers::storage(a).view(), {view_of(y), view_of(x)});
     detail::arch::axpy(queue, view_of(y), view_of(x), Factor::of(1));
     detail::arch::dot(queue, detail::Scalars::cell("dot", context, dot), view_of(x), view_of(y));
   };

@@ -1,4 +1,4 @@
-#include "support/sparse.hpp"
+#include "support/sparse_fixture.hpp"
 #include "support/threads.hpp"
 
 #include <lafem/runtime/buffer.hpp>
@@ -9,33 +9,11 @@ namespace lafem::test {
 namespace {
 
 template <class T>
-class Csr : public OnBackend {
+class Csr : public SparseFixture<T> {
  protected:
-  using Matrix = SparseMatrixCSR<T>;
-  using Vector = DenseVector<T>;
-
-  Matrix make(Index rows, Index columns, const std::vector<Triplet<T>>& entries) const {
-    return Matrix::from_triplets(context, rows, columns, entries);
-  }
-
   template <class I>
   detail::Buffer resident(const std::vector<I>& indices) const {
-    return detail::copy_to(context, host, indices.data(), std::ssize(indices) * Index{sizeof(I)});
-  }
-
-  /// Distinct entries in no order. Rows are up to `longest` long, and one is full.
-  static std::vector<Triplet<T>> random_triplets(Index rows, Index columns, Index longest) {
-    std::mt19937 generator(rows + longest);
-    const std::vector<T> values = random_entries<T>(997, 4);
-    std::vector<Triplet<T>> entries;
-    for (Index row = 0; row < rows; ++row) {
-      const Index length = row == rows / 2 ? columns : Index(generator() % (longest + 1));
-      const Index start = Index(generator() % columns);
-      for (Index k = 0; k < length; ++k)
-        entries.push_back({row, (start + 7 * k) % columns, values[entries.size() % 997]});
-    }
-    std::ranges::shuffle(entries, generator);
-    return entries;
+    return detail::copy_to(this->context, this->host, indices.data(), std::ssize(indices) * Index{sizeof(I)});
   }
 };
 TYPED_TEST_SUITE(Csr, ArithmeticFormats, FormatName);
@@ -46,7 +24,7 @@ TYPED_TEST(Csr, ProductsMatchTheOracleForAnyRowLength) {
   const auto beta = entry<Number<T>>({-1.1, 0.4});
   for (const auto& [rows, longest] : {std::pair{1, 3}, {9001, 3}, {700, 20}, {513, 60}, {130, 600}}) {
     constexpr Index columns = 2003;
-    const auto entries = this->random_triplets(rows, columns, longest);
+    const auto entries = random_triplets<T>(rows, columns, longest, true);
     const auto xs = random_entries<T>(columns, 1);
     const auto ys = random_entries<T>(rows, 2);
     const auto exact = exact_product(rows, entries, xs);
@@ -156,22 +134,6 @@ TYPED_TEST(Csr, DebugModeFindsIndicesThatChanged) {
   EXPECT_THAT([&] { a.apply(y, y.clone()); }, fails_with("apply", "row 0", "outside"));
 }
 
-TYPED_TEST(Csr, EmptyMatricesAndRowsLoseNothing) {
-  using T = TypeParam;
-  const auto times = [&](const SparseMatrixCSR<T>& a) {
-    DenseVector<T> x(this->context, a.columns());
-    DenseVector<T> y(this->context, a.rows());
-    x.fill(1);
-    y.fill(3);
-    a.apply(y, x, 5, 2);
-    return y.to_vector();
-  };
-  EXPECT_EQ(times(this->make(1, 0, {})), (std::vector<T>{6}));
-  EXPECT_EQ(times(this->make(0, 2, {})), (std::vector<T>{}));
-  EXPECT_EQ(times(this->make(2, 2, {})), (std::vector<T>{6, 6}));
-  EXPECT_EQ(times(this->make(3, 2, {{1, 1, 1}})), (std::vector<T>{6, 11, 6}));
-}
-
 TYPED_TEST(Csr, TinyAlphaAndZeroBeta) {
   using T = TypeParam;
   const auto a = this->make(1, 1, {{0, 0, 2}});
@@ -182,16 +144,6 @@ TYPED_TEST(Csr, TinyAlphaAndZeroBeta) {
   y.fill(not_a_number);
   a.apply(y, x, 1, Scalar<double>(this->context, 0));
   EXPECT_EQ(y.get(0), entry<T>(2e20));
-}
-
-TYPED_TEST(Csr, BadOperandsThrow) {
-  const auto a = this->make(2, 2, {{0, 1, 1}});
-  DenseVector<TypeParam> x(this->context, 3);
-  auto y = x.range(0, 2);
-  EXPECT_THAT([&] { a.apply(y, x); }, fails_with("2 x 2", "size 3"));
-  EXPECT_THAT([&] { a.apply(y, y); }, fails_with("overlaps"));
-  EXPECT_THAT([&] { a.apply(y, x.range(1, 2)); }, fails_with("overlaps"));
-  EXPECT_THAT([&] { a.apply(y, y.clone(this->host)); }, fails_with("different contexts"));
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ using Z = std::complex<double>;
 /// From the command line.
 inline Backend backend = Backend::generic;
 inline std::filesystem::path data_folder;
+inline std::filesystem::path source_folder = "test_system";
 
 /// In place of the user's.
 inline std::filesystem::path cache_folder;

@@ -1,4 +1,4 @@
-// Usage: lafem_tests [--backend=generic|cuda] [--data=FOLDER] [GoogleTest's options]
+// Usage: lafem_tests [--backend=generic|cuda] [--data=FOLDER] [--source=FOLDER] [GoogleTest's options]
 #include "support/files.hpp"
 #include "support/fixture.hpp"
 
@@ -14,6 +14,8 @@ int main(int argc, char** argv) {
       lafem::test::backend = lafem::Backend::cuda;
     } else if (argument.starts_with("--data=")) {
       lafem::test::data_folder = argument.substr(argument.find('=') + 1);
+    } else if (argument.starts_with("--source=")) {
+      lafem::test::source_folder = argument.substr(argument.find('=') + 1);
     } else if (argument != "--backend=generic") {
       std::cerr << "unknown argument " << argument << '\n';
       return 2;

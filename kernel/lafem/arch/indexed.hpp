@@ -1,9 +1,9 @@
 // Moving entries through a list of indices.
 #pragma once
 
-#include <lafem/arch/csr_view.hpp>
 #include <lafem/arch/engine/for_each.hpp>
 #include <lafem/arch/engine/vector_view.hpp>
+#include <lafem/arch/sparse/csr_view.hpp>
 #include <lafem/runtime/factor.hpp>
 
 namespace lafem::detail {
@@ -23,6 +23,7 @@ namespace arch {
 template <class S>
 struct Gather {
   static constexpr const char* name = "gather";
+  using Types = StorageTypes;
   S* y;
   const S* x;
   RowOffsets indices;
@@ -34,6 +35,7 @@ struct Gather {
 template <class S>
 struct ScatterAdd {
   static constexpr const char* name = "scatter_add";
+  using Types = StorageTypes;
   S* y;
   const S* x;
   IndexMapView map;

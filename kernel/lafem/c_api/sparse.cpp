@@ -1,3 +1,4 @@
+#include <lafem/arch/sparse/csr_storage.hpp>
 #include <lafem/c_api/handles.hpp>
 #include <lafem/io/matrix_market.hpp>
 

@@ -1,17 +1,29 @@
 #pragma once
 
+#include <lafem/arch/sparse/csr_storage.hpp>
 #include <lafem/container/dense_matrix.hpp>
 #include <lafem/container/dense_vector.hpp>
-#include <lafem/container/sparse_matrix_csr.hpp>
+#include <lafem/container/filter.hpp>
+#include <lafem/container/sparse/sparse_matrix_csr.hpp>
 
 #include <utility>
 
 namespace lafem::detail {
 
+/// Of a matrix in CSR.
+const CsrStorage& storage_of(const Operator& a);
+std::shared_ptr<Operator> csr_operator(const CsrStorage& a);
+
 struct Containers {
   template <class T>
-  static DenseVector<T> vector(const Context& context, Buffer buffer, Index size) {
-    return {context, std::move(buffer), size};
+  static DenseVector<T> vector(const Context& context, Buffer buffer, Index size, Buffer scales = {}) {
+    return {context, std::move(buffer), size, std::move(scales)};
+  }
+
+  /// A view of memory that the library owns.
+  template <class T>
+  static DenseVector<T> borrow(const Context& context, const VectorView& x) {
+    return DenseVector<T>::view(context, static_cast<T*>(x.data), x.size);
   }
 
   /// A view, unchecked. In Fixed16, the rest of its last block must not be in use.
@@ -33,14 +45,37 @@ struct Containers {
   }
 
   template <class T>
-  static SparseMatrixCSR<T> csr(CsrStorage storage) {
-    return SparseMatrixCSR<T>(std::move(storage));
+  static const VectorList& list(const MultiVector<T>& x) {
+    return x.list_;
+  }
+
+  /// Zero for separate vectors.
+  template <class T>
+  static Index stride(const MultiVector<T>& x) {
+    return x.stride_;
+  }
+
+  template <class Matrix>
+  static Matrix around(std::shared_ptr<Operator> body) {
+    return Matrix(std::move(body));
+  }
+
+  template <class T>
+  static SparseMatrixCSR<T> csr(const CsrStorage& storage) {
+    return around<SparseMatrixCSR<T>>(csr_operator(storage));
+  }
+
+  template <class T>
+  static const std::shared_ptr<Operator>& body(const LinearOperator<T>& a) {
+    return a.body();
   }
 
   template <class T>
   static const CsrStorage& storage(const SparseMatrixCSR<T>& matrix) {
-    return matrix.storage_;
+    return storage_of(*body(matrix));
   }
+
+  static const auto& steps(const Filter& filter) { return filter.steps_; }
 };
 
 }  // namespace lafem::detail

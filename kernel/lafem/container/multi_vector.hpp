@@ -101,6 +101,7 @@ class MultiVector {
   Orthonormalization<Number<T>> orthonormalize();
 
  private:
+  friend detail::Containers;
   template <detail::VectorEntry>
   friend class MultiVector;
 

@@ -1,10 +1,10 @@
 #include <lafem/arch/axpy.hpp>
 #include <lafem/arch/copy.hpp>
-#include <lafem/arch/csr_exact_residual.hpp>
-#include <lafem/arch/csr_product.hpp>
 #include <lafem/arch/engine/report.hpp>
 #include <lafem/arch/fill.hpp>
 #include <lafem/arch/scale.hpp>
+#include <lafem/arch/sparse/csr_exact_residual.hpp>
+#include <lafem/arch/sparse/product.hpp>
 #include <lafem/driver/driver.hpp>
 #include <lafem/driver/measure.hpp>
 #include <lafem/driver/probes.hpp>
@@ -186,10 +186,10 @@ double Driver::true_residual(const VectorView& x, const VectorView& b, double b_
   if (x.format != r.format) {
     arch::copy(device(), spare_, x);
     arch::copy(device(), r, b);
-    arch::residual(device(), r, matrix_.view(), spare_, r);
+    arch::multiply(device(), matrix_.view(), Product::residual(r, spare_, r));
     return norm_of(device(), r);
   }
-  arch::residual(device(), r, matrix_.view(), x, b);
+  arch::multiply(device(), matrix_.view(), Product::residual(r, x, b));
   const double norm = norm_of(device(), r);
   if (!(rounding_ * norm_of(device(), x) > negligible_share * std::max(norm, options_.tolerance * b_norm)))
     return norm;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <lafem/arch/csr_diagonal.hpp>
-#include <lafem/container/csr_storage.hpp>
+#include <lafem/arch/sparse/csr_diagonal.hpp>
+#include <lafem/arch/sparse/csr_storage.hpp>
 #include <lafem/solver/cg.hpp>
 #include <lafem/solver/result.hpp>
 

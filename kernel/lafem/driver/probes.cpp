@@ -1,6 +1,6 @@
-#include <lafem/arch/csr_product.hpp>
 #include <lafem/arch/fill.hpp>
 #include <lafem/arch/fill_random.hpp>
+#include <lafem/arch/sparse/product.hpp>
 #include <lafem/driver/measure.hpp>
 #include <lafem/driver/probes.hpp>
 
@@ -16,9 +16,9 @@ bool looks_hermitian(const CsrStorage& a, const VectorView& u, const VectorView&
   Device& device = *device_of(a.context);
   arch::fill_random(device, u, 1);
   arch::fill_random(device, v, 2);
-  arch::apply(device, product, a.view(), v);
+  arch::multiply(device, a.view(), {product, v});
   const Cell forward = dot_of(device, u, product);
-  arch::apply(device, product, a.view(), u);
+  arch::multiply(device, a.view(), {product, u});
   const Cell backward = dot_of(device, product, v);
   // Both are sums of terms with random signs, so their own size is about that of the product's norm.
   return magnitude(forward - backward) <= single_rounding * norm_of(device, product);
@@ -27,10 +27,10 @@ bool looks_hermitian(const CsrStorage& a, const VectorView& u, const VectorView&
 bool annihilates_constants(const CsrStorage& a, const VectorView& u, const VectorView& product) {
   Device& device = *device_of(a.context);
   arch::fill_random(device, u, 1);
-  arch::apply(device, product, a.view(), u);
+  arch::multiply(device, a.view(), {product, u});
   const double typical = norm_of(device, product);
   arch::fill(device, u, Factor::of(1));
-  arch::apply(device, product, a.view(), u);
+  arch::multiply(device, a.view(), {product, u});
   return norm_of(device, product) <= single_rounding * typical;
 }
 

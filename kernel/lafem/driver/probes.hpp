@@ -3,7 +3,7 @@
 #pragma once
 
 #include <lafem/arch/engine/vector_view.hpp>
-#include <lafem/container/csr_storage.hpp>
+#include <lafem/arch/sparse/csr_storage.hpp>
 
 namespace lafem::detail {
 

@@ -1,4 +1,4 @@
-#include <lafem/container/csr_builder.hpp>
+#include <lafem/container/sparse/csr_builder.hpp>
 #include <lafem/driver/cube_cell.hpp>
 #include <lafem/driver/problem.hpp>
 #include <lafem/util/fail.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <lafem/container/sparse_matrix_csr.hpp>
+#include <lafem/container/sparse/sparse_matrix_csr.hpp>
 
 #include <string_view>
 

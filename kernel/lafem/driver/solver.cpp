@@ -1,4 +1,5 @@
 #include <lafem/container/containers.hpp>
+#include <lafem/container/sparse/operator.hpp>
 #include <lafem/driver/driver.hpp>
 #include <lafem/driver/solver.hpp>
 #include <lafem/util/fail.hpp>
@@ -8,8 +9,8 @@ namespace lafem {
 using detail::ArithmeticEntry;
 
 template <ArithmeticEntry T>
-Solver<T>::Solver(const SparseMatrixCSR<T>& a, const SolveOptions& options)
-    : driver_(std::make_unique<detail::Driver>(detail::Containers::storage(a), options)) {}
+Solver<T>::Solver(const LinearOperator<T>& a, const SolveOptions& options)
+    : driver_(std::make_unique<detail::Driver>(detail::body_of(a).entries().value(), options)) {}
 
 template <ArithmeticEntry T>
 Solver<T>::Solver(Solver&& other) noexcept = default;
@@ -27,7 +28,7 @@ SolveResult Solver<T>::solve(DenseVector<T>& x, const DenseVector<T>& b) {
 }
 
 template <ArithmeticEntry T>
-void Solver<T>::refresh(const SparseMatrixCSR<T>& a) {
+void Solver<T>::refresh(const LinearOperator<T>& a) {
   *this = Solver(a, driver().options());
 }
 

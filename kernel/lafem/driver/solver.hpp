@@ -1,7 +1,7 @@
 #pragma once
 
 #include <lafem/container/dense_vector.hpp>
-#include <lafem/container/sparse_matrix_csr.hpp>
+#include <lafem/container/sparse/sparse_matrix_csr.hpp>
 #include <lafem/solver/options.hpp>
 #include <lafem/solver/result.hpp>
 
@@ -19,7 +19,7 @@ class Solver {
  public:
   /// Throws ArgumentError if the matrix is not square or an option is out of range. What is wrong with its
   /// values is reported by solve().
-  explicit Solver(const SparseMatrixCSR<T>& a, const SolveOptions& options = {});
+  explicit Solver(const LinearOperator<T>& a, const SolveOptions& options = {});
 
   Solver(Solver&& other) noexcept;
   Solver& operator=(Solver&& other) noexcept;
@@ -30,7 +30,7 @@ class Solver {
   SolveResult solve(DenseVector<T>& x, const DenseVector<T>& b);
 
   /// Sets up again, for a matrix whose values have changed or for another one.
-  void refresh(const SparseMatrixCSR<T>& a);
+  void refresh(const LinearOperator<T>& a);
 
  private:
   detail::Driver& driver();
@@ -40,7 +40,7 @@ class Solver {
 
 /// Sets up a Solver and solves once.
 template <detail::ArithmeticEntry T>
-SolveResult solve(const SparseMatrixCSR<T>& a, DenseVector<T>& x, const DenseVector<T>& b,
+SolveResult solve(const LinearOperator<T>& a, DenseVector<T>& x, const DenseVector<T>& b,
                   const SolveOptions& options = {}) {
   return Solver<T>(a, options).solve(x, b);
 }

@@ -4,7 +4,7 @@
 
 #include <lafem/container/dense_matrix.hpp>
 #include <lafem/container/dense_vector.hpp>
-#include <lafem/container/sparse_matrix_csr.hpp>
+#include <lafem/container/sparse/sparse_matrix_csr.hpp>
 
 #include <filesystem>
 #include <memory>

@@ -1,7 +1,7 @@
 #include <lafem/arch/axpy_norm.hpp>
 #include <lafem/arch/cg_update.hpp>
-#include <lafem/arch/csr_product.hpp>
 #include <lafem/arch/fill.hpp>
+#include <lafem/arch/sparse/product.hpp>
 #include <lafem/solver/cg.hpp>
 
 namespace lafem::detail {
@@ -15,6 +15,7 @@ WorkVector vector_for(const CsrStorage& matrix) {
 
 Cg::Cg(CsrStorage matrix, std::optional<WorkVector> inverse_diagonal)
     : matrix_(std::move(matrix)),
+      sell_(std::make_shared<SellPattern>(matrix_), matrix_, matrix_.format),
       inverse_diagonal_(std::move(inverse_diagonal)),
       x_(vector_for(matrix_)),
       r_(vector_for(matrix_)),
@@ -26,7 +27,7 @@ Cg::Cg(CsrStorage matrix, std::optional<WorkVector> inverse_diagonal)
       graph_(iteration_.record([this] { iterate(); })) {}
 
 void Cg::iterate() const {
-  arch::apply_dot(queue(), &state_->pq, q_, matrix_.view(), p_);
+  sell_.multiply(queue(), Product{q_, p_}.with_dot(&state_->pq, p_));
   update(Factor::quotient(&state_->rho, &state_->pq), Factor::quotient(next_rho_, &state_->rho));
 }
 

@@ -2,7 +2,7 @@
 
 #include <lafem/arch/cg_state.hpp>
 #include <lafem/arch/engine/work_vector.hpp>
-#include <lafem/container/csr_storage.hpp>
+#include <lafem/arch/sparse/sell.hpp>
 #include <lafem/solver/iteration.hpp>
 
 #include <optional>
@@ -31,6 +31,7 @@ class Cg {
   void update(const Factor& alpha, const Factor& beta) const;
 
   CsrStorage matrix_;
+  Sell sell_;
   std::optional<WorkVector> inverse_diagonal_;
   WorkVector x_;
   WorkVector r_;

@@ -62,4 +62,11 @@ void BuiltTask<Task>::run(const Queue& queue, Index count, const Task& task) {
   launch.finish();
 }
 
+template <template <class> class Task>
+void BuiltTasks<Task>::run(const Queue& queue, Index count, Format format, const void* task) {
+  with_task<Task>(format, task, [&](const auto& typed) {
+    BuiltTask<std::decay_t<decltype(typed)>>::run(queue, count, typed);
+  });
+}
+
 }  // namespace lafem::detail::cuda

@@ -13,6 +13,7 @@ enum class MatrixNorm { frobenius, largest_entry, column_sums, row_sums };
 template <class S>
 struct ShrinkMatrix {
   static constexpr const char* name = "matrix_norm";
+  using Types = StorageTypes;
   static constexpr Index length = 64;
   MatrixView a;
   MatrixView shrunk;

@@ -10,6 +10,7 @@ namespace lafem::detail::arch {
 template <class S>
 struct PackTriangle {
   static constexpr const char* name = "pack_triangle";
+  using Types = StorageTypes;
   static constexpr Index width = 16 / sizeof(S);
   struct alignas(16) Pack {
     S entry[width];

@@ -10,6 +10,7 @@ inline constexpr bool has_cuda = LAFEM_HAS_CUDA != 0;
 /// Where an operation goes.
 struct Queue {
   Queue(Device& where, const int* halt_word = nullptr) : device(where), halt(halt_word) {}
+  Queue(const Context& where) : Queue(*device_of(where)) {}
 
   /// For results that must have our kernels' precision and range.
   static Queue own_kernels(Device& where) {

@@ -14,7 +14,8 @@ class Chunks {
   static constexpr Index most = 1024;
 
   /// About a power of two of them, which the usual thread counts share evenly, each at least `grain` long.
-  Chunks(Index size, Index grain) : size_(size) {
+  /// The usual alignment is the loop's block, and at least a cache line.
+  Chunks(Index size, Index grain, Index alignment = 32) : size_(size) {
     const auto count =
         static_cast<Index>(std::bit_floor<std::size_t>(smaller(larger<Index>(size / grain, 1), most)));
     length_ = round_up(larger<Index>(divide_up(size, count), 1), alignment);
@@ -25,8 +26,6 @@ class Chunks {
   Index end(Index chunk) const { return smaller(size_, begin(chunk + 1)); }
 
  private:
-  static constexpr Index alignment = 32;  // the loop's block, and at least a cache line
-
   Index size_;
   Index length_;
 };

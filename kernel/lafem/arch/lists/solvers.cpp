@@ -1,9 +1,8 @@
 #include <lafem/arch/cg_state.hpp>
 #include <lafem/arch/cg_update.hpp>
-#include <lafem/arch/csr_check.hpp>
-#include <lafem/arch/csr_diagonal.hpp>
-#include <lafem/arch/csr_exact_residual.hpp>
 #include <lafem/arch/lists/backend.hpp>
+#include <lafem/arch/sparse/csr_diagonal.hpp>
+#include <lafem/arch/sparse/csr_exact_residual.hpp>
 
 namespace lafem::detail {
 
@@ -11,12 +10,7 @@ template struct backend::Built<arch::JacobiResidual>;
 template struct backend::Built<arch::JacobiDirection>;
 template struct backend::Built<arch::NextDirection>;
 template struct backend::BuiltTask<arch::CgAdvance>;
-template struct backend::BuiltTask<arch::CheckCsrRow>;
-template struct backend::BuiltTask<arch::InvertDiagonal<float>>;
-template struct backend::BuiltTask<arch::InvertDiagonal<double>>;
-template struct backend::BuiltTask<arch::InvertDiagonal<Complex<float>>>;
-template struct backend::BuiltTask<arch::InvertDiagonal<Complex<double>>>;
-template struct backend::BuiltTask<arch::ExactResidual<double>>;
-template struct backend::BuiltTask<arch::ExactResidual<Complex<double>>>;
+template struct backend::BuiltTasks<arch::InvertDiagonal>;
+template struct backend::BuiltTasks<arch::ExactResidual>;
 
 }  // namespace lafem::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lafem/arch/sparse/csr_view.hpp>
 #include <lafem/io/line_reader.hpp>
 #include <lafem/io/matrix_market.hpp>
 

@@ -1,6 +1,6 @@
 // From a file's entries to containers.
 #include <lafem/container/containers.hpp>
-#include <lafem/container/csr_builder.hpp>
+#include <lafem/container/sparse/csr_builder.hpp>
 #include <lafem/io/matrix_market/body.hpp>
 
 #include <algorithm>

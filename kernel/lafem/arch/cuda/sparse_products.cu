@@ -1,0 +1,159 @@
+#include <lafem/arch/cuda/row_loop.cuh>
+#include <lafem/arch/engine/for_each.hpp>
+
+namespace lafem::detail::cuda {
+namespace {
+
+/// A few neighbouring threads share each row.
+template <int lanes, int depth, class V>
+struct CsrRows {
+  static constexpr int vectors = 1;
+  static constexpr int blocks_wanted = sizeof(V) * depth <= 32 ? 6 : 4;
+
+  /// A row that would take its threads more steps than this is left to the whole warp.
+  static constexpr int long_row_steps = 16;
+
+  CsrView a;
+
+  LAFEM_HOST_DEVICE int tile() const { return block_threads / lanes; }
+
+  /// Each of the threads gets the sum.
+  template <int threads, class T>
+  __device__ T row_sum(Index begin, int length, const T* x) const {
+    T sum = sum_entries<threads, depth>(&a.value<V>(begin), a.indices + begin, x, length);
+#pragma unroll
+    for (int mask = threads / 2; mask > 0; mask /= 2)
+      sum += shuffle(sum, static_cast<int>(threadIdx.x ^ mask));
+    return sum;
+  }
+
+  template <class T>
+  __device__ void sum(Index first, Index end, Finisher<T>& finish) const {
+    const bool leads = threadIdx.x % lanes == 0;
+    const Index row = first + threadIdx.x / lanes;
+    const Index begin = row < end ? a.offsets[row] : 0;
+    const auto length = static_cast<int>(row < end ? a.offsets[row + 1] - begin : 0);
+    const bool is_long = lanes < warp_size && length > long_row_steps * lanes * depth;
+    T total = row_sum<lanes>(begin, is_long ? 0 : length, finish.x());
+
+    if constexpr (lanes < warp_size) {
+      for (unsigned waiting = __ballot_sync(~0U, leads && is_long); waiting != 0; waiting &= waiting - 1) {
+        const int leader = __ffs(static_cast<int>(waiting)) - 1;
+        const T long_sum = row_sum<warp_size>(shuffle(begin, leader), shuffle(length, leader), finish.x());
+        if (threadIdx.x % warp_size == leader) total = long_sum;
+      }
+    }
+    if (leads && row < end) finish(row, total);
+  }
+};
+
+/// A warp takes a row of blocks, and reads its values in the order in which they lie. A thread always meets
+/// the same row of a block, so one sum serves it.
+template <int side>
+struct BlockRows {
+  static constexpr int vectors = 1;
+  static constexpr int blocks_wanted = 4;
+  static constexpr int parts = side * side > warp_size ? 2 : 1;  // the entries of a block for each thread
+  static constexpr int across = side / parts;
+  static constexpr int at_once = warp_size / (side * across);  // blocks
+  static constexpr int depth = 9 / parts;
+
+  CsrView a;
+
+  LAFEM_HOST_DEVICE int tile() const { return block_threads / warp_size * side; }
+
+  template <class T>
+  __device__ void sum(Index first, Index end, Finisher<T>& finish) const {
+    const Index row = first / side + threadIdx.x / warp_size;
+    if (row * side >= end) return;
+    const int lane = threadIdx.x % warp_size;
+    const int own = lane / (side * across);
+    const Index begin = a.offsets[row];
+    const auto length = own < at_once ? static_cast<int>(a.offsets[row + 1] - begin) : 0;
+    const T* __restrict__ const values = &a.value<T>(begin * side * side) + lane * parts;
+    const Column* __restrict__ const indices = a.indices + begin + own;
+    const T* __restrict__ const x = finish.x() + lane % across * parts;
+
+    T part{};
+#pragma unroll 1
+    for (int k = 0; k + own < length; k += at_once * depth) {
+      Column column[depth];
+      T value[depth * parts];
+#pragma unroll
+      for (int i = 0; i < depth * parts; ++i) {
+        const int step = k + i / parts * at_once;
+        column[i / parts] = step + own < length ? indices[step] : -1;
+        value[i] = step + own < length ? values[Index{step} * side * side + i % parts] : T{};
+      }
+#pragma unroll
+      for (int i = 0; i < depth * parts; ++i)
+        part += value[i] * (column[i / parts] >= 0 ? x[column[i / parts] * side + i % parts] : T{});
+    }
+
+    T of_column{};
+#pragma unroll
+    for (int b = 0; b < at_once; ++b) of_column += shuffle(part, lane + b * side * across);
+    T total{};
+#pragma unroll
+    for (int c = 0; c < across; ++c) total += shuffle(of_column, lane * across + c);
+    if (lane < side) finish(row * side + lane, total);
+  }
+};
+
+/// A thread for each row.
+template <class View>
+struct SingleRows {
+  static constexpr int vectors = 1;
+  static constexpr int blocks_wanted = 4;
+  View a;
+
+  LAFEM_HOST_DEVICE int tile() const { return block_threads; }
+
+  template <class T>
+  __device__ void sum(Index first, Index end, Finisher<T>& finish) const {
+    if (const Index row = first + threadIdx.x; row < end) finish(row, a.row_sum(row, finish.x()));
+  }
+};
+
+}  // namespace
+
+void multiply(const Queue& queue, const CsrView& a, const Product& product) {
+  const Index mean_length = divide_up(a.nonzeros, larger<Index>(a.rows, 1));
+  with_product_types(ArithmeticTypes{}, a.format, product.y.format, [&](auto value, auto entry) {
+    using V = decltype(value);
+    using T = decltype(entry);
+    // A small matrix is done when its slowest thread is, so more of them share a row.
+    const Index spread = a.nonzeros < 1 << 21 ? 4 : 1;
+    if (mean_length * spread <= 8) multiply_rows<T>(queue, CsrRows<1, 8, V>{a}, a.rows, product);
+    else if (mean_length * spread <= 48) multiply_rows<T>(queue, CsrRows<4, 4, V>{a}, a.rows, product);
+    else if (mean_length * spread <= 192) multiply_rows<T>(queue, CsrRows<8, 4, V>{a}, a.rows, product);
+    else multiply_rows<T>(queue, CsrRows<32, 4, V>{a}, a.rows, product);
+  });
+}
+
+void multiply(const Queue& queue, const BlockCsrView& a, const Product& product) {
+  with_arithmetic_type(a.blocks.format, [&](auto entry) {
+    using T = decltype(entry);
+    switch (a.side) {
+      case 2: return multiply_rows<T>(queue, BlockRows<2>{a.blocks}, a.rows(), product);
+      case 3: return multiply_rows<T>(queue, BlockRows<3>{a.blocks}, a.rows(), product);
+      case 4: return multiply_rows<T>(queue, BlockRows<4>{a.blocks}, a.rows(), product);
+      case 5: return multiply_rows<T>(queue, BlockRows<5>{a.blocks}, a.rows(), product);
+      default: return multiply_rows<T>(queue, BlockRows<6>{a.blocks}, a.rows(), product);
+    }
+  });
+}
+
+void multiply(const Queue& queue, const BandedView& a, const Product& product) {
+  with_arithmetic_type(a.format, [&](auto entry) {
+    multiply_rows<decltype(entry)>(queue, SingleRows<BandedView>{a}, a.rows, product);
+  });
+}
+
+void multiply(const Queue& queue, const IndirectView& a, const Product& product) {
+  with_arithmetic_type(a.csr.format, [&](auto entry) {
+    multiply_rows<decltype(entry)>(queue, SingleRows<IndirectView>{a}, a.csr.rows, product);
+  });
+}
+
+}  // namespace lafem::detail::cuda

@@ -1,0 +1,46 @@
+// Atomic operations on integers, for tasks. Each gives the same outcome in any order.
+#pragma once
+
+#include <lafem/util/portable.hpp>
+
+#include <atomic>
+
+namespace lafem::detail {
+
+LAFEM_HOST_DEVICE void atomic_min(Index& target, Index value) {
+#ifdef __CUDA_ARCH__
+  if (value < *static_cast<volatile Index*>(&target)) atomicMin(reinterpret_cast<long long*>(&target), value);
+#else
+  const std::atomic_ref<Index> shared(target);
+  for (Index seen = shared.load(); value < seen && !shared.compare_exchange_weak(seen, value);) {
+  }
+#endif
+}
+
+LAFEM_HOST_DEVICE void atomic_max(int& target, int value) {
+#ifdef __CUDA_ARCH__
+  if (value > *static_cast<volatile int*>(&target)) atomicMax(&target, value);
+#else
+  const std::atomic_ref<int> shared(target);
+  for (int seen = shared.load(); value > seen && !shared.compare_exchange_weak(seen, value);) {
+  }
+#endif
+}
+
+LAFEM_HOST_DEVICE void atomic_clear_bits(unsigned& target, unsigned bits) {
+#ifdef __CUDA_ARCH__
+  atomicAnd(&target, ~bits);
+#else
+  std::atomic_ref<unsigned>(target).fetch_and(~bits, std::memory_order_relaxed);
+#endif
+}
+
+LAFEM_HOST_DEVICE int count_bits(unsigned bits) {
+#ifdef __CUDA_ARCH__
+  return __popc(bits);
+#else
+  return __builtin_popcount(bits);
+#endif
+}
+
+}  // namespace lafem::detail

@@ -1,0 +1,104 @@
+#include <lafem/arch/engine/for_each.hpp>
+#include <lafem/arch/generic/row_loop.hpp>
+
+namespace lafem::detail::generic {
+namespace {
+
+template <class V>
+struct CsrRows {
+  static constexpr int group = block;
+  CsrView a;
+
+  template <class Target, class T>
+  void sum(T* sums, Index first, int count, const T* x) const {
+    for (Index i = 0, begin = a.offsets[first]; i < count; ++i) {
+      const Index end = a.offsets[first + i + 1];
+      sums[i] = sum_entries(static_cast<const V*>(a.values), a.indices, x, begin, end);
+      begin = end;
+    }
+  }
+};
+
+template <int side>
+struct BlockRows {
+  static constexpr int group = block / side * side;
+  CsrView a;
+
+  template <class Target, class T>
+  [[gnu::noinline]] void sum(T* sums, Index first, int count, const T* x) const {
+    for (Index row = first / side; row < (first + count) / side; ++row, sums += side) {
+      std::array<T, side> sum{};
+      for (Index k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k) {
+        const T* const values = &a.value<T>(k * side * side);
+        const T* const entries = x + Index{a.indices[k]} * side;
+        for (int e = 0; e < side * side; e += line_bytes / sizeof(T)) prefetch_stream(values + e);
+        for (int r = 0; r < side; ++r) {
+          T part = values[r * side] * entries[0];
+          for (int c = 1; c < side; ++c) part += values[r * side + c] * entries[c];
+          sum[r] += part;
+        }
+      }
+      for (int r = 0; r < side; ++r) sums[r] = sum[r];
+    }
+  }
+};
+
+struct BandedRows {
+  static constexpr int group = block;
+  BandedView a;
+
+  template <class Target, class T>
+  void sum(T* __restrict__ sums, Index first, int count, const T* x) const {
+    for (int i = 0; i < count; ++i) sums[i] = {};
+    for (Index k = 0; k < a.bands; ++k) {
+      const T* const values = static_cast<const T*>(a.values) + first + k * a.stride;
+      const Index column = first + a.offsets[k];
+      prefetch_stream(values);
+      for (Index i = larger<Index>(-column, 0); i < smaller<Index>(count, a.columns - column); ++i)
+        sums[i] += values[i] * x[column + i];
+    }
+  }
+};
+
+struct IndirectRows {
+  static constexpr int group = block;
+  IndirectView a;
+
+  template <class Target, class T>
+  void sum(T* sums, Index first, int count, const T* x) const {
+    for (int i = 0; i < count; ++i) sums[i] = a.row_sum(first + i, x);
+  }
+};
+
+}  // namespace
+
+void multiply(const CsrView& a, const Product& product) {
+  with_product_types(ArithmeticTypes{}, a.format, product.y.format, [&]<class V, class T>(V, T) {
+    multiply_rows<T, false>(CsrRows<V>{a}, a.rows, a.bytes(), product);
+  });
+}
+
+void multiply(const BlockCsrView& a, const Product& product) {
+  with_arithmetic_type(a.blocks.format, [&]<class T>(T) {
+    [&]<int... side>(std::integer_sequence<int, side...>) {
+      ((a.side == side ? multiply_rows<T, false>(BlockRows<side>{a.blocks}, a.rows(),
+                                                 a.blocks.bytes() * side * side, product)
+                       : void()),
+       ...);
+    }(std::integer_sequence<int, 2, 3, 4, 5, 6>{});
+  });
+}
+
+void multiply(const BandedView& a, const Product& product) {
+  with_arithmetic_type(a.format, [&]<class T>(T) {
+    multiply_rows<T, false>(BandedRows{a}, a.rows, a.bands * product.y.bytes(), product);
+  });
+}
+
+void multiply(const IndirectView& a, const Product& product) {
+  with_arithmetic_type(a.csr.format, [&]<class T>(T) {
+    multiply_rows<T, false>(IndirectRows{a}, a.csr.rows, a.csr.bytes(), product);
+  });
+}
+
+}  // namespace lafem::detail::generic

@@ -1,0 +1,105 @@
+#include <lafem/arch/engine/report.hpp>
+#include <lafem/arch/sparse/algebra.hpp>
+#include <lafem/arch/sparse/expansion.hpp>
+#include <lafem/arch/sparse/merge.hpp>
+#include <lafem/arch/sparse/value_tasks.hpp>
+
+namespace lafem::detail::arch {
+namespace {
+
+template <class Find>
+Index first_found(const Context& context, const Find& find) {
+  const auto first = collect<FirstIndex>(context, find);
+  return first.found() ? first.value : -1;
+}
+
+}  // namespace
+
+Index longest_row(const Context& context, const CsrView& a) {
+  const auto longest = Array<int>::filled(context, 1);
+  for_each(context, a.rows, NoteLength{a, longest});
+  return longest.get(0);
+}
+
+CsrStorage zeros_like(const CsrStorage& pattern, Format format, Index per_entry) {
+  CsrStorage zeros = pattern.with_values(format, per_entry);
+  device_of(zeros.context)->set_bytes(zeros.values.data(), 0, zeros.nonzeros * per_entry * bytes_of(format));
+  return zeros;
+}
+
+CsrStorage transpose(const CsrStorage& a, bool conjugated) {
+  return Expansion{a}.transposed().gather(a.values, a.format, conjugated);
+}
+
+CsrStorage select_rows(const CsrStorage& a, const RowOffsets& map, Index count) {
+  return write_rows(a.context, count, a.columns, ExpandRow{{}, {a.view()}, map}, a.nonzeros)
+      .gather(a.values, a.format);
+}
+
+CsrStorage united_pattern(const CsrStorage& a, const CsrStorage& b) {
+  return write_rows(a.context, a.rows, a.columns, UniteRows{{}, a.view(), b.view()}).pattern;
+}
+
+CsrStorage block_pattern(const CsrStorage& a, int side) {
+  const Array<Column> numbers(a.context, a.rows);
+  for_each(a.context, a.rows, CountInSteps{{numbers.data(), false}, 1});
+  const Array<Column> block_columns(a.context, a.nonzeros);
+  for_each(a.context, a.nonzeros, DivideIndex{block_columns, {a.indices.data(), false}, side});
+  CsrView coarse = a.view();
+  coarse.columns /= side;
+  coarse.indices = block_columns;
+  return product_pattern(a.context,
+                         even_rows(a.context, a.rows / side, a.rows, side, numbers.buffer()).view(), coarse);
+}
+
+Index add_entries(const BlockCsrView& c, const CsrStorage& a, Cell factor, bool transposed, bool conjugated) {
+  return first_found(a.context, [&](FirstIndex* outside) {
+    with_arithmetic_type(a.format, [&]<class V>(V) {
+      for_each(a.context, a.rows, AddRow<V>{c, a.view(), cast<V>(factor), transposed, conjugated, outside});
+    });
+  });
+}
+
+Index add_product(const CsrStorage& c, const CsrStorage& a, const CsrStorage& b) {
+  return first_found(a.context, [&](FirstIndex* outside) {
+    with_arithmetic_type(a.format, [&]<class V>(V) {
+      add_terms(a.context, c.view(), ProductTerms<V>{a.view(), b.view()}, outside);
+    });
+  });
+}
+
+CsrStorage product(const CsrStorage& a, const CsrStorage& b) {
+  CsrStorage c = zeros_like(product_pattern(a.context, a.view(), b.view()), a.format);
+  add_product(c, a, b);
+  return c;
+}
+
+void diagonal(const Queue& queue, const VectorView& to, const CsrView& a) {
+  with_arithmetic_type(
+      a.format, [&]<class V>(V) { for_each(queue, to.size, TakeDiagonal<V>{static_cast<V*>(to.data), a}); });
+}
+
+void scale_entries(const Queue& queue, const BlockCsrView& a, const void* left, const void* right) {
+  with_arithmetic_type(a.blocks.format, [&]<class V>(V) {
+    for_each(queue, a.rows(), ScaleRow<V>{a, static_cast<const V*>(left), static_cast<const V*>(right)});
+  });
+}
+
+CsrStorage join(const Context& context, Format format, Index rows, Index columns,
+                std::span<const Part> parts) {
+  check_sparse_shape("to_csr", rows, columns);
+  const auto next = Array<Index>::filled(context, rows + 1);
+  for (const Part& part : parts)
+    for_each(context, part.matrix.rows, AddLength{next + part.first_row, part.matrix.view()});
+  CsrStorage all = CsrStorage::with_lengths(context, columns, next).with_values(format);
+  with_arithmetic_type(format, [&]<class V>(V) {
+    for (const Part& part : parts) {
+      for_each(context, part.matrix.rows,
+               AppendRow<V>{all.view(), all.columns_to_fill(), next + part.first_row, part.matrix.view(),
+                            static_cast<Column>(part.first_column), cast<V>(part.factor)});
+    }
+  });
+  return all;
+}
+
+}  // namespace lafem::detail::arch

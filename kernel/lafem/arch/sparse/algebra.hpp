@@ -1,0 +1,53 @@
+// Matrices from matrices. The operands have one Context and format and shapes that fit, and everything here
+// that makes or checks a pattern waits.
+#pragma once
+
+#include <lafem/arch/engine/for_each.hpp>
+#include <lafem/arch/sparse/csr_storage.hpp>
+
+#include <span>
+
+namespace lafem::detail::arch {
+
+Index longest_row(const Context& context, const CsrView& a);
+
+/// The same pattern with `per_entry` zeros for each entry.
+CsrStorage zeros_like(const CsrStorage& pattern, Format format, Index per_entry = 1);
+
+CsrStorage transpose(const CsrStorage& a, bool conjugated);
+
+/// Row i is row map(i) of A.
+CsrStorage select_rows(const CsrStorage& a, const RowOffsets& map, Index count);
+
+CsrStorage united_pattern(const CsrStorage& a, const CsrStorage& b);
+
+/// The pattern of the blocks of this side that hold an entry.
+CsrStorage block_pattern(const CsrStorage& a, int side);
+
+/// C += factor op(A). Returns the first row of A with an entry outside C's pattern, or -1.
+Index add_entries(const BlockCsrView& c, const CsrStorage& a, Cell factor, bool transposed = false,
+                  bool conjugated = false);
+
+/// C += A B. Returns the first row with an entry outside C's pattern, or -1.
+Index add_product(const CsrStorage& c, const CsrStorage& a, const CsrStorage& b);
+
+CsrStorage product(const CsrStorage& a, const CsrStorage& b);
+
+void diagonal(const Queue& queue, const VectorView& to, const CsrView& a);
+
+/// A = diag(left) A diag(right); either may be null.
+void scale_entries(const Queue& queue, const BlockCsrView& a, const void* left, const void* right);
+
+/// A matrix as a part of a larger one.
+struct Part {
+  CsrStorage matrix;
+  Index first_row;
+  Index first_column;
+  Cell factor;
+};
+
+/// The parts do not overlap, and those of the same rows come from left to right.
+CsrStorage join(const Context& context, Format format, Index rows, Index columns,
+                std::span<const Part> parts);
+
+}  // namespace lafem::detail::arch

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <lafem/scalar/format.hpp>
+
+#include <cstdint>
+
+namespace lafem::detail {
+
+using Column = std::int32_t;
+
+/// The most columns that a local sparse matrix can have.
+inline constexpr Index max_columns = INT32_MAX;
+
+/// Row offsets of 32 or 64 bits.
+struct RowOffsets {
+  const void* data;
+  bool wide;
+
+  LAFEM_HOST_DEVICE Index operator[](Index row) const {
+    return wide ? static_cast<const std::int64_t*>(data)[row] : static_cast<const std::int32_t*>(data)[row];
+  }
+  Index entry_bytes() const { return wide ? 8 : 4; }
+};
+
+/// The same, to be written.
+struct OffsetSlots {
+  void* data;
+  bool wide;
+
+  LAFEM_HOST_DEVICE void set(Index row, Index offset) const {
+    if (wide) static_cast<std::int64_t*>(data)[row] = offset;
+    else static_cast<std::int32_t*>(data)[row] = static_cast<std::int32_t>(offset);
+  }
+};
+
+/// The first of the places begin ... end - 1 in a rising list that holds at least `value`; else `end`.
+template <class Rising, class Place>
+LAFEM_HOST_DEVICE Place first_at_least(const Rising& list, Place begin, Place end, Index value) {
+  while (begin < end) {
+    const Place middle = begin + (end - begin) / 2;
+    if (list[middle] < value) begin = middle + 1;
+    else end = middle;
+  }
+  return begin;
+}
+
+/// A matrix in compressed sparse rows as Arch sees it. Columns rise strictly within a row.
+struct CsrView {
+  Index rows;
+  Index columns;
+  Index nonzeros;
+  RowOffsets offsets;
+  const Column* indices;
+  void* values;
+  Format format;
+
+  LAFEM_HOST_DEVICE Index length(Index row) const { return offsets[row + 1] - offsets[row]; }
+
+  /// The place of an entry, or -1.
+  LAFEM_HOST_DEVICE Index find(Index row, Index column) const {
+    const Index end = offsets[row + 1];
+    const Index k = first_at_least(indices, offsets[row], end, column);
+    return k < end && indices[k] == column ? k : -1;
+  }
+
+  template <class V>
+  LAFEM_HOST_DEVICE V& value(Index k) const {
+    return static_cast<V*>(values)[k];
+  }
+
+  Index bytes() const {
+    return (rows + 1) * offsets.entry_bytes() + nonzeros * (Index{sizeof(Column)} + bytes_of(format));
+  }
+};
+
+/// A matrix of dense square blocks, each stored row by row. With a side of 1 it is plain CSR.
+struct BlockCsrView {
+  CsrView blocks;
+  int side = 1;
+
+  LAFEM_HOST_DEVICE Index rows() const { return blocks.rows * side; }
+  LAFEM_HOST_DEVICE Index columns() const { return blocks.columns * side; }
+
+  /// Calls visit(column, place among the values) for each entry of a row, from the left.
+  template <class Visit>
+  LAFEM_HOST_DEVICE void each_in(Index row, const Visit& visit) const {
+    const Index block_row = side == 1 ? row : row / side;
+    for (Index k = blocks.offsets[block_row], end = blocks.offsets[block_row + 1]; k < end; ++k) {
+      for (int c = 0; c < side; ++c)
+        visit(Index{blocks.indices[k]} * side + c, ((k - block_row) * side + row) * side + c);
+    }
+  }
+
+  LAFEM_HOST_DEVICE Index find(Index row, Index column) const {
+    const Index k = blocks.find(row / side, column / side);
+    return k < 0 ? -1 : (k * side + row % side) * side + column % side;
+  }
+};
+
+}  // namespace lafem::detail

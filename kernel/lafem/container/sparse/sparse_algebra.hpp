@@ -1,0 +1,56 @@
+// Sparse matrices from sparse matrices, in their Context, with the same bits on every run. Each of these
+// waits. A result stores every entry that its operands' patterns give, also where the values cancel.
+#pragma once
+
+#include <lafem/container/sparse/sparse_matrix_csr.hpp>
+
+namespace lafem {
+
+/// alpha A + beta B
+template <detail::ArithmeticEntry T>
+SparseMatrixCSR<T> sum(const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& b, Number<T> alpha = 1,
+                       Number<T> beta = 1);
+
+/// A B
+template <detail::ArithmeticEntry T>
+SparseMatrixCSR<T> product(const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& b);
+
+// The same with new values for a pattern that is there, which skips the symbolic phase. C may be an operand.
+// If C lacks an entry they throw, naming the row, and C stays as it was.
+
+template <detail::ArithmeticEntry T>
+void assign_sum(SparseMatrixCSR<T>& c, const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& b,
+                Number<T> alpha = 1, Number<T> beta = 1);
+
+template <detail::ArithmeticEntry T>
+void assign_product(SparseMatrixCSR<T>& c, const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& b);
+
+/// C = op(A)
+template <detail::ArithmeticEntry T>
+void assign(SparseMatrixCSR<T>& c, const SparseMatrixCSR<T>& a, Op op = Op::none);
+
+/// R A P, which keeps the pattern of A P too, for new values.
+template <detail::ArithmeticEntry T>
+class GalerkinProduct {
+ public:
+  GalerkinProduct(const SparseMatrixCSR<T>& r, const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& p)
+      : ap_(product(a, p)), rap_(product(r, ap_)) {}
+
+  const SparseMatrixCSR<T>& matrix() const { return rap_; }
+
+  void update(const SparseMatrixCSR<T>& r, const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& p) {
+    assign_product(ap_, a, p);
+    assign_product(rap_, r, ap_);
+  }
+
+ private:
+  SparseMatrixCSR<T> ap_;
+  SparseMatrixCSR<T> rap_;
+};
+
+/// An order of the rows and columns of a square matrix that brings its entries near the diagonal, for
+/// permuted() and DenseVector::permute(). The search runs on the host.
+template <detail::ArithmeticEntry T>
+IndexMap reverse_cuthill_mckee(const SparseMatrixCSR<T>& a);
+
+}  // namespace lafem
