@@ -16,4 +16,4 @@ if(LAFEM_HAS_CUDA)
 endif()
 
 # Eigen's speed depends on the flags, so it gets those of the machine that builds.
-set_source_files_properties(cpu_cg.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-Wno-maybe-uninitialized;-Wno-unknown-warning-option")
+set_source_files_properties(cpu_eigen.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-Wno-maybe-uninitialized;-Wno-unknown-warning-option")

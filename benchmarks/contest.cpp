@@ -69,6 +69,24 @@ void enter(Backend backend, const std::string& name, const std::function<void(co
       ->Unit(benchmark::kMicrosecond);
 }
 
+const SparseMatrixCSR<double>& problem(const Context& context, const std::string& name) {
+  // Never destroyed, since CUDA may end first.
+  static auto& kept = *new std::pair<std::string, std::unique_ptr<SparseMatrixCSR<double>>>;
+  auto& [kept_name, matrix] = kept;
+  if (kept_name == name && matrix->context() == context) return *matrix;
+  matrix.reset();
+  matrix = std::make_unique<SparseMatrixCSR<double>>(make_problem(context, name));
+  if (name.starts_with("tets")) *matrix = matrix->permuted(reverse_cuthill_mckee(*matrix));
+  kept_name = name;
+  return *matrix;
+}
+
+double bytes_moved(const Context& context, const std::function<void()>& run) {
+  context.reset_counters();
+  run();
+  return double(context.counters().bytes);
+}
+
 Runner jacobi_cg(const SparseMatrixCSR<double>& a, const DenseVector<double>& b, int iterations) {
   const SolveOptions options{.tolerance = 0,
                              .max_iterations = iterations,

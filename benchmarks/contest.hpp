@@ -61,6 +61,12 @@ struct DenseOperands {
   DenseMatrix<T> c;
 };
 
+/// A built-in problem, reordered by reverse Cuthill-McKee if its nodes are shuffled. The latest is kept.
+const SparseMatrixCSR<double>& problem(const Context& context, const std::string& name);
+
+/// The bytes that one call must move, as the library counts them.
+double bytes_moved(const Context& context, const std::function<void()>& run);
+
 /// Iterations of Jacobi-CG from zero through the public interface, so with the true residuals around them.
 Runner jacobi_cg(const SparseMatrixCSR<double>& a, const DenseVector<double>& b, int iterations);
 

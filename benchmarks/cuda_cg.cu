@@ -1,7 +1,5 @@
-// Our CSR product and Jacobi-CG against the same from cuSPARSE and cuBLAS.
-#include "cuda_peers.hpp"
-
-#include <cusparse.h>
+// Our Jacobi-CG against the same from cuSPARSE and cuBLAS.
+#include "cuda_sparse_peers.hpp"
 
 #include <cmath>
 #include <memory>
@@ -10,49 +8,6 @@ namespace lafem::bench {
 namespace {
 
 using Vector = DenseVector<double>;
-constexpr double one = 1;
-constexpr double zero = 0;
-
-/// y = A x by cuSPARSE, with its analysis done ahead.
-class PeerProduct {
- public:
-  PeerProduct(SparseMatrixCSR<double>& a, Vector& y, Vector& x) : buffer_(a.context(), 0) {
-    must(cusparseCreate(&handle_));
-    must(cusparseSetStream(handle_, a.context().stream()));
-    must(cusparseCreateConstCsr(&a_, a.rows(), a.columns(), a.nonzeros(), a.row_offsets().data(),
-                                a.column_indices(), a.values().data(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
-                                CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
-    must(cusparseCreateDnVec(&x_, x.size(), x.data(), CUDA_R_64F));
-    must(cusparseCreateDnVec(&y_, y.size(), y.data(), CUDA_R_64F));
-    std::size_t bytes = 0;
-    call(cusparseSpMV_bufferSize, &bytes);
-    buffer_ = Vector(a.context(), Index(bytes / 8 + 1));
-    call(cusparseSpMV_preprocess, buffer_.data());
-  }
-  PeerProduct(const PeerProduct&) = delete;
-  PeerProduct& operator=(const PeerProduct&) = delete;
-  ~PeerProduct() {
-    cusparseDestroyDnVec(y_);
-    cusparseDestroyDnVec(x_);
-    cusparseDestroySpMat(a_);
-    cusparseDestroy(handle_);
-  }
-
-  void operator()() { call(cusparseSpMV, buffer_.data()); }
-
- private:
-  template <class Function, class Last>
-  void call(Function function, Last last) {
-    must(function(handle_, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, a_, x_, &zero, y_, CUDA_R_64F,
-                  CUSPARSE_SPMV_CSR_ALG1, last));
-  }
-
-  cusparseHandle_t handle_{};
-  cusparseConstSpMatDescr_t a_{};
-  cusparseDnVecDescr_t x_{};
-  cusparseDnVecDescr_t y_{};
-  Vector buffer_;
-};
 
 struct Scalars {
   double rho = 1, next_rho = 0, pq = 1, squares = 0, alpha = 0, minus_alpha = 0, beta = 0, unit = 1;
@@ -70,12 +25,12 @@ __global__ void find_beta(Scalars* s) { s->find_beta(); }
 /// The usual loop, with its scalars on the host, or on the device so that it can be recorded.
 class PeerCg {
  public:
-  PeerCg(SparseMatrixCSR<double>& a, const Vector& b, bool on_device)
+  PeerCg(const SparseMatrixCSR<double>& a, const Vector& b, bool on_device)
       : b_(b),
         on_device_(on_device),
         s_(on_device ? reinterpret_cast<Scalars*>(resident_.data()) : &local_),
         product_(a, q_, p_) {
-    d_.fill(1 / a.get(0, 0));  // q1's diagonal is constant
+    d_.component_inverse(a.diagonal());
   }
 
   void start() {
@@ -130,8 +85,8 @@ class PeerCg {
   PeerProduct product_;
 };
 
-void cg(const Contest& c, int n, int iterations, bool as_graph, double target) {
-  auto a = make_problem(c.context, "q1:" + std::to_string(n));
+void cg(const Contest& c, const char* name, int iterations, bool as_graph, double target) {
+  const SparseMatrixCSR<double>& a = problem(c.context, name);
   const auto b = random_vector<double>(c.context, a.rows(), 1);
   PeerCg peer(a, b, as_graph);
   const auto iterate = [&] {
@@ -160,23 +115,12 @@ void cg(const Contest& c, int n, int iterations, bool as_graph, double target) {
   if (!(residual.norm2() < 0.1 * b.norm2())) throw Error("the peer's loop does not converge");
 }
 
-void product(const Contest& c, const std::string& problem) {
-  auto a = make_problem(c.context, problem);
-  auto x = random_vector<double>(c.context, a.rows(), 1);
-  Vector y(c.context, a.rows());
-  PeerProduct peer(a, y, x);
-  const double bytes = 12.0 * double(a.nonzeros()) + 20.0 * double(a.rows());
-  c.compare({[&] { a.apply(y, x); }, bytes}, "cuSPARSE CSR", {[&] { peer(); }, bytes});
-}
-
 const bool entered = [] {
-  for (const std::string problem : {"laplace7:200", "tets:128", "q1:160"}) {
-    enter(Backend::cuda, "csr/" + problem, [=](const Contest& c) { product(c, problem); });
-  }
-  enter(Backend::cuda, "cg/q1:32", [](const Contest& c) { cg(c, 32, 96, false, 3); });
-  enter(Backend::cuda, "cg/q1:32/graph", [](const Contest& c) { cg(c, 32, 96, true, 1); });
-  enter(Backend::cuda, "cg/q1:160", [](const Contest& c) { cg(c, 160, 200, false, 1.15); });
-  enter(Backend::cuda, "cg/q1:160/graph", [](const Contest& c) { cg(c, 160, 200, true, 1); });
+  enter(Backend::cuda, "cg/q1:32", [](const Contest& c) { cg(c, "q1:32", 96, false, 3); });
+  enter(Backend::cuda, "cg/q1:32/graph", [](const Contest& c) { cg(c, "q1:32", 96, true, 1); });
+  enter(Backend::cuda, "cg/q1:160", [](const Contest& c) { cg(c, "q1:160", 200, false, 1.15); });
+  enter(Backend::cuda, "cg/q1:160/graph", [](const Contest& c) { cg(c, "q1:160", 200, true, 1); });
+  enter(Backend::cuda, "cg/rough:160", [](const Contest& c) { cg(c, "rough:160", 200, false, 1.45); });
   return true;
 }();
 

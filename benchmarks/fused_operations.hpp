@@ -17,11 +17,8 @@ struct FusedOperands {
         sum(context),
         real(context) {}
 
-  /// The bytes that one call must move, as the library counts them.
   double bytes_of(void (*run)(FusedOperands&)) {
-    u.context().reset_counters();
-    run(*this);
-    return double(u.context().counters().bytes);
+    return bytes_moved(u.context(), [&] { run(*this); });
   }
 
   DenseVector<T> u, w, x, y, z;
