@@ -39,10 +39,6 @@ ExitStatus run(const SolveArguments& arguments);
 ExitStatus run(const ConvertArguments& arguments);
 ExitStatus run(const InfoArguments& arguments);
 
-inline bool is_complex(const MatrixMarketHeader& header) {
-  return header.field == MatrixMarketHeader::Field::complex;
-}
-
 /// Throws now what writing to the path would throw after the work is done, as far as that can be foreseen.
 void check_output_path(const std::string& path);
 

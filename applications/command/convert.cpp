@@ -1,4 +1,4 @@
-#include "commands.hpp"
+#include "input.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,9 +10,8 @@ namespace {
 using Field = MatrixMarketHeader::Field;
 
 template <class T>
-void convert_in(MatrixMarketReader& in, const std::string& out) {
-  const auto a = in.read<SparseMatrixCSR<T>>(Context(Backend::generic));
-  MatrixMarketOptions options{in.header().layout, in.header().field, in.header().symmetry};
+void rewrite(const SparseMatrixCSR<T>& a, const MatrixMarketHeader& header, const std::string& out) {
+  MatrixMarketOptions options{header.layout, header.field, header.symmetry};
 
   // Files that call themselves integer do not always keep to it.
   const auto is_integer = [](T value) {
@@ -23,12 +22,31 @@ void convert_in(MatrixMarketReader& in, const std::string& out) {
   write_matrix_market(out, a, options);
 }
 
+template <class T>
+void convert_in(Input& in, const std::string& out) {
+  const Context host(Backend::generic);
+  const FileKind kind = kind_by_name(out);
+  const auto name_or = [&](const char* usual) { return in.name.empty() ? usual : in.name; };
+  const auto write = [&](const auto& matrix) {
+    if (kind == FileKind::checkpoint) write_checkpoint(out, name_or("A"), matrix);
+    else write_matrix_market(out, matrix);
+  };
+  if (in.header && kind == FileKind::matrix_market) rewrite(in.matrix<T>(host), *in.header, out);
+  else if (kind == FileKind::vector_text || (!in.is_sparse && in.columns == 1))
+    write_vector(out, name_or("x"), in.vector<T>(host));
+  else if (in.is_sparse) write(in.matrix<T>(host));
+  else write(in.dense<T>(host));
+}
+
 }  // namespace
 
 ExitStatus run(const ConvertArguments& arguments) {
   check_output_path(arguments.out);
-  MatrixMarketReader in(arguments.in);
-  if (is_complex(in.header())) convert_in<std::complex<double>>(in, arguments.out);
+  Input in(arguments.in, Input::Wanted::any);
+  if (std::error_code ignored;
+      !in.name.empty() && std::filesystem::equivalent(in.file, arguments.out, ignored))
+    throw ArgumentError(arguments.out + ": writing one item over its checkpoint would lose the others");
+  if (in.is_complex) convert_in<std::complex<double>>(in, arguments.out);
   else convert_in<double>(in, arguments.out);
   return success;
 }

@@ -1,4 +1,4 @@
-#include "commands.hpp"
+#include "input.hpp"
 #include "record.hpp"
 
 #include <algorithm>
@@ -20,8 +20,8 @@ Record describe_machine() {
 }
 
 template <class T>
-Record describe_entries(MatrixMarketReader& file) {
-  const auto a = file.read<SparseMatrixCSR<T>>(Context(Backend::generic));
+Record describe_entries(Input& file) {
+  const auto a = file.matrix<T>(Context(Backend::generic));
   const DenseVector<T> values = a.values();
   const IndexSpan offsets = a.row_offsets();
   Index longest_row = 0;
@@ -37,29 +37,59 @@ Record describe_entries(MatrixMarketReader& file) {
   const auto not_finite = [](T value) {
     return !std::isfinite(std::real(value)) || !std::isfinite(std::imag(value));
   };
-  const MatrixMarketHeader& header = file.header();
-  return {{"rows", a.rows()},
-          {"columns", a.columns()},
-          {"nonzeros", a.nonzeros()},
-          {"layout", to_string(header.layout)},
-          {"field", to_string(header.field)},
-          {"symmetry", to_string(header.symmetry)},
-          {"stored_entries", header.entries},
-          {"longest_row", longest_row},
-          {"empty_rows", empty_rows},
-          {"zero_diagonals", zero_diagonals},
-          {"not_finite", std::ranges::count_if(values.span(), not_finite)},
-          {"largest_magnitude", values.max_abs().value},
-          {"frobenius_norm", values.norm2()}};
+  Record record{{"rows", a.rows()}, {"columns", a.columns()}, {"nonzeros", a.nonzeros()}};
+  if (const auto& header = file.header) {
+    record.update({{"layout", to_string(header->layout)},
+                   {"field", to_string(header->field)},
+                   {"symmetry", to_string(header->symmetry)},
+                   {"stored_entries", header->entries}});
+  }
+  record.update({{"longest_row", longest_row},
+                 {"empty_rows", empty_rows},
+                 {"zero_diagonals", zero_diagonals},
+                 {"not_finite", std::ranges::count_if(values.span(), not_finite)},
+                 {"largest_magnitude", values.max_abs().value},
+                 {"frobenius_norm", values.norm2()}});
+  return record;
+}
+
+Record describe_checkpoint(const std::string& path) {
+  const CheckpointReader file(path);
+  file.verify();
+  Record items = Record::array();
+  for (const CheckpointItem& item : file.items()) {
+    items.push_back({{"name", item.name},
+                     {"kind", item.kind},
+                     {"format", to_string(item.format)},
+                     {"rows", item.rows},
+                     {"columns", item.columns},
+                     {"bytes", item.bytes}});
+  }
+  return {{"checkpoint_version", file.version()}, {"items", items}};
 }
 
 Record describe_file(const std::string& path) {
-  MatrixMarketReader file(path);
-  return is_complex(file.header()) ? describe_entries<std::complex<double>>(file)
-                                   : describe_entries<double>(file);
+  if (is_checkpoint(path)) return describe_checkpoint(path);
+  Input file(path, Input::Wanted::any);
+  return file.is_complex ? describe_entries<std::complex<double>>(file) : describe_entries<double>(file);
+}
+
+/// A file's words stay in quotes, with control characters escaped.
+std::string item_lines(const Record& items) {
+  const auto quoted = [](const Record& word) {
+    return word.dump(-1, ' ', false, Record::error_handler_t::replace);
+  };
+  std::string lines = std::to_string(items.size());
+  for (const Record& item : items) {
+    lines += fmt::format("\n  {}: {}, {} x {} of {}, {} bytes", quoted(item["name"]), quoted(item["kind"]),
+                         item["rows"].dump(), item["columns"].dump(), item["format"].get<std::string>(),
+                         item["bytes"].dump());
+  }
+  return lines;
 }
 
 std::string text_of(const Record& value) {
+  if (value.is_array()) return item_lines(value);
   if (value.is_number_float()) return fmt::format("{}", value.get<double>());
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
@@ -75,7 +105,7 @@ ExitStatus run(const InfoArguments& arguments) {
   for (const auto& item : record.items()) {
     std::string label = item.key() + ":";
     std::ranges::replace(label, '_', ' ');
-    fmt::print("{:<19}{}\n", label, text_of(item.value()));
+    fmt::print("{:<20}{}\n", label, text_of(item.value()));
   }
   return success;
 }

@@ -72,7 +72,8 @@ int parse_and_run(int argc, char** argv) {
   SolveArguments solve;
   CLI::App& solve_app = *app.add_subcommand("solve", "Solve A x = b");
   solve_app
-      .add_option("matrix", solve.matrix, "A as a Matrix Market file, plain or gzipped; - is standard input")
+      .add_option("matrix", solve.matrix,
+                  "A in Matrix Market, plain or gzipped, or FILE.lafem[:NAME]; - is standard input")
       ->type_name("A.mtx");
   solve_app
       .add_option("--problem", solve.problem,
@@ -83,13 +84,19 @@ int parse_and_run(int argc, char** argv) {
   add_solver_options(solve_app, solve.solver);
 
   ConvertArguments convert;
-  CLI::App& convert_app = *app.add_subcommand("convert", "Check a file and write it again in standard form");
-  convert_app.add_option("in", convert.in, "A Matrix Market file; - is standard input")->required();
-  convert_app.add_option("out", convert.out, "Gzipped if it ends in .gz; - is standard output")->required();
+  CLI::App& convert_app =
+      *app.add_subcommand("convert", "Write a matrix or vector again, in standard form or another format");
+  convert_app
+      .add_option("in", convert.in, "Matrix Market, FILE.lafem[:NAME], or .exp or .txt; - is standard input")
+      ->required();
+  convert_app
+      .add_option("out", convert.out,
+                  "Its name gives the format, and .gz compresses text; - is standard output")
+      ->required();
 
   InfoArguments info;
   CLI::App& info_app = *app.add_subcommand("info", "Describe a file, or this build and machine");
-  info_app.add_option("file", info.file, "A Matrix Market file; - is standard input");
+  info_app.add_option("file", info.file, "Any file that convert takes; - is standard input");
   info_app.add_flag("--json", info.json, "Print one JSON object");
 
   try {

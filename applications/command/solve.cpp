@@ -1,4 +1,4 @@
-#include "commands.hpp"
+#include "input.hpp"
 #include "progress_line.hpp"
 #include "record.hpp"
 
@@ -15,16 +15,21 @@ constexpr double vectors_needed = 8;
 /// The files of one run, with their headers read, so that all mismatches show before any long work.
 struct Inputs {
   explicit Inputs(const SolveArguments& arguments) {
-    if (arguments.matrix) matrix.emplace(*arguments.matrix);
-    if (arguments.rhs && arguments.rhs != "random") rhs.emplace(*arguments.rhs);
+    if (arguments.matrix) matrix.emplace(*arguments.matrix, Input::Wanted::matrix);
+    if (arguments.rhs && arguments.rhs != "random") rhs.emplace(*arguments.rhs, Input::Wanted::vector);
+    if (!arguments.out) return;
+    check_vector_path(*arguments.out, any_complex());
+    for (const auto* input : {&matrix, &rhs}) {
+      std::error_code ignored;
+      if (*input && std::filesystem::equivalent((*input)->file, *arguments.out, ignored))
+        throw ArgumentError(fmt::format("--out {} would overwrite an input file", *arguments.out));
+    }
   }
 
-  bool any_complex() const {
-    return (matrix && is_complex(matrix->header())) || (rhs && is_complex(rhs->header()));
-  }
+  bool any_complex() const { return (matrix && matrix->is_complex) || (rhs && rhs->is_complex); }
 
-  std::optional<MatrixMarketReader> matrix;
-  std::optional<MatrixMarketReader> rhs;
+  std::optional<Input> matrix;
+  std::optional<Input> rhs;
 };
 
 void check_arguments(const SolveArguments& arguments) {
@@ -38,48 +43,41 @@ void check_arguments(const SolveArguments& arguments) {
     throw ArgumentError("--json and --out cannot both use standard output");
   }
   check_output_path(*arguments.out);
-  for (const auto& input : {arguments.matrix, arguments.rhs}) {
-    std::error_code ignored;
-    if (input && std::filesystem::equivalent(*input, *arguments.out, ignored)) {
-      throw ArgumentError(fmt::format("--out {} would overwrite an input file", *arguments.out));
-    }
-  }
 }
 
-void check_rhs(const SolveArguments& arguments, const Inputs& inputs, Index rows) {
+void check_rhs(const Inputs& inputs, Index rows) {
   if (!inputs.rhs) return;
-  const MatrixMarketHeader& b = inputs.rhs->header();
+  const Input& b = *inputs.rhs;
   if ((b.rows == rows && b.columns == 1) || (b.rows == 1 && b.columns == rows)) return;
-  throw FileError(fmt::format("{}:{}: the right-hand side is {} x {}, but the matrix needs one of {} x 1",
-                              arguments.rhs.value_or(""), b.size_line, b.rows, b.columns, rows));
+  throw FileError(fmt::format("{}: the right-hand side is {} x {}, but the matrix needs one of {} x 1",
+                              b.place, b.rows, b.columns, rows));
 }
 
 template <class T>
 SparseMatrixCSR<T> load_matrix(const Context& context, const SolveArguments& arguments, Inputs& inputs) {
   if (!inputs.matrix) {
     SparseMatrixCSR<double> a = make_problem(context, arguments.problem.value_or(""));
-    check_rhs(arguments, inputs, a.rows());
+    check_rhs(inputs, a.rows());
     if constexpr (std::is_same_v<T, double>) return a;
     else return a.convert<T>();
   }
-  const MatrixMarketHeader& a = inputs.matrix->header();
-  const std::string place = fmt::format("{}:{}", arguments.matrix.value_or(""), a.size_line);
+  const Input& a = *inputs.matrix;
   if (a.rows != a.columns)
     throw FileError(
-        fmt::format("{}: the matrix is {} x {}; solve needs a square one", place, a.rows, a.columns));
-  check_rhs(arguments, inputs, a.rows);
+        fmt::format("{}: the matrix is {} x {}; solve needs a square one", a.place, a.rows, a.columns));
+  check_rhs(inputs, a.rows);
   const double gib_needed = vectors_needed * sizeof(T) * double(a.rows) / 0x1p30;
   if (const double gib_free = double(context.available_memory()) / 0x1p30; gib_needed > gib_free) {
     throw FileError(
-        fmt::format("{}: a system of {} rows needs {:.1f} GiB of memory, and {:.1f} GiB are available", place,
-                    a.rows, gib_needed, gib_free));
+        fmt::format("{}: a system of {} rows needs {:.1f} GiB of memory, and {:.1f} GiB are available",
+                    a.place, a.rows, gib_needed, gib_free));
   }
-  return inputs.matrix->read<SparseMatrixCSR<T>>(context);
+  return inputs.matrix->matrix<T>(context);
 }
 
 template <class T>
 DenseVector<T> load_rhs(const SparseMatrixCSR<T>& a, const SolveArguments& arguments, Inputs& inputs) {
-  if (inputs.rhs) return inputs.rhs->read<DenseVector<T>>(a.context());
+  if (inputs.rhs) return inputs.rhs->vector<T>(a.context());
   DenseVector<T> b(a.context(), a.rows(), uninitialized);
   if (arguments.rhs) {
     b.fill_random();
@@ -149,7 +147,7 @@ ExitStatus solve_in(const SolveArguments& arguments, Inputs& inputs) {
   const auto b = load_rhs(a, arguments, inputs);
   DenseVector<T> x(context, a.rows());
   const SolveResult result = solve_with_progress(a, x, b, arguments.solver.options);
-  if (arguments.out) write_matrix_market(*arguments.out, x);
+  if (arguments.out) write_vector(*arguments.out, "x", x);
   report(arguments, a, result);
   return result.converged() ? success : not_converged;
 }

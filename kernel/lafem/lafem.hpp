@@ -21,7 +21,9 @@
 #include <lafem/container/sparse/sparse_vector.hpp>
 #include <lafem/driver/problem.hpp>
 #include <lafem/driver/solver.hpp>
+#include <lafem/io/checkpoint.hpp>
 #include <lafem/io/matrix_market.hpp>
+#include <lafem/io/vector_text.hpp>
 #include <lafem/runtime/context.hpp>
 #include <lafem/runtime/scalar.hpp>
 #include <lafem/util/config.hpp>

@@ -153,5 +153,31 @@ TEST_F(Command, ShowsProgressOnATerminalOnly) {
   EXPECT_THAT(run("lafem solve --problem q1:16").err, testing::Not(HasSubstr("\r")));
 }
 
+TEST_F(Command, KnowsCheckpointsAndVectorText) {
+  EXPECT_EQ(run("lafem convert a.mtx a.lafem && lafem convert b.mtx b.exp && lafem solve a.lafem --rhs b.exp "
+                "--out x.lafem >&2 &&"
+                "lafem convert x.lafem x.txt && awk '{printf \"%.6f \", $1}' x.txt")
+                .out,
+            "3.000000 4.000000 ");
+  EXPECT_EQ(run("lafem convert a.lafem:A -").out,
+            "%%MatrixMarket matrix coordinate real general\n2 2 4\n1 1 2\n1 2 -1\n2 1 -1\n2 2 2\n");
+  EXPECT_EQ(run("lafem info a.lafem --json").json()["items"][0]["kind"], "csr");
+  EXPECT_EQ(run("lafem info a.lafem:A --json").json()["nonzeros"], 4);
+  EXPECT_EQ(run("cp a.mtx a.txt && lafem info a.txt --json").json()["columns"], 2);
+
+  CheckpointWriter writer(folder / "two.lafem");
+  writer.add("u", DenseVector<float>(context, 2));
+  writer.add("v", DenseVector<Z>(context, 2));
+  writer.commit();
+  EXPECT_THAT(run("lafem info two.lafem").out, HasSubstr("\"v\": \"vector\", 2 x 1 of complex<double>"));
+  expect_failure("lafem convert two.lafem u.mtx", 2, "two.lafem:NAME");
+  expect_failure("lafem convert two.lafem:w u.mtx", 2, "'u', 'v'");
+  expect_failure("lafem convert two.lafem:v v.exp", 2, "complex");
+  expect_failure("lafem convert two.lafem:u two.lafem", 2, "lose the others");
+  expect_failure("lafem solve a.mtx --rhs two.lafem:u --out two.lafem", 2, "overwrite an input");
+  expect_failure("lafem convert a.mtx a.exp", 2, "not a vector");
+  expect_failure("head -c 40 a.lafem > cut.lafem; lafem info cut.lafem", 2, "cut short");
+}
+
 }  // namespace
 }  // namespace lafem::test

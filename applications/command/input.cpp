@@ -1,0 +1,147 @@
+#include "input.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <complex>
+
+namespace lafem::command {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_sparse_matrix(const CheckpointItem& item) {
+  return std::ranges::count(std::array{"csr", "cscr", "sell", "bcsr", "banded"}, item.kind) > 0;
+}
+bool is_dense_matrix(const CheckpointItem& item) {
+  return item.kind == "matrix" || item.kind == "multi_vector";
+}
+bool is_vector(const CheckpointItem& item) { return item.kind.ends_with("vector") && !is_dense_matrix(item); }
+
+bool fits(const CheckpointItem& item, Input::Wanted wanted) {
+  if (is_vector(item)) return wanted != Input::Wanted::matrix;
+  return (is_sparse_matrix(item) || is_dense_matrix(item)) && wanted != Input::Wanted::vector;
+}
+
+}  // namespace
+
+FileKind kind_by_name(const std::string& path) {
+  if (path.ends_with(".lafem")) return FileKind::checkpoint;
+  const std::string_view plain =
+      std::string_view(path).substr(0, path.size() - (path.ends_with(".gz") ? 3 : 0));
+  return plain.ends_with(".exp") || plain.ends_with(".txt") ? FileKind::vector_text : FileKind::matrix_market;
+}
+
+bool is_checkpoint(const std::string& path) {
+  return kind_by_name(path) == FileKind::checkpoint || CheckpointReader::recognizes(path);
+}
+
+Input::Input(const std::string& path, Wanted wanted) : file(path), place(path) {
+  std::error_code ignored;
+  if (const auto colon = path.find(".lafem:"); colon != std::string::npos && !fs::exists(path, ignored)) {
+    file = path.substr(0, colon + 6);
+    name = path.substr(colon + 7);
+  }
+  if (is_checkpoint(file)) {
+    open_checkpoint(wanted);
+    return;
+  }
+  // A Matrix Market file may have any name.
+  const bool may_be_text = kind_by_name(path) == FileKind::vector_text;
+  try {
+    if (!may_be_text || fs::is_regular_file(path, ignored))
+      market_ = std::make_unique<MatrixMarketReader>(path);
+  } catch (const FileError&) {
+    if (!may_be_text) throw;
+  }
+  if (!market_) {
+    rows = text_.emplace(read_vector_text(Context(Backend::generic), path)).size();
+    return;
+  }
+  header = market_->header();
+  place = fmt::format("{}:{}", path, header->size_line);
+  rows = header->rows;
+  columns = header->columns;
+  is_complex = header->field == MatrixMarketHeader::Field::complex;
+  is_sparse = header->layout == MatrixMarketHeader::Layout::coordinate;
+}
+
+void Input::open_checkpoint(Wanted wanted) {
+  checkpoint_ = std::make_unique<CheckpointReader>(file);
+  const char* const what =
+      wanted == Wanted::any ? "matrix or vector" : (wanted == Wanted::matrix ? "matrix" : "vector");
+  const auto may_be_meant = [&](const CheckpointItem& item) { return fits(item, wanted); };
+  if (const auto& items = checkpoint_->items(); name.empty()) {
+    if (const auto count = std::ranges::count_if(items, may_be_meant); count != 1)
+      throw FileError(
+          fmt::format("{0}: {1} of its items are a {2}; name one as {0}:NAME, which lafem info lists", file,
+                      count, what));
+    name = std::ranges::find_if(items, may_be_meant)->name;
+  }
+  const CheckpointItem& item = checkpoint_->item(name);
+  if (!may_be_meant(item)) throw FileError(fmt::format("{}: the item is not a {}", place, what));
+  rows = item.rows;
+  columns = item.columns;
+  is_complex = item.format == Format::complex64 || item.format == Format::complex128 ||
+               item.format == Format::complex_fixed16;
+  is_sparse = is_sparse_matrix(item);
+}
+
+template <class T>
+DenseVector<T> Input::vector(const Context& context) {
+  if (market_) return market_->read<DenseVector<T>>(context);
+  if (text_) return text_->convert<T>().clone(context);
+  if (is_vector(checkpoint_->item(name))) return checkpoint_->read<DenseVector<T>>(context, name);
+  if (rows != 1 && columns != 1)
+    throw FileError(fmt::format("{}: the item is a {} x {} matrix, not a vector", place, rows, columns));
+  return {context, dense<T>(Context(Backend::generic)).to_vector()};
+}
+
+template <class T>
+DenseMatrix<T> Input::dense(const Context& context) {
+  if (market_) return market_->read<DenseMatrix<T>>(context);
+  if (checkpoint_ && is_dense_matrix(checkpoint_->item(name)))
+    return checkpoint_->read<DenseMatrix<T>>(context, name);
+  if (!is_sparse) return {context, rows, 1, vector<T>(Context(Backend::generic)).span()};
+  DenseMatrix<T> a(Context(Backend::generic), rows, columns);
+  for (const auto& [row, column, value] : matrix<T>(a.context()).to_triplets()) a.set(row, column, value);
+  return a.clone(context);
+}
+
+template <class T>
+SparseMatrixCSR<T> Input::matrix(const Context& context) {
+  if (market_) return market_->read<SparseMatrixCSR<T>>(context);
+  if (is_sparse) return checkpoint_->read<SparseMatrixCSR<T>>(context, name);
+  std::vector<Triplet<T>> entries;
+  for (Index k = 0; const T value : dense<T>(Context(Backend::generic)).to_vector()) {
+    if (value != T{}) entries.push_back({k % rows, k / rows, value});
+    ++k;
+  }
+  return SparseMatrixCSR<T>::from_triplets(context, rows, columns, entries);
+}
+
+void check_vector_path(const std::string& path, bool is_complex) {
+  if (is_complex && kind_by_name(path) == FileKind::vector_text)
+    throw ArgumentError(
+        fmt::format("{}: one number on each line cannot hold a complex vector; use .mtx or .lafem", path));
+}
+
+template <class T>
+void write_vector(const std::string& path, const std::string& name, const DenseVector<T>& x) {
+  check_vector_path(path, !std::is_same_v<T, double>);
+  if (kind_by_name(path) == FileKind::checkpoint) write_checkpoint(path, name, x);
+  else if (kind_by_name(path) == FileKind::matrix_market) write_matrix_market(path, x);
+  else if constexpr (std::is_same_v<T, double>) write_vector_text(path, x);
+}
+
+using Z = std::complex<double>;
+template DenseVector<double> Input::vector(const Context&);
+template DenseVector<Z> Input::vector(const Context&);
+template DenseMatrix<double> Input::dense(const Context&);
+template DenseMatrix<Z> Input::dense(const Context&);
+template SparseMatrixCSR<double> Input::matrix(const Context&);
+template SparseMatrixCSR<Z> Input::matrix(const Context&);
+template void write_vector(const std::string&, const std::string&, const DenseVector<double>&);
+template void write_vector(const std::string&, const std::string&, const DenseVector<Z>&);
+
+}  // namespace lafem::command

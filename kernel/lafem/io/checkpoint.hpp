@@ -1,0 +1,90 @@
+// Checkpoints: any named containers in one binary file, which every later release reads into any backend. The
+// format is in docs/files.md.
+#pragma once
+
+#include <lafem/io/checkpoint/codecs.hpp>
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace lafem {
+
+/// "double", "Half", "complex<float>", ...
+inline std::string_view to_string(Format format) { return detail::name_of(format); }
+
+/// Writes containers as they are added. The file appears on commit(); until then, and after any failure, one
+/// that was there stays as it was.
+class CheckpointWriter {
+ public:
+  explicit CheckpointWriter(const std::filesystem::path& path);
+  CheckpointWriter(const CheckpointWriter&) = delete;
+  CheckpointWriter& operator=(const CheckpointWriter&) = delete;
+  ~CheckpointWriter();
+
+  /// Any vector, matrix or batch, an IndexMap or a double, under a new name of 1 to 255 bytes. Waits.
+  template <class Container>
+  void add(std::string_view name, const Container& container) {
+    write(name, detail::checkpoint::parts_of(container));
+  }
+
+  void commit();
+
+ private:
+  void write(std::string_view name, const detail::checkpoint::Parts& parts);
+
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// What a checkpoint says of one container. Grows only at the end.
+struct CheckpointItem {
+  std::string name;
+  std::string kind;  ///< "vector", "csr", ...
+  Format format;
+  Index rows;
+  Index columns;
+  Index bytes;
+};
+
+/// Opens a checkpoint and checks its table of contents. Whatever is wrong with the file throws FileError.
+class CheckpointReader {
+ public:
+  explicit CheckpointReader(const std::filesystem::path& path);
+  CheckpointReader(const CheckpointReader&) = delete;
+  CheckpointReader& operator=(const CheckpointReader&) = delete;
+  ~CheckpointReader();
+
+  /// Whether the path is a regular file that starts as a checkpoint does.
+  static bool recognizes(const std::filesystem::path& path);
+
+  int version() const;
+
+  /// In the order in which they were added.
+  const std::vector<CheckpointItem>& items() const { return items_; }
+
+  /// Throws, listing the names, if there is no such item.
+  const CheckpointItem& item(std::string_view name) const;
+
+  /// The container as it was written, or with wider entries. Any sparse matrix can also be read as a
+  /// SparseMatrixCSR, any vector as a DenseVector, and a MultiVector as a DenseMatrix.
+  template <class Container>
+  Container read(const Context& context, std::string_view name) const {
+    const detail::checkpoint::Source source(*archive_, &item(name) - items_.data(), context);
+    try {
+      return detail::checkpoint::restore(source, std::type_identity<Container>{});
+    } catch (const ArgumentError& error) {
+      source.refuse(error.what());
+    }
+  }
+
+  /// Checks the checksums of all items.
+  void verify() const;
+
+ private:
+  std::unique_ptr<detail::checkpoint::Archive> archive_;
+  std::vector<CheckpointItem> items_;
+};
+
+}  // namespace lafem
