@@ -6,11 +6,10 @@ namespace {
 
 static_assert(slice_rows == warp_size);
 
-/// Starts the first 4 KiB on their way to the second-level cache, a line for each thread.
-__device__ void prefetch(const void* first, unsigned bytes) {
+/// The first 4 KiB, a line for each thread.
+__device__ void prefetch_lines(const void* first, unsigned bytes) {
   const unsigned offset = threadIdx.x % warp_size * 128;
-  if (offset < bytes)
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(static_cast<const char*>(first) + offset));
+  if (offset < bytes) prefetch(static_cast<const char*>(first) + offset);
 }
 
 /// A value that is read once, and so should not push x out of the first-level cache.
@@ -21,22 +20,35 @@ __device__ V read_once(const V* place) {
   return bit_cast<V>(__ldcs(reinterpret_cast<const Bits*>(place)));
 }
 
+__device__ SliceColumn* staged_columns() {
+  __shared__ SliceColumn columns[block_threads];
+  return columns;
+}
+
 template <class V, class T, int count>
 struct SellRows {
   static constexpr int vectors = count;
-  static constexpr int blocks_wanted = sizeof(T) * count <= 4 ? 6 : (sizeof(T) * count <= 16 ? 4 : 2);
+  static constexpr int blocks_wanted = sizeof(T) * count <= 4 ? 5 : (sizeof(T) * count <= 16 ? 4 : 2);
 
-  /// The slice columns in flight.
+  /// The slice columns in flight, and those whose bases and masks wait in shared memory.
   static constexpr int depth = sizeof(T) * count <= 8 ? 9 : 4;
+  static constexpr int staged = warp_size / depth * depth;
+
+  /// A slice's loads depend on its description, so that of a later slice is sent for.
+  static constexpr unsigned slices_ahead = 4096;
 
   SellView a;
 
   LAFEM_HOST_DEVICE int tile() const { return block_threads; }
 
-  __device__ void sum(Index first, Index end, Finisher<T>& finish) const {
-    const Index row = first + threadIdx.x;
-    if (first + threadIdx.x / warp_size * warp_size >= end) return;
-    const Slice slice = a.slices[static_cast<unsigned>(row) / slice_rows];
+  __device__ void sum(unsigned first, unsigned end, Finisher<T>& finish) const {
+    const unsigned row = first + threadIdx.x;
+    if (row / slice_rows * slice_rows >= end) return;
+    const Slice slice = a.slices[row / slice_rows];
+    if (row < end) finish.prepare(row);
+    if (sizeof(V) == 2 && a.diagonal != nullptr && row < end) prefetch(a.diagonal + row);
+    if (threadIdx.x % slice_rows == 0 && row + slices_ahead * slice_rows < a.rows)
+      prefetch(a.slices + row / slice_rows + slices_ahead);
     const T* x[count];
 #pragma unroll
     for (int j = 0; j < count; ++j) x[j] = a.source(finish.x(j));
@@ -55,37 +67,47 @@ struct SellRows {
   template <class Offset>
   __device__ __forceinline__ void sum_slice(T (&sums)[count], const Slice& slice,
                                             const T* (&x)[count]) const {
-    const int lane = threadIdx.x % warp_size;
-    const V* const values = static_cast<const V*>(a.values) + slice.first_value;
+    constexpr bool is_diagonal = is_same<Offset, void>;
+    const unsigned lane = threadIdx.x % warp_size;
+    const V* values = static_cast<const V*>(a.values) + slice.first_value;
     const auto* const offsets = reinterpret_cast<const Offset*>(a.offsets + slice.first_offset);
-    const auto* const columns = reinterpret_cast<const int2*>(a.slice_columns + slice.first_column);
-    prefetch(values, slice.width * slice_rows * sizeof(V));
-    if constexpr (!is_same<Offset, void>) prefetch(offsets, slice.width * slice_rows * sizeof(Offset));
+    prefetch_lines(values, slice.width * slice_rows * sizeof(V));
+    if constexpr (is_diagonal) values += lane;
+    else prefetch_lines(offsets, slice.width * slice_rows * sizeof(Offset));
+    SliceColumn* const columns = staged_columns() + threadIdx.x - lane;
 
-    int before = 0;
+    unsigned before = 0;
 #pragma unroll 1
-    for (int k = 0; k < slice.width; k += depth) {
-      Column column[depth];
+    for (int k = 0, next = staged; k < slice.width; k += depth, next += depth) {
+      if (next == staged) {  // past the last slice column, empty masks
+        __syncwarp();
+        columns[lane] =
+            k + lane < slice.width ? a.slice_columns[slice.first_column + k + lane] : SliceColumn{};
+        __syncwarp();
+        next = 0;
+      }
       V value[depth];
+      T entry[depth][count];
 #pragma unroll
       for (int i = 0; i < depth; ++i) {
-        const int2 base_and_mask = k + i < slice.width ? __ldg(columns + k + i) : int2{};
-        const auto mask = static_cast<unsigned>(base_and_mask.y);
+        const auto [base, mask] = columns[next + i];
         const bool has = (mask & 1U << lane) != 0;
-        if constexpr (is_same<Offset, void>) {
-          value[i] = k + i < slice.width ? read_once(values + (k + i) * slice_rows + lane) : V{};
-          column[i] = has ? base_and_mask.x + lane : -1;
+        Column column = base + static_cast<int>(lane);
+        if constexpr (is_diagonal) {
+          value[i] = has ? read_once(values + i * slice_rows) : V{};
         } else {
-          const int place = before + __popc(mask & ((1U << lane) - 1));
+          const unsigned place = before + __popc(mask & ((1U << lane) - 1));
           before += __popc(mask);
           value[i] = has ? read_once(values + place) : V{};
-          column[i] = has ? base_and_mask.x + read_once(offsets + place) : -1;
+          column = base + (has ? read_once(offsets + place) : 0);
         }
+#pragma unroll
+        for (int j = 0; j < count; ++j) entry[i][j] = has ? x[j][column] : T{};
       }
+      if constexpr (is_diagonal) values += depth * slice_rows;
 #pragma unroll
       for (int i = 0; i < depth * count; ++i)
-        sums[i % count] +=
-            times(value[i / count], column[i / count] >= 0 ? x[i % count][column[i / count]] : T{});
+        sums[i % count] += times(value[i / count], entry[i / count][i % count]);
     }
   }
 };

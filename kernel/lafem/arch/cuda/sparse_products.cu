@@ -8,7 +8,7 @@ namespace {
 template <int lanes, int depth, class V>
 struct CsrRows {
   static constexpr int vectors = 1;
-  static constexpr int blocks_wanted = sizeof(V) * depth <= 32 ? 6 : 4;
+  static constexpr int blocks_wanted = depth <= 4 && !is_complex<V> ? 6 : 4;
 
   /// A row that would take its threads more steps than this is left to the whole warp.
   static constexpr int long_row_steps = 16;
@@ -28,9 +28,9 @@ struct CsrRows {
   }
 
   template <class T>
-  __device__ void sum(Index first, Index end, Finisher<T>& finish) const {
+  __device__ void sum(unsigned first, unsigned end, Finisher<T>& finish) const {
     const bool leads = threadIdx.x % lanes == 0;
-    const Index row = first + threadIdx.x / lanes;
+    const unsigned row = first + threadIdx.x / lanes;
     const Index begin = row < end ? a.offsets[row] : 0;
     const auto length = static_cast<int>(row < end ? a.offsets[row + 1] - begin : 0);
     const bool is_long = lanes < warp_size && length > long_row_steps * lanes * depth;
@@ -63,8 +63,8 @@ struct BlockRows {
   LAFEM_HOST_DEVICE int tile() const { return block_threads / warp_size * side; }
 
   template <class T>
-  __device__ void sum(Index first, Index end, Finisher<T>& finish) const {
-    const Index row = first / side + threadIdx.x / warp_size;
+  __device__ void sum(unsigned first, unsigned end, Finisher<T>& finish) const {
+    const unsigned row = first / side + threadIdx.x / warp_size;
     if (row * side >= end) return;
     const int lane = threadIdx.x % warp_size;
     const int own = lane / (side * across);
@@ -73,6 +73,13 @@ struct BlockRows {
     const T* __restrict__ const values = &a.value<T>(begin * side * side) + lane * parts;
     const Column* __restrict__ const indices = a.indices + begin + own;
     const T* __restrict__ const x = finish.x() + lane % across * parts;
+
+    // The offsets and indices of rows that start a little later, whose values can then be asked for at once.
+    constexpr unsigned ahead = 4096;
+    if (lane < 2 && row + ahead < a.rows)
+      prefetch(static_cast<const char*>(a.offsets.data) + (row + ahead) * Index{a.offsets.wide ? 8 : 4});
+    if (const Index later = begin + Index{ahead} * length; lane == 0 && later < a.nonzeros)
+      prefetch(a.indices + later);
 
     T part{};
 #pragma unroll 1
@@ -110,8 +117,8 @@ struct SingleRows {
   LAFEM_HOST_DEVICE int tile() const { return block_threads; }
 
   template <class T>
-  __device__ void sum(Index first, Index end, Finisher<T>& finish) const {
-    if (const Index row = first + threadIdx.x; row < end) finish(row, a.row_sum(row, finish.x()));
+  __device__ void sum(unsigned first, unsigned end, Finisher<T>& finish) const {
+    if (const unsigned row = first + threadIdx.x; row < end) finish(row, a.row_sum(row, finish.x()));
   }
 };
 

@@ -19,10 +19,6 @@ Index longest_in_a_slice(const CsrStorage& a) {
 /// By how many powers of two the rows' largest entries may differ under one scale for all.
 int tolerated_spread(Format format) { return format == Format::half ? 20 : 4; }
 
-[[noreturn]] void fail_range(Index row, Format format) {
-  fail("sliced ELL: row {} has a value that {} cannot hold", row, name_of(format));
-}
-
 }  // namespace
 
 SellPattern::SellPattern(const CsrStorage& a)
@@ -78,7 +74,7 @@ void SellPattern::set_long_rows_apart(const CsrStorage& a) {
   view_.bytes += long_indices_.bytes();
 }
 
-Sell::Sell(std::shared_ptr<const SellPattern> pattern, const CsrStorage& a, Format values, double factor)
+Sell::Sell(std::shared_ptr<const SellPattern> pattern, const CsrStorage& a, Format values)
     : pattern_(std::move(pattern)), view_(pattern_->view()) {
   const Context& context = a.context;
   if (values == Format::complex_fixed16 || is_complex_format(values) != is_complex_format(a.format) ||
@@ -87,39 +83,47 @@ Sell::Sell(std::shared_ptr<const SellPattern> pattern, const CsrStorage& a, Form
   view_.format = values;
   view_.scale = 1;
   view_.bytes += pattern_->value_count() * bytes_of(values);
-  if (bytes_of(values) == 2) {
-    choose_scales(a, factor);
-  } else if (values != a.format) {
+  int greatest = 0;
+  if (values != a.format) {
     const Cell peak =
         device_of(context)->wait_for([&](Cell* result) { arch::max_abs(context, result, a.value_view()); });
-    if (is_finite(peak.re) && peak.re * factor >= 0x1p127)
-      fail_range(a.row_of(static_cast<Index>(peak.im)), values);
+    if (is_finite(peak.re) ? peak.re >= 0x1p127 : bytes_of(values) == 2)
+      fail("sliced ELL: row {} has a value that {} cannot hold", a.row_of(static_cast<Index>(peak.im)),
+           name_of(values));
+    greatest = larger(arch::Exponents::of(peak.re), int{arch::Exponents::least});
   }
-
   const Index room = pattern_->value_count() + slice_rows;
   values_ = Buffer(context, room, bytes_of(values));
   device_of(context)->set_bytes(view_.values = values_.data(), 0, room * bytes_of(values));
   view_.segment_sums = (segment_sums_ = {context, view_.long_rows.segments}).data();
-  with_type(SellTypes{}, values,
-            [&]<class V>(V) { for_each(context, a.rows, arch::FillSellRow<V>{view_, a.view(), factor}); });
+  if (bytes_of(values) == 2 && a.rows == a.columns) view_.diagonal = diagonal_ = {context, a.rows};
+  view_.bytes += diagonal_.bytes();
+
+  const auto fill = [&](arch::Exponents* all) {
+    with_type(SellTypes{}, values,
+              [&]<class V>(V) { for_each(context, a.rows, arch::FillSellRow<V>{view_, a.view(), all}); });
+  };
+  if (values == Format::half) {  // one scale nearly always serves, and then one pass does
+    view_.scale = std::ldexp(1.0F, greatest - 15);
+    if (greatest + collect<arch::Exponents>(context, fill).minus_least <= tolerated_spread(values)) return;
+  }
+  if (values == Format::half || values == Format::fixed16) choose_scales(a);
+  fill(nullptr);
 }
 
 /// Powers of two, the same on both sides of a symmetric matrix, that bring the entries just below 2^15.
-void Sell::choose_scales(const CsrStorage& a, double factor) {
+void Sell::choose_scales(const CsrStorage& a) {
   const Context& context = a.context;
   Array<int> of_row(context, a.rows);
   const auto survey = [&](int* of_column) {
     return collect<arch::Exponents>(context, [&](arch::Exponents* all) {
       with_type(List<float, double>{}, a.format, [&]<class V>(V) {
-        for_each(context, a.rows, arch::SurveyExponents<V>{a.view(), factor, of_row, of_column, all});
+        for_each(context, a.rows, arch::SurveyExponents<V>{a.view(), of_row, of_column, all});
       });
     });
   };
   const arch::Exponents found = survey(nullptr);
-  if (found.not_finite.found()) fail_range(found.not_finite.value, view_.format);
-  if (a.rows == a.columns) view_.diagonal = diagonal_ = {context, a.rows};
-  view_.bytes += diagonal_.bytes();
-  if (found.greatest == arch::Exponents::none || view_.format == Format::bfloat16) return;
+  if (found.greatest == arch::Exponents::none) return;
   if (found.greatest + found.minus_least <= tolerated_spread(view_.format)) {
     view_.scale = std::ldexp(1.0F, found.greatest - 15);
     return;

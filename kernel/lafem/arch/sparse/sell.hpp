@@ -37,9 +37,9 @@ class SellPattern {
 /// A matrix in sliced ELL.
 class Sell {
  public:
-  /// `factor` times `a`, which has this pattern, with values rounded to a format no wider than its own.
+  /// `a`, which has this pattern, with values rounded to a format no wider than its own.
   /// Throws if they do not fit that format's range.
-  Sell(std::shared_ptr<const SellPattern> pattern, const CsrStorage& a, Format values, double factor = 1);
+  Sell(std::shared_ptr<const SellPattern> pattern, const CsrStorage& a, Format values);
 
   const std::shared_ptr<const SellPattern>& pattern() const { return pattern_; }
   const SellView& view() const { return view_; }
@@ -53,7 +53,7 @@ class Sell {
   CsrStorage to_csr() const;
 
  private:
-  void choose_scales(const CsrStorage& a, double factor);
+  void choose_scales(const CsrStorage& a);
 
   std::shared_ptr<const SellPattern> pattern_;
   SellView view_;

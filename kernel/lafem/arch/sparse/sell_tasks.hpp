@@ -211,7 +211,6 @@ struct Exponents {
   static constexpr int least = -100;
   int greatest = none;
   int minus_least = none;  ///< over the rows that have an entry
-  FirstIndex not_finite;
 
   static LAFEM_HOST_DEVICE int of(double size) {
     return size == 0 ? none : larger(static_cast<int>(bit_cast<Index>(size) >> 52) - 1022, int{least});
@@ -224,7 +223,6 @@ struct SurveyExponents {
   static constexpr const char* name = "sell_exponents";
   using Types = List<float, double>;
   CsrView a;
-  double factor;
   int* of_row;
   int* of_column;  ///< null unless they are wanted
   Exponents* all;
@@ -232,8 +230,7 @@ struct SurveyExponents {
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     double largest = 0;
     for (Index k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k) {
-      const double size = magnitude(factor * a.value<V>(k));
-      if (!(size < 0x1p127)) all->not_finite.note(row);
+      const double size = magnitude(a.value<V>(k));
       if (a.rows == a.columns && a.indices[k] == row) continue;
       largest = larger(largest, size);
       if (of_column != nullptr) atomic_max(of_column[a.indices[k]], Exponents::of(size));
@@ -255,19 +252,18 @@ struct RootOfExponent {
   }
 };
 
-/// Stores factor times a row of `a`, rounded to V. `a` has V's type, or a wider one.
+/// Stores a row of `a`, rounded to V. `a` has V's type, or a wider one.
 template <class V>
 struct FillSellRow {
   static constexpr const char* name = "sell_values";
   using Types = SellTypes;
   SellView sell;
   CsrView a;
-  double factor;
+  Exponents* all;  ///< if given, gets the least row's
 
   LAFEM_HOST_DEVICE Wide<V> given(Index k) const {
-    return factor * (a.format == tag_of<Wide<V>>()
-                         ? a.value<Wide<V>>(k)
-                         : widen(a.value<Select<is_complex<V>, Complex<float>, float>>(k)));
+    return (a.format == tag_of<Wide<V>>() ? a.value<Wide<V>>(k)
+                                          : widen(a.value<Select<is_complex<V>, Complex<float>, float>>(k)));
   }
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
@@ -278,6 +274,7 @@ struct FillSellRow {
     } else {
       // The diagonal takes up what rounding takes from the others, so that the row's sum survives.
       double lost = 0;
+      double largest = 0;
       bool has_diagonal = false;
       const double row_unit = double{sell.scale} * (sell.row_scales != nullptr ? sell.row_scales[row] : 1);
       const double per_row_unit = 1 / row_unit;
@@ -289,8 +286,10 @@ struct FillSellRow {
             sell.column_scales != nullptr ? value * per_row_unit / unit : value * per_row_unit;
         const V stored = values[place] = round(is_diagonal ? 0.0F : static_cast<float>(scaled));
         lost += value - times(stored, row_unit * unit);
+        largest = larger(largest, is_diagonal ? 0 : magnitude(value));
         has_diagonal = has_diagonal || is_diagonal;
       });
+      if (all != nullptr && largest > 0) atomic_max(all->minus_least, -Exponents::of(largest));
       if (sell.diagonal != nullptr) sell.diagonal[row] = has_diagonal ? static_cast<float>(lost) : 0;
     }
   }

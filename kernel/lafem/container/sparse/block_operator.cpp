@@ -77,6 +77,11 @@ class Grid final : public Operator {
     return std::ranges::any_of(tiles_, [&](const Tile& tile) { return tile.matrix->reads(memory); });
   }
 
+  bool can_record() const override {
+    return std::ranges::all_of(
+        tiles_, [](const Tile& tile) { return !tile.transposed && tile.matrix->can_record(); });
+  }
+
   const Axis axes[2];
 
  private:

@@ -26,12 +26,7 @@ class FunctionOperator final : public Operator {
     take_dot(queue, product);
   }
 
-  void multiply_transposed(const Queue& /*queue*/, const Product& /*product*/,
-                           bool /*conjugated*/) const override {
-    fail("apply: a matrix-free operator has no transpose");
-  }
-
-  std::optional<CsrStorage> entries() const override { return std::nullopt; }
+  bool can_record() const override { return false; }
 
  private:
   void call(const VectorView& y, const VectorView& x) const {

@@ -7,6 +7,11 @@
 
 namespace lafem::detail {
 
+void Operator::multiply_transposed(const Queue& /*queue*/, const Product& /*product*/,
+                                   bool /*conjugated*/) const {
+  fail("apply: a matrix-free operator has no transpose");
+}
+
 void take_dot(const Queue& queue, const Product& product) {
   if (product.dot == nullptr) return;
   Queue own = queue;

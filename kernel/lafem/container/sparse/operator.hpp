@@ -19,11 +19,14 @@ class Operator {
 
   virtual void multiply(const Queue& queue, const Product& product) const = 0;
 
-  /// With no dot and no smoothing.
-  virtual void multiply_transposed(const Queue& queue, const Product& product, bool conjugated) const = 0;
+  /// With no dot and no smoothing. Throws if the operator is matrix-free.
+  virtual void multiply_transposed(const Queue& queue, const Product& product, bool conjugated) const;
 
   /// As CSR, which may share the values; nothing if the operator is matrix-free.
-  virtual std::optional<CsrStorage> entries() const = 0;
+  virtual std::optional<CsrStorage> entries() const { return std::nullopt; }
+
+  /// Whether products may be recorded in a Graph, as they neither allocate nor wait.
+  virtual bool can_record() const { return true; }
 
   /// Whether a product reads the vector's memory.
   virtual bool reads(const VectorView& /*memory*/) const { return false; }
