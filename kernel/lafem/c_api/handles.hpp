@@ -3,6 +3,7 @@
 
 #include <lafem/c_api/lafem.h>
 #include <lafem/container/dense_matrix.hpp>
+#include <lafem/container/sparse/sparse_matrix_csr.hpp>
 #include <lafem/driver/solver.hpp>
 #include <lafem/util/fail.hpp>
 
@@ -65,6 +66,21 @@ template <class T>
 T& need(T* pointer) {
   if (pointer == nullptr) fail("a handle, an array or the place for a result is null");
   return *pointer;
+}
+
+template <class T>
+std::span<const T> span_of(const T* entries, Index count) {
+  if (count < 0) fail("an array cannot have {} entries", count);
+  return {count > 0 ? &need(entries) : nullptr, static_cast<std::size_t>(count)};
+}
+
+/// Indices that count from 0.
+template <class I>
+std::vector<Index> from_base(const I* indices, Index count, int base) {
+  if (base != 0 && base != 1) fail("indices count from 0 or 1, not from {}", base);
+  std::vector<Index> shifted(span_of(indices, count).size());
+  for (Index k = 0; k < count; ++k) shifted[k] = Index{indices[k]} - base;
+  return shifted;
 }
 
 template <class Handle>

@@ -149,8 +149,39 @@ int lafem_options_create(lafem_options** options);
 void lafem_options_destroy(lafem_options* options);
 int lafem_options_set_tolerance(lafem_options* options, double tolerance);
 int lafem_options_set_max_iterations(lafem_options* options, int64_t limit);
-int lafem_options_set(lafem_options* options, const char* name,
-                      const char* value); /* solver, precond or precision */
+
+/* Any option of the command line, without its dashes: "solver" and "gmres", "block-size" and "3", ... */
+int lafem_options_set(lafem_options* options, const char* name, const char* value);
+
+typedef void (*lafem_progress)(int64_t iteration, double estimate, void* data);
+int lafem_options_set_progress(lafem_options* options, lafem_progress function, void* data);
+
+/* For multigrid, from arrays on the host. Coordinates give the block size and the rigid-body modes. Levels
+ * are added from the finest on; `restriction` may be null. */
+int lafem_options_set_coordinates(lafem_options* options, const double* coordinates, int64_t nodes,
+                                  int dimensions);
+int lafem_options_add_near_null_vector(lafem_options* options, const double* entries, int64_t size);
+int lafem_options_add_level(lafem_options* options, const lafem_csr* prolongation,
+                            const lafem_csr* restriction);
+
+/* Filters for vectors of `size` entries, chained in the order of the calls. Null `values` are zeros; p and w
+ * are of double. */
+int lafem_options_add_unit_filter(lafem_options* options, const lafem_context* context, int64_t size,
+                                  const int64_t* indices, const double* values, int64_t count, int base);
+int lafem_options_add_mean_filter(lafem_options* options, const lafem_vector* p, const lafem_vector* w,
+                                  double mean);
+int lafem_options_add_slip_filter(lafem_options* options, const lafem_context* context, int64_t size,
+                                  int block_size, const int64_t* nodes, const double* normals, int64_t count,
+                                  int base);
+
+/* Sets y = A x and returns 0; any other value ends the solve with an error. The handles live for the call
+ * alone. */
+typedef int (*lafem_apply)(lafem_vector* y, const lafem_vector* x, void* data);
+int lafem_options_set_preconditioner(lafem_options* options, const lafem_context* context, int format,
+                                     int64_t size, lafem_apply function, void* data);
+int lafem_solver_create_matrix_free(lafem_solver** solver, const lafem_context* context, int format,
+                                    int64_t size, lafem_apply function, void* data,
+                                    const lafem_options* options);
 
 int lafem_solver_create(lafem_solver** solver, const lafem_csr* a, const lafem_options* options);
 void lafem_solver_destroy(lafem_solver* solver);
@@ -162,6 +193,15 @@ int lafem_solver_solve(lafem_solver* solver, lafem_vector* x, const lafem_vector
                        double* relative_residual);
 int lafem_solve(const lafem_csr* a, lafem_vector* x, const lafem_vector* b, const lafem_options* options,
                 int64_t* iterations, double* relative_residual);
+
+/* For the columns of X and B. Each output has room for one number for each, or is null. */
+int lafem_solver_solve_many(lafem_solver* solver, lafem_matrix* x, const lafem_matrix* b, int64_t* iterations,
+                            double* relative_residuals);
+
+/* Of this thread's latest solve, until its next: the status with what was used, and the relative residuals.
+ */
+const char* lafem_last_solve(void);
+const double* lafem_last_history(int64_t* count);
 
 #ifdef __cplusplus
 }

@@ -75,6 +75,8 @@ struct Containers {
     return storage_of(*body(matrix));
   }
 
+  static const std::shared_ptr<const Operator>& body(const AnyOperator& a) { return a.body_; }
+
   static const auto& steps(const Filter& filter) { return filter.steps_; }
 };
 

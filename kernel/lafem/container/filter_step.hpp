@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lafem/arch/engine/queue.hpp>
+#include <lafem/arch/sparse/csr_view.hpp>
 #include <lafem/container/filter.hpp>
 
 namespace lafem::detail {
@@ -21,6 +22,11 @@ class FilterStep {
 
   /// May allocate on its first call with a format, and never after.
   virtual void apply(const Queue& queue, const VectorView& v, Form form) const = 0;
+
+  /// Changes a matrix in double precision into one that acts alike on the filtered vectors, and is as hard to
+  /// invert.
+  virtual bool constrains_matrices() const { return false; }
+  virtual void constrain(const CsrView& /*a*/) const {}
 
   const Context context;
   const Index size;

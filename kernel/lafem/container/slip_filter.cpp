@@ -1,5 +1,6 @@
 #include <lafem/arch/engine/array.hpp>
 #include <lafem/arch/sparse/filter_tasks.hpp>
+#include <lafem/arch/sparse/solver_tasks.hpp>
 #include <lafem/container/filter_step.hpp>
 #include <lafem/util/fail.hpp>
 
@@ -71,6 +72,13 @@ class SlipStep final : public FilterStep {
     with_storage_type(v.format, [&]<class S>(S) {
       for_each(queue, nodes_.size(),
                arch::RemoveNormals<S>{static_cast<S*>(v.data), nodes_, normals_, side_});
+    });
+  }
+
+  bool constrains_matrices() const override { return true; }
+  void constrain(const CsrView& a) const override {
+    with_type(WideTypes{}, a.format, [&]<class W>(W) {
+      for_each(context, nodes_.size(), arch::AddSprings<W>{a, nodes_, normals_, side_});
     });
   }
 

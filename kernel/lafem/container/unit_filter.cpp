@@ -1,5 +1,6 @@
 #include <lafem/arch/engine/report.hpp>
 #include <lafem/arch/sparse/filter_tasks.hpp>
+#include <lafem/arch/sparse/solver_tasks.hpp>
 #include <lafem/container/filter_step.hpp>
 #include <lafem/container/sparse/operator.hpp>
 #include <lafem/util/fail.hpp>
@@ -48,6 +49,19 @@ class UnitStep final : public FilterStep {
           queue, indices.size(),
           arch::SetEntry<S>{static_cast<S*>(v.data), indices, sets_values(form) ? values.data() : nullptr});
     });
+  }
+
+  bool constrains_matrices() const override { return true; }
+  void constrain(const CsrView& a) const override {
+    with_type(WideTypes{}, a.format,
+              [&]<class W>(W) { for_each(context, a.rows, arch::DecoupleRow<W>{a, numbers()}); });
+  }
+
+  /// Each unknown's place among the fixed ones, or -1.
+  Array<Column> numbers() const {
+    auto all = Array<Column>::filled(context, size, 0xff);
+    for_each(context, indices.size(), arch::NumberEntry{all, indices});
+    return all;
   }
 
   /// The matrix, once it is known to fit.
@@ -116,8 +130,7 @@ void UnitFilter::eliminate_in(const detail::Operator& a, const detail::AnyVector
   unit.check(b.context(), view_of(b), detail::Form::rhs);
   const detail::BlockCsrView matrix = unit.checked(a, true);
   if (a.reads(view_of(b))) detail::fail("eliminate: b overlaps the matrix");
-  const auto numbers = detail::Array<detail::Column>::filled(a.context, a.columns, 0xff);
-  detail::for_each(a.context, unit.indices.size(), detail::arch::NumberEntry{numbers, unit.indices});
+  const auto numbers = unit.numbers();
   detail::with_arithmetic_type(a.format, [&]<class V>(V) {
     detail::for_each(
         a.context, a.rows,

@@ -1,46 +1,55 @@
 #pragma once
 
-#include <lafem/arch/sparse/csr_diagonal.hpp>
-#include <lafem/arch/sparse/csr_storage.hpp>
-#include <lafem/solver/cg.hpp>
-#include <lafem/solver/result.hpp>
-
-#include <memory>
-#include <optional>
+#include <lafem/driver/attempt.hpp>
+#include <lafem/util/timer.hpp>
 
 namespace lafem::detail {
 
-/// What stands behind Solver<T>. It picks the method, and runs it on corrections inside a loop that
-/// recomputes the true residual, which alone can report success.
+/// What stands behind Solver<T>. It tries its plans in turn, and each in ever wider precision. What has
+/// worked once is where the next solve starts.
 class Driver {
  public:
-  Driver(const CsrStorage& matrix, SolveOptions options);
+  Driver(const std::shared_ptr<const Operator>& a, SolveOptions options);
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
+  ~Driver() = default;
 
-  const Context& context() const { return matrix_.context; }
-  const SolveOptions& options() const { return options_; }
+  const Context& context() const { return system_.context; }
+
+  void refresh(const std::shared_ptr<const Operator>& a);
 
   SolveResult solve(const VectorView& x, const VectorView& b);
+  std::vector<SolveResult> solve(const VectorList& x, const VectorList& b);
 
  private:
-  Device& device() const { return *device_of(matrix_.context); }
-  std::optional<WorkVector> set_up_preconditioner();
+  /// Where it stands among its plans.
+  struct Choice {
+    std::size_t plan = 0;
+    Precision precision = Precision::mixed;  ///< until the plan is first set up
+    bool narrow_options = true;              ///< whether those for the basis and the levels still hold
+  };
 
-  void converge(const VectorView& x, const VectorView& b, SolveResult& result);
-  bool find_not_finite_input(const VectorView& x, const VectorView& b, SolveResult& result) const;
-  bool find_unusable_row(SolveResult& result) const;
-  double true_residual(const VectorView& x, const VectorView& b, double b_norm);
-  arch::CgStop correct(const VectorView& x, double residual_norm, double b_norm, double aim,
-                       SolveResult& result);
-  std::string likely_cause(const VectorView& b);
+  void start_over();
+  void end_set_up();
+  void set_up(std::vector<std::string>& notes);
+  bool step_up(const Attempt::Outcome& outcome, SolveResult& result);
+  void converge(Iterate& iterate, SolveResult& result);
+  void improve(const VectorView& x, const VectorView& b, SolveResult& result);
+  void describe(SolveResult& result) const;
+  void check_vectors(const VectorView& x, const VectorView& b) const;
 
-  CsrStorage matrix_;
+  Timer timer_;  // of the set-up
   SolveOptions options_;
-  SolveResult blank_;  // the choices made, and the set-up time
-  arch::RowSurvey survey_;
-  bool hermitian_ = true;
-  double rounding_ = 0;  // about the rounding error of A x, over |x|
-  WorkVector spare_;
-  std::unique_ptr<Cg> cg_;
+  System system_;
+  std::vector<Plan> plans_;
+  Choice choice_;
+  std::optional<Hierarchy> hierarchy_;
+  bool hierarchy_is_stale_ = false;  // its transfers were built for other values
+  std::optional<Attempt> attempt_;
+  std::optional<Unusable> unusable_;  // why there is no attempt
+  std::vector<std::string> first_notes_;
+  double setup_seconds_ = 0;
+  WorkColumns room_{context(), 0, Format::float64};
 };
 
 }  // namespace lafem::detail

@@ -21,7 +21,6 @@ using Node = std::array<Index, 3>;
 /// From a node to a neighbour: -1, 0 or 1 along each axis.
 using Step = std::array<Index, 3>;
 
-constexpr Index largest_size = 1290;    // whose cube fits a column index
 constexpr double largest_shift = 0.15;  // along each axis; it leaves every tetrahedron upright
 constexpr double integer_scale = 12;    // makes q1's entries whole numbers
 
@@ -37,9 +36,33 @@ struct Kind {
   std::array<double, 4> stencil;  ///< by a step's length; used if there is no cell matrix
   CellMatrix (*cell_matrix)(const Corners&);
   bool shuffled;
+
+  /// On the regular grid, in place of a stencil: between two corners of a cell, for two of their unknowns.
+  double (*cell_entry)(const Node& cell, Index n, int a, int b, int r, int c) = nullptr;
+  int unknowns = 1;  ///< at each node
 };
 
-constexpr std::array<Kind, 4> kinds{{
+double laplacian(int a, int b, double along_z = 1) {
+  return unit_cube_gradients(a, b, 0, 0) + unit_cube_gradients(a, b, 1, 1) +
+         along_z * unit_cube_gradients(a, b, 2, 2);
+}
+
+double anisotropic(const Node& /*cell*/, Index /*n*/, int a, int b, int /*r*/, int /*c*/) {
+  return laplacian(a, b, 1e-3);
+}
+
+double checkered(const Node& cell, Index n, int a, int b, int /*r*/, int /*c*/) {
+  const Index square = 4 * cell[0] / (n + 1) + 4 * cell[1] / (n + 1) + 4 * cell[2] / (n + 1);
+  return (square % 2 == 0 ? 1 : 1e6) * laplacian(a, b);
+}
+
+double elastic(const Node& /*cell*/, Index /*n*/, int a, int b, int r, int c) {
+  constexpr double lambda_over_mu = 1.5;  // Poisson's ratio is 0.3
+  return lambda_over_mu * unit_cube_gradients(a, b, r, c) + unit_cube_gradients(a, b, c, r) +
+         (r == c ? laplacian(a, b) : 0);
+}
+
+constexpr std::array<Kind, 7> kinds{{
     {"laplace7", [](const Step& step) { return length(step) <= 1; }, {6, -1, 0, 0}, nullptr, false},
     {"q1", [](const Step&) { return true; }, {32, 0, -2, -1}, nullptr, false},
     {"rough", [](const Step&) { return true; }, {}, hexahedron_stiffness, false},
@@ -48,6 +71,9 @@ constexpr std::array<Kind, 4> kinds{{
      {},
      tetrahedra_stiffness,
      true},
+    {"aniso", [](const Step&) { return true; }, {}, nullptr, false, anisotropic},
+    {"jumps", [](const Step&) { return true; }, {}, nullptr, false, checkered},
+    {"elasticity", [](const Step&) { return true; }, {}, nullptr, false, elastic, 3},
 }};
 
 /// Builds the matrix one layer of nodes at a time, from the layers of cells below and above it.
@@ -61,15 +87,19 @@ class Generator {
   }
 
   /// An upper bound on the host memory that build() takes.
-  double bytes() const { return std::pow(double(n_), 3) * (12 * double(steps_.size()) + 12); }
+  double bytes() const {
+    return std::pow(double(n_), 3) * kind_.unknowns * (12 * double(steps_.size()) * kind_.unknowns + 12);
+  }
 
   SparseMatrixCSR<double> build(const Context& context) {
-    const Index rows = n_ * n_ * n_;
+    const int side = kind_.unknowns;
+    const Index rows = n_ * n_ * n_ * side;
     CsrBuilder<double> builder(rows, rows);
     for (Index z = 1; z <= n_; ++z) {
       each_node(z, [&](const Node& node) {
-        builder.offsets()[row(node) + 1] =
+        const Index neighbours =
             std::ranges::count_if(steps_, [&](const Step& step) { return is_interior(node + step); });
+        std::fill_n(builder.offsets() + row(node) * side + 1, side, neighbours * side);
       });
     }
     for (Index i = 0; i < rows; ++i) builder.offsets()[i + 1] += builder.offsets()[i];
@@ -79,11 +109,14 @@ class Generator {
     for (Index z = 1; z <= n_; ++z) {
       integrate_cells(z);
       each_node(z, [&](const Node& node) {
-        Index k = builder.offsets()[row(node)];
-        for (const Step& step : steps_) {
-          if (!is_interior(node + step)) continue;
-          builder.indices()[k] = static_cast<Column>(row(node + step));
-          builder.values()[k++] = entry(node, step);
+        Index k = builder.offsets()[row(node) * side];
+        for (int r = 0; r < side; ++r) {
+          for (const Step& step : steps_) {
+            for (int c = 0; c < side && is_interior(node + step); ++c) {
+              builder.indices()[k] = static_cast<Column>(row(node + step) * side + c);
+              builder.values()[k++] = entry(node, step, r, c);
+            }
+          }
         }
       });
     }
@@ -150,15 +183,17 @@ class Generator {
 
   /// Sums over the cells that hold both nodes. Either node meets them in the same order, which makes the
   /// matrix exactly symmetric.
-  double entry(const Node& node, const Step& step) const {
-    if (kind_.cell_matrix == nullptr) return kind_.stencil[length(step)];
+  double entry(const Node& node, const Step& step, int r, int c) const {
+    if (kind_.cell_matrix == nullptr && kind_.cell_entry == nullptr) return kind_.stencil[length(step)];
     double sum = 0;
     for (int corner = 0; corner < 8; ++corner) {
       const Step own = corner_step(corner);
       const Step other = own + step;
       if (((other[0] | other[1] | other[2]) & ~Index{1}) != 0) continue;
-      sum += cells_[place(node + Step{-own[0], -own[1], -own[2]})][corner]
-                   [other[0] + 2 * other[1] + 4 * other[2]];
+      const Node cell = node + Step{-own[0], -own[1], -own[2]};
+      const auto far = static_cast<int>(other[0] + 2 * other[1] + 4 * other[2]);
+      sum += kind_.cell_entry != nullptr ? integer_scale * kind_.cell_entry(cell, n_, corner, far, r, c)
+                                         : cells_[place(cell)][corner][far];
     }
     return sum;
   }
@@ -170,23 +205,41 @@ class Generator {
   std::vector<CellMatrix> cells_;
 };
 
-}  // namespace
-}  // namespace detail
-
-SparseMatrixCSR<double> make_problem(const Context& context, std::string_view name_and_size) {
-  using namespace detail;
+std::pair<const Kind*, Index> parse(std::string_view name_and_size) {
   const std::string_view name = name_and_size.substr(0, name_and_size.find(':'));
   const auto* kind = std::ranges::find(kinds, name, &Kind::name);
-  if (kind == kinds.end()) fail("there is no problem '{}'; there are laplace7, q1, rough and tets", name);
+  if (kind == kinds.end())
+    fail("there is no problem '{}'; there are laplace7, q1, rough, tets, aniso, jumps and elasticity", name);
 
   const std::string_view digits = name_and_size.substr(std::min(name.size() + 1, name_and_size.size()));
+  const Index largest_size = kind->unknowns == 1 ? 1290 : 894;  // whose unknowns fit a column index
   Index n = 0;
   if (std::from_chars(digits.data(), digits.data() + digits.size(), n).ptr != digits.data() + digits.size() ||
       n < 1 || n > largest_size) {
     fail("the problem '{}' needs a size from 1 to {} after a colon, as in {}:32", name_and_size, largest_size,
          name);
   }
+  return {kind, n};
+}
 
+}  // namespace
+}  // namespace detail
+
+SolveOptions with_problem_structure(std::string_view name_and_size, SolveOptions options) {
+  const auto [kind, n] = detail::parse(name_and_size);
+  if (kind->unknowns == 1) return options;
+  std::vector<double> coordinates;
+  for (Index node = 0; node < n * n * n; ++node) {
+    for (const Index along : {node % n, node / n % n, node / (n * n)}) coordinates.push_back(double(along));
+  }
+  options.block_size = options.block_size > 0 ? options.block_size : kind->unknowns;
+  options.multigrid.near_null_space = rigid_body_modes(coordinates, 3);
+  return options;
+}
+
+SparseMatrixCSR<double> make_problem(const Context& context, std::string_view name_and_size) {
+  using namespace detail;
+  const auto [kind, n] = parse(name_and_size);
   Generator generator(*kind, n);
   const Index available = std::min(available_host_memory(), context.available_memory());
   if (generator.bytes() > double(available)) {

@@ -1,5 +1,4 @@
 #include <lafem/container/containers.hpp>
-#include <lafem/container/sparse/operator.hpp>
 #include <lafem/driver/driver.hpp>
 #include <lafem/driver/solver.hpp>
 #include <lafem/util/fail.hpp>
@@ -10,7 +9,7 @@ using detail::ArithmeticEntry;
 
 template <ArithmeticEntry T>
 Solver<T>::Solver(const LinearOperator<T>& a, const SolveOptions& options)
-    : driver_(std::make_unique<detail::Driver>(detail::body_of(a).entries().value(), options)) {}
+    : driver_(std::make_unique<detail::Driver>(detail::Containers::body(a), options)) {}
 
 template <ArithmeticEntry T>
 Solver<T>::Solver(Solver&& other) noexcept = default;
@@ -28,8 +27,14 @@ SolveResult Solver<T>::solve(DenseVector<T>& x, const DenseVector<T>& b) {
 }
 
 template <ArithmeticEntry T>
+std::vector<SolveResult> Solver<T>::solve(MultiVector<T>& x, const MultiVector<T>& b) {
+  detail::common_device("solve", driver().context(), x.context(), b.context());
+  return driver().solve(detail::Containers::list(x), detail::Containers::list(b));
+}
+
+template <ArithmeticEntry T>
 void Solver<T>::refresh(const LinearOperator<T>& a) {
-  *this = Solver(a, driver().options());
+  driver().refresh(detail::Containers::body(a));
 }
 
 template <ArithmeticEntry T>

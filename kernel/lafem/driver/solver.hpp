@@ -1,23 +1,26 @@
 #pragma once
 
-#include <lafem/container/dense_vector.hpp>
-#include <lafem/container/sparse/sparse_matrix_csr.hpp>
+#include <lafem/container/multi_vector.hpp>
+#include <lafem/container/sparse/linear_operator.hpp>
 #include <lafem/solver/options.hpp>
 #include <lafem/solver/result.hpp>
 
 #include <memory>
+#include <vector>
 
 namespace lafem {
+
 namespace detail {
 class Driver;
 }
 
-/// Solves A x = b for one matrix, any number of times. It shares the matrix's arrays and keeps them alive,
-/// and does all its allocating when it is set up.
+/// Solves A x = b for one matrix or operator, any number of times. It shares the matrix's arrays and keeps
+/// them alive. If it has to widen its precision or change its method, later solves start from there. One
+/// thread at a time may use it.
 template <detail::ArithmeticEntry T>
 class Solver {
  public:
-  /// Throws ArgumentError if the matrix is not square or an option is out of range. What is wrong with its
+  /// Throws ArgumentError if the matrix is not square or an option does not fit. What is wrong with its
   /// values is reported by solve().
   explicit Solver(const LinearOperator<T>& a, const SolveOptions& options = {});
 
@@ -25,11 +28,15 @@ class Solver {
   Solver& operator=(Solver&& other) noexcept;
   ~Solver();
 
-  /// x is the start, and must not overlap b. Failure to converge is a status, not an exception, and leaves
-  /// the latest finite iterate in x. Waits.
+  /// x is the start, and must not overlap b. Failure to converge is a status, not an exception, and leaves a
+  /// finite iterate in x. Waits.
   SolveResult solve(DenseVector<T>& x, const DenseVector<T>& b);
 
-  /// Sets up again, for a matrix whose values have changed or for another one.
+  /// For many right-hand sides: together by block CG if the method is CG, else one by one.
+  std::vector<SolveResult> solve(MultiVector<T>& x, const MultiVector<T>& b);
+
+  /// Sets up again, for a matrix whose values have changed or for another one. On the same pattern, multigrid
+  /// keeps its transfers, which is much quicker; after a large change a new Solver may take fewer iterations.
   void refresh(const LinearOperator<T>& a);
 
  private:
@@ -42,6 +49,12 @@ class Solver {
 template <detail::ArithmeticEntry T>
 SolveResult solve(const LinearOperator<T>& a, DenseVector<T>& x, const DenseVector<T>& b,
                   const SolveOptions& options = {}) {
+  return Solver<T>(a, options).solve(x, b);
+}
+
+template <detail::ArithmeticEntry T>
+std::vector<SolveResult> solve(const LinearOperator<T>& a, MultiVector<T>& x, const MultiVector<T>& b,
+                               const SolveOptions& options = {}) {
   return Solver<T>(a, options).solve(x, b);
 }
 

@@ -1,54 +1,93 @@
-#include <lafem/arch/axpy_norm.hpp>
-#include <lafem/arch/cg_update.hpp>
-#include <lafem/arch/fill.hpp>
-#include <lafem/arch/sparse/product.hpp>
-#include <lafem/solver/cg.hpp>
+#include <lafem/arch/axpby.hpp>
+#include <lafem/arch/dot.hpp>
+#include <lafem/arch/krylov/cg.hpp>
+#include <lafem/solver/krylov.hpp>
 
 namespace lafem::detail {
 namespace {
 
-WorkVector vector_for(const CsrStorage& matrix) {
-  return {matrix.context, matrix.rows, wide_format(matrix.format)};
-}
+/// An iteration starts with the preconditioner, so the last spares it.
+class Cg final : public Krylov {
+ public:
+  using Krylov::Krylov;
+  bool can_resume() const override { return true; }
+
+ private:
+  void start(bool resume) override {
+    if (resume) {  // a step along the last direction makes the new residual orthogonal to it
+      arch::dot(queue(), &s_->slope, p_, r);
+      step(Factor::quotient(&s_->slope, &s_->pq), &s_->rho);
+      for_each(queue(), 1, arch::CgResume{s_});
+      return;
+    }
+    reset(scalars_);
+    clear({p_, q_});
+    if (fuses_) step(Factor::of(0), &s_->rho);
+  }
+
+  void iterate() override {
+    const Factor beta = Factor::quotient(&s_->rho, &s_->last_rho);
+    if (!fuses_) m->apply(queue(), q_, r, &s_->rho);
+    if (m->diagonal() != nullptr) detail::run<arch::JacobiDirection>(queue(), beta, *m->diagonal(), r, p_);
+    else arch::axpby(queue(), p_, fuses_ ? r : q_, Factor::of(1), beta);
+
+    a->multiply(queue(), Product{q_, p_}.with_dot(&s_->pq, p_));
+    step(Factor::quotient(&s_->rho, &s_->pq), m->is_identity() ? &s_->squares : &s_->next_rho);
+    for_each(queue(), 1,
+             arch::CgAdvance{progress(), s_,
+                             !fuses_ ? nullptr : (m->is_identity() ? &s_->squares : &s_->next_rho)});
+  }
+
+  /// x += alpha p; r -= alpha q; and the next rho, if the preconditioner is fused.
+  void step(const Factor& alpha, Cell* rho) const {
+    if (m->diagonal() != nullptr)
+      detail::run<arch::TakeJacobiStep>(queue(), alpha, p_, q_, *m->diagonal(), x, r, rho, &s_->squares);
+    else detail::run<arch::TakeStep>(queue(), alpha, p_, q_, x, r, fuses_ ? rho : &s_->squares);
+  }
+
+  bool fuses_ = m->is_identity() || m->diagonal() != nullptr;
+  WorkVector p_ = new_vector();
+  WorkVector q_ = new_vector();  // M r, and then A p
+  Array<arch::CgScalars> scalars_{context, 1};
+  arch::CgScalars* s_ = scalars_;
+};
+
+/// The sums of one iteration are not needed until its preconditioner and product are done.
+class PipelinedCg final : public Krylov {
+ public:
+  using Krylov::Krylov;
+
+ private:
+  void start(bool /*resume*/) override {
+    clear({z_, q_, s_, p_});
+    m->apply(queue(), u_, r, &c_->gamma);
+    a->multiply(queue(), Product{w_, u_}.with_dot(&c_->delta, u_));
+    for_each(queue(), 1, arch::PipelinedAdvance{progress(), c_, true});
+  }
+
+  void iterate() override {
+    m->apply(queue(), mw_, w_);
+    a->multiply(queue(), {amw_, mw_});
+    detail::run<arch::PipelinedUpdate>(queue(), factor_in(c_->alpha), factor_in(c_->beta), mw_, amw_, z_, q_,
+                                       s_, p_, x, r, u_, w_, &c_->gamma, &c_->delta, &c_->squares);
+    for_each(queue(), 1, arch::PipelinedAdvance{progress(), c_, false});
+  }
+
+  WorkVector u_ = new_vector(), w_ = new_vector(), mw_ = new_vector(), amw_ = new_vector();
+  WorkVector p_ = new_vector(), s_ = new_vector(), q_ = new_vector(),
+             z_ = new_vector();  // p, A p, M A p, A M A p
+  Array<arch::PipelinedScalars> scalars_{context, 1};
+  arch::PipelinedScalars* c_ = scalars_;
+};
 
 }  // namespace
 
-Cg::Cg(CsrStorage matrix, std::optional<WorkVector> inverse_diagonal)
-    : matrix_(std::move(matrix)),
-      sell_(std::make_shared<SellPattern>(matrix_), matrix_, matrix_.format),
-      inverse_diagonal_(std::move(inverse_diagonal)),
-      x_(vector_for(matrix_)),
-      r_(vector_for(matrix_)),
-      p_(vector_for(matrix_)),
-      q_(vector_for(matrix_)),
-      iteration_(matrix_.context),
-      state_(iteration_.state()),
-      next_rho_(inverse_diagonal_ ? &state_->next_rho : &state_->squares),
-      graph_(iteration_.record([this] { iterate(); })) {}
-
-void Cg::iterate() const {
-  sell_.multiply(queue(), Product{q_, p_}.with_dot(&state_->pq, p_));
-  update(Factor::quotient(&state_->rho, &state_->pq), Factor::quotient(next_rho_, &state_->rho));
+std::unique_ptr<Krylov> make_cg(std::shared_ptr<const Operator> a, Inverse m) {
+  return std::make_unique<Cg>(std::move(a), std::move(m));
 }
 
-/// r -= alpha q; next_rho = <r, z>; x += alpha p; p = z + beta p. x is updated beside p, to read p once.
-void Cg::update(const Factor& alpha, const Factor& beta) const {
-  if (inverse_diagonal_) {
-    run<arch::JacobiResidual>(queue(), -alpha, q_, *inverse_diagonal_, r_, next_rho_, &state_->squares);
-    run<arch::JacobiDirection>(queue(), alpha, beta, *inverse_diagonal_, r_, p_, x_);
-  } else {
-    arch::axpy_norm2sqr(queue(), next_rho_, r_, q_, -alpha);
-    run<arch::NextDirection>(queue(), alpha, beta, r_, p_, x_);
-  }
-  for_each(queue(), 1, arch::CgAdvance{state_, next_rho_});
-}
-
-arch::CgState Cg::solve(const arch::CgState& goal, const std::function<void(const arch::CgState&)>& watch) {
-  const Factor zero = Factor::of(0);
-  iteration_.reset(goal);
-  for (const WorkVector* vector : {&x_, &p_, &q_}) arch::fill(queue(), *vector, zero);
-  update(zero, zero);  // leaves p = z and rho = <r, z>
-  return iteration_.run(graph_, watch);
+std::unique_ptr<Krylov> make_pipelined_cg(std::shared_ptr<const Operator> a, Inverse m) {
+  return std::make_unique<PipelinedCg>(std::move(a), std::move(m));
 }
 
 }  // namespace lafem::detail

@@ -1,20 +1,81 @@
 #pragma once
 
-#include <lafem/util/portable.hpp>
+#include <lafem/container/filter.hpp>
+#include <lafem/container/sparse/linear_operator.hpp>
 
 #include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace lafem {
 
 // Enumerations and option structs grow only at the end. What `automatic` picks may change between releases.
 
-enum class Method { automatic, cg };
+enum class Method {
+  automatic,
+  cg,            ///< for Hermitian definite matrices; block CG for many right-hand sides
+  pipelined_cg,  ///< the same with one reduction in each iteration
+  minres,        ///< for Hermitian matrices, with a definite preconditioner
+  bicgstab,
+  gmres,  ///< flexible, and restarted
+};
 
-enum class Preconditioner { automatic, none, jacobi };
+enum class Preconditioner {
+  automatic,
+  none,
+  jacobi,
+  block_jacobi,
+  chebyshev,  ///< a polynomial in Jacobi's
+  ilu0,
+  ilu,        ///< with a threshold and pivoting, for matrices with zeros on the diagonal
+  multigrid,  ///< algebraic, below any levels that are given
+  user,
+};
 
+/// The format of the matrix's values while iterating. With any but `full`, vectors are in single precision.
+/// The result is held to the same tolerance, and a format that proves too narrow is widened.
 enum class Precision {
-  mixed,  ///< narrower formats where they save time; the result is held to the same tolerance
-  full,   ///< double precision throughout
+  mixed,  ///< whatever should be quickest
+  full,
+  single,
+  half,
+  bfloat16,
+  fixed16,
+};
+
+/// How work in a narrow format reaches double precision.
+enum class Correction {
+  reliable_updates,  ///< CG goes on from the true residual with its direction kept; other methods refine
+  refinement,        ///< each correction is solved for afresh
+};
+
+enum class Cycle { v, w, f };
+
+struct MultigridOptions {
+  Cycle cycle = Cycle::v;
+
+  /// Of the Chebyshev smoother before and after each coarse correction; 0 lets it rise with the level.
+  int degree = 0;
+
+  /// A coupling is strong from this share of the largest on.
+  double strength = 0.3;
+
+  /// A level with at most so many rows is solved by a dense inverse.
+  Index coarse_rows = 200;
+
+  /// For each level from the finest on; the last holds for the rest. With none, all follow `precision`.
+  std::vector<Precision> precisions{};
+
+  /// Vectors on the host that A nearly annihilates, such as rigid_body_modes. With none, a constant for each
+  /// of a node's unknowns.
+  std::vector<std::vector<double>> near_null_space{};
+
+  /// Your own levels: each matrix takes a level to the next finer, the finest first. With no restrictions,
+  /// the conjugate transposes serve. Coarse matrices are Galerkin products.
+  std::vector<AnyOperator> prolongations{};
+  std::vector<AnyOperator> restrictions{};
 };
 
 struct SolveOptions {
@@ -25,8 +86,54 @@ struct SolveOptions {
   Preconditioner preconditioner = Preconditioner::automatic;
   Precision precision = Precision::mixed;
 
-  /// Called every few iterations with their count and the method's own estimate of the relative residual.
-  std::function<void(Index iterations, double estimate)> progress{};
+  /// Called for each iteration, perhaps a few later, with the method's own estimate of the relative residual.
+  std::function<void(Index iteration, double estimate)> progress{};
+
+  /// Constraints: x is kept a filtered solution, and residuals are filtered as defects.
+  Filter filter{};
+
+  /// The unknowns at each node, for block Jacobi and multigrid; 0 takes a BCSR matrix's, or else 1.
+  int block_size = 0;
+
+  MultigridOptions multigrid{};
+  Correction correction = Correction::reliable_updates;
+
+  /// GMRES: the iterations between restarts, and the format of its basis; `mixed` is that of its other
+  /// vectors.
+  int restart = 50;
+  Precision basis = Precision::mixed;
+
+  int chebyshev_degree = 4;
+
+  /// Preconditioner::ilu drops entries below this share of their row's norm, and keeps at most `fill` times
+  /// as many as A has.
+  double drop_tolerance = 1e-4;
+  double fill = 10;
+
+  /// Your own: it sets y to about A^-1 x.
+  std::optional<AnyOperator> user_preconditioner{};
 };
+
+/// The names that the command line and its JSON use.
+std::string_view to_string(Method method);
+std::string_view to_string(Preconditioner preconditioner);
+std::string_view to_string(Precision precision);
+std::string_view to_string(Correction correction);
+std::string_view to_string(Cycle cycle);
+
+/// An option that can be set from text, for command lines and configuration files. Grows only at the end.
+struct OptionDescription {
+  std::string name;    ///< "tol", "solver", ...
+  std::string values;  ///< "auto|cg|...", or "N"
+  std::string help;
+};
+std::vector<OptionDescription> describe_options();
+
+/// Throws ArgumentError, listing what there is, for an unknown name or value.
+void set_option(SolveOptions& options, std::string_view name, std::string_view value);
+
+/// The translations and rotations of nodes in 2 or 3 dimensions, whose coordinates come one node after the
+/// other.
+std::vector<std::vector<double>> rigid_body_modes(std::span<const double> coordinates, int dimensions);
 
 }  // namespace lafem

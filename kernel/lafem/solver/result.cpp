@@ -16,17 +16,4 @@ std::string_view to_string(SolveStatus status) {
   return "unknown";
 }
 
-std::string_view to_string(Method method) { return method == Method::cg ? "cg" : "auto"; }
-
-std::string_view to_string(Preconditioner preconditioner) {
-  switch (preconditioner) {
-    case Preconditioner::automatic: return "auto";
-    case Preconditioner::none: return "none";
-    case Preconditioner::jacobi: return "jacobi";
-  }
-  return "unknown";
-}
-
-std::string_view to_string(Precision precision) { return precision == Precision::mixed ? "mixed" : "double"; }
-
 }  // namespace lafem

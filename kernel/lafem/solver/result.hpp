@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace lafem {
 
@@ -12,10 +13,17 @@ enum class SolveStatus {
   max_iterations,
   stagnated,  ///< the true residual has stopped falling
   diverged,
-  indefinite,     ///< the method needs a definite matrix
+  indefinite,     ///< the method needs a definite matrix or preconditioner
   not_finite,     ///< NaN or Inf in A, b or the start, or overflow on the way
   singular,       ///< a row holds nothing but zeros
-  zero_diagonal,  ///< which the preconditioner cannot invert
+  zero_diagonal,  ///< or a pivot or block, which the preconditioner cannot invert
+};
+
+/// One level of a multigrid hierarchy. Grows only at the end.
+struct LevelSummary {
+  Index rows;
+  Index nonzeros;
+  Precision precision;
 };
 
 struct SolveResult {
@@ -25,13 +33,13 @@ struct SolveResult {
   /// |b - A x| / |b| of the x returned, recomputed in double precision; 0 if b is zero.
   double relative_residual = 0;
 
-  /// If it did not converge: why, with the likely cause.
+  /// If it did not converge: why, with the likely cause and what to try.
   std::string message;
 
   /// The row at fault, or -1.
   Index row = -1;
 
-  /// What was used, never `automatic`.
+  /// What was used last, never `automatic` or `mixed`.
   Method method = Method::cg;
   Preconditioner preconditioner = Preconditioner::none;
   Precision precision = Precision::full;
@@ -39,13 +47,17 @@ struct SolveResult {
   double setup_seconds = 0;
   double solve_seconds = 0;
 
+  /// The relative residual at the start, and the method's estimate of it after each iteration.
+  std::vector<double> history{};
+
+  /// Each change of precision, method or preconditioner on the way, with its reason.
+  std::vector<std::string> notes{};
+
+  std::vector<LevelSummary> levels{};
+
   bool converged() const { return status == SolveStatus::converged; }
 };
 
-/// The names that the command line and its JSON use.
 std::string_view to_string(SolveStatus status);
-std::string_view to_string(Method method);
-std::string_view to_string(Preconditioner preconditioner);
-std::string_view to_string(Precision precision);
 
 }  // namespace lafem

@@ -65,9 +65,11 @@ class Finisher {
   }
 
   /// Sends for what finishing a row will read.
-  __device__ void prepare(unsigned row) const {
-    if (p_.z != nullptr) prefetch(p_.z + first_ * p_.untyped.y_stride + row);
-    if (p_.weights != nullptr) prefetch(p_.weights + row);
+  __device__ void prepare(unsigned row, int j) const {
+    if (j > 0 && first_ + j >= p_.untyped.count) return;
+    if (p_.z != nullptr) prefetch(p_.z + (first_ + j) * p_.untyped.y_stride + row);
+    if (p_.keep_y != 0) prefetch(p_.y + (first_ + j) * p_.untyped.y_stride + row);
+    if (j == 0 && p_.weights != nullptr) prefetch(p_.weights + row);
   }
 
   __device__ void operator()(unsigned row, T sum, int j = 0) {

@@ -28,10 +28,11 @@ __device__ SliceColumn* staged_columns() {
 template <class V, class T, int count>
 struct SellRows {
   static constexpr int vectors = count;
-  static constexpr int blocks_wanted = sizeof(T) * count <= 4 ? 5 : (sizeof(T) * count <= 16 ? 4 : 2);
+  static constexpr int blocks_wanted =
+      sizeof(T) * count <= 4 ? 5 : (count == 1 ? 4 : (sizeof(T) == 4 ? 3 : 2));
 
   /// The slice columns in flight, and those whose bases and masks wait in shared memory.
-  static constexpr int depth = sizeof(T) * count <= 8 ? 9 : 4;
+  static constexpr int depth = sizeof(T) * count <= 8 || sizeof(T) == 4 ? 9 : (sizeof(T) == 8 ? 7 : 4);
   static constexpr int staged = warp_size / depth * depth;
 
   /// A slice's loads depend on its description, so that of a later slice is sent for.
@@ -45,7 +46,10 @@ struct SellRows {
     const unsigned row = first + threadIdx.x;
     if (row / slice_rows * slice_rows >= end) return;
     const Slice slice = a.slices[row / slice_rows];
-    if (row < end) finish.prepare(row);
+#pragma unroll
+    for (int j = 0; j < count; ++j) {
+      if (row < end) finish.prepare(row, j);
+    }
     if (sizeof(V) == 2 && a.diagonal != nullptr && row < end) prefetch(a.diagonal + row);
     if (threadIdx.x % slice_rows == 0 && row + slices_ahead * slice_rows < a.rows)
       prefetch(a.slices + row / slice_rows + slices_ahead);

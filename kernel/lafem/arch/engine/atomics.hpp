@@ -1,4 +1,5 @@
-// Atomic operations on integers, for tasks. Each gives the same outcome in any order.
+// Atomic operations on integers, for tasks. Each gives the same outcome in any order. On a GPU a look into
+// the nearest cache spares most of them: what it shows may be old, but never too good.
 #pragma once
 
 #include <lafem/util/portable.hpp>
@@ -9,7 +10,7 @@ namespace lafem::detail {
 
 LAFEM_HOST_DEVICE void atomic_min(Index& target, Index value) {
 #ifdef __CUDA_ARCH__
-  if (value < *static_cast<volatile Index*>(&target)) atomicMin(reinterpret_cast<long long*>(&target), value);
+  if (value < __ldca(&target)) atomicMin(reinterpret_cast<long long*>(&target), value);
 #else
   const std::atomic_ref<Index> shared(target);
   for (Index seen = shared.load(); value < seen && !shared.compare_exchange_weak(seen, value);) {
@@ -19,7 +20,7 @@ LAFEM_HOST_DEVICE void atomic_min(Index& target, Index value) {
 
 LAFEM_HOST_DEVICE void atomic_max(int& target, int value) {
 #ifdef __CUDA_ARCH__
-  if (value > *static_cast<volatile int*>(&target)) atomicMax(&target, value);
+  if (value > __ldca(&target)) atomicMax(&target, value);
 #else
   const std::atomic_ref<int> shared(target);
   for (int seen = shared.load(); value > seen && !shared.compare_exchange_weak(seen, value);) {

@@ -5,13 +5,16 @@
 
 namespace lafem::detail::generic {
 
+/// On a copy of the task, which no store can reach, so that it stays in registers.
+template <class Task>
+[[gnu::flatten]] void run_range(const Task task, Index begin, Index end) {
+  for (Index i = begin; i < end; ++i) task(i);
+}
+
 template <class Task>
 void BuiltTask<Task>::run(Index count, const Task& task) {
   constexpr Index grain = 2048;
-  parallel_ranges(count, grain, [&](Index begin, Index end) {
-    const Task own = task;  // which no store can reach, so that it stays in registers
-    for (Index i = begin; i < end; ++i) own(i);
-  });
+  parallel_ranges(count, grain, [&](Index begin, Index end) { run_range(task, begin, end); });
 }
 
 template <template <class> class Task>

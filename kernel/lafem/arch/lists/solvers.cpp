@@ -1,16 +1,26 @@
-#include <lafem/arch/cg_state.hpp>
-#include <lafem/arch/cg_update.hpp>
+#include <lafem/arch/krylov/bicgstab.hpp>
+#include <lafem/arch/krylov/cg.hpp>
+#include <lafem/arch/krylov/gmres.hpp>
+#include <lafem/arch/krylov/minres.hpp>
 #include <lafem/arch/lists/backend.hpp>
-#include <lafem/arch/sparse/csr_diagonal.hpp>
-#include <lafem/arch/sparse/csr_exact_residual.hpp>
 
 namespace lafem::detail {
 
-template struct backend::Built<arch::JacobiResidual>;
+template struct backend::Built<arch::TakeStep>;
+template struct backend::Built<arch::TryCorrection>;
+template struct backend::Built<arch::ReplaceResidual>;
+template struct backend::Built<arch::Weigh>;
+template struct backend::Built<arch::TakeJacobiStep>;
 template struct backend::Built<arch::JacobiDirection>;
-template struct backend::Built<arch::NextDirection>;
+template struct backend::Built<arch::RandomResidual>;
+template struct backend::Built<arch::PipelinedUpdate>;
+template struct backend::Built<arch::LanczosStep>;
+template struct backend::Built<arch::MinresUpdate>;
 template struct backend::BuiltTask<arch::CgAdvance>;
-template struct backend::BuiltTasks<arch::InvertDiagonal>;
-template struct backend::BuiltTasks<arch::ExactResidual>;
+template struct backend::BuiltTask<arch::CgResume>;
+template struct backend::BuiltTask<arch::PipelinedAdvance>;
+template struct backend::BuiltTask<arch::MinresAdvance>;
+template struct backend::BuiltTask<arch::BicgstabAdvance>;
+template struct backend::BuiltTasks<arch::GmresStep>;
 
 }  // namespace lafem::detail

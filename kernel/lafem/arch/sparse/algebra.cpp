@@ -74,6 +74,20 @@ CsrStorage product(const CsrStorage& a, const CsrStorage& b) {
   return c;
 }
 
+CsrStorage Galerkin::operator()(const CsrStorage& r, const CsrStorage& a, const CsrStorage& p) {
+  if (Device& device = *device_of(a.context); device.is_host()) {
+    const Activity activity(device, "galerkin");
+    return generic::galerkin(r, a, p);
+  }
+  if (!image_) image_ = product_pattern(a.context, a.view(), p.view());
+  if (!coarse_) coarse_ = product_pattern(a.context, r.view(), image_->view());
+  const CsrStorage image = zeros_like(*image_, a.format);
+  CsrStorage coarse = zeros_like(*coarse_, a.format);
+  add_product(image, a, p);
+  add_product(coarse, r, image);
+  return coarse;
+}
+
 void diagonal(const Queue& queue, const VectorView& to, const CsrView& a) {
   with_arithmetic_type(
       a.format, [&]<class V>(V) { for_each(queue, to.size, TakeDiagonal<V>{static_cast<V*>(to.data), a}); });

@@ -5,6 +5,7 @@
 #include <lafem/arch/engine/for_each.hpp>
 #include <lafem/arch/sparse/csr_storage.hpp>
 
+#include <optional>
 #include <span>
 
 namespace lafem::detail::arch {
@@ -32,6 +33,16 @@ Index add_entries(const BlockCsrView& c, const CsrStorage& a, Cell factor, bool 
 Index add_product(const CsrStorage& c, const CsrStorage& a, const CsrStorage& b);
 
 CsrStorage product(const CsrStorage& a, const CsrStorage& b);
+
+/// R A P in double precision, any number of times for the same patterns.
+class Galerkin {
+ public:
+  CsrStorage operator()(const CsrStorage& r, const CsrStorage& a, const CsrStorage& p);
+
+ private:
+  std::optional<CsrStorage> image_;  // the patterns of A P and of R A P, where the backend needs them
+  std::optional<CsrStorage> coarse_;
+};
 
 void diagonal(const Queue& queue, const VectorView& to, const CsrView& a);
 

@@ -88,6 +88,7 @@ struct ElementTerms {
 };
 
 namespace generic {
+CsrStorage galerkin(const CsrStorage& r, const CsrStorage& a, const CsrStorage& p);
 CsrStorage product_pattern(const Context& context, const CsrView& a, const CsrView& b);
 template <class V, template <class> class Terms>
 void add_terms(const CsrView& c, const Terms<V>& terms, FirstIndex* outside);

@@ -34,6 +34,12 @@ class SellPattern {
   SellView view_{};
 };
 
+/// For a matrix with no whole diagonals and a few dozen products. A CPU gathers no faster than from CSR, and
+/// a GPU, with a thread for each row, needs many rows or short ones.
+inline bool irregular_sell_pays(const CsrStorage& a) {
+  return a.context.backend() != Backend::generic && (a.rows >= 1 << 16 || a.nonzeros <= 16 * a.rows);
+}
+
 /// A matrix in sliced ELL.
 class Sell {
  public:

@@ -267,36 +267,59 @@ struct FillSellRow {
   }
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
-    V* const values = static_cast<V*>(sell.values);
-    Index k = a.offsets[row];
     if constexpr (sizeof(V) > 2) {
-      sell.each_in(row, [&](Index /*column*/, Index place) { values[place] = cast<V>(given(k++)); });
-    } else {
-      // The diagonal takes up what rounding takes from the others, so that the row's sum survives.
-      double lost = 0;
-      double largest = 0;
-      bool has_diagonal = false;
-      const double row_unit = double{sell.scale} * (sell.row_scales != nullptr ? sell.row_scales[row] : 1);
-      const double per_row_unit = 1 / row_unit;
-      sell.each_in(row, [&](Index column, Index place) {
-        const double value = given(k++);
-        const bool is_diagonal = sell.diagonal != nullptr && column == row;
-        const double unit = sell.column_scales != nullptr ? sell.column_scales[column] : 1;
-        const double scaled =
-            sell.column_scales != nullptr ? value * per_row_unit / unit : value * per_row_unit;
-        const V stored = values[place] = round(is_diagonal ? 0.0F : static_cast<float>(scaled));
-        lost += value - times(stored, row_unit * unit);
-        largest = larger(largest, is_diagonal ? 0 : magnitude(value));
-        has_diagonal = has_diagonal || is_diagonal;
+      Index k = a.offsets[row];
+      sell.each_in(row, [&](Index /*column*/, Index place) {
+        static_cast<V*>(sell.values)[place] = cast<V>(given(k++));
       });
-      if (all != nullptr && largest > 0) atomic_max(all->minus_least, -Exponents::of(largest));
-      if (sell.diagonal != nullptr) sell.diagonal[row] = has_diagonal ? static_cast<float>(lost) : 0;
+    } else if (sell.column_scales == nullptr) {
+      narrow(row, nullptr);  // the constant makes the usual case quick
+    } else {
+      narrow(row, sell.column_scales);
     }
   }
 
-  static LAFEM_HOST_DEVICE V round(float value) {
-    if constexpr (is_fixed<V>) return {to_steps(larger(smaller(value, 32767.0F), -32767.0F), 1)};
-    else return cast<V>(value);
+  /// The diagonal takes up what rounding takes from the others, so that the row's sum survives.
+  LAFEM_HOST_DEVICE void narrow(Index row, const float* column_scales) const {
+    V* const values = static_cast<V*>(sell.values);
+    Index k = a.offsets[row];
+    double lost = 0;
+    double largest = 0;
+    bool has_diagonal = false;
+    const double row_unit = double{sell.scale} * (sell.row_scales != nullptr ? sell.row_scales[row] : 1);
+    const double per_row_unit = 1 / row_unit;
+    sell.each_in(row, [&](Index column, Index place) {
+      const double value = given(k++);
+      const bool is_diagonal = sell.diagonal != nullptr && column == row;
+      const double unit = column_scales != nullptr ? column_scales[column] : 1;
+      const double scaled = value * per_row_unit / unit;
+      lost += value - row_unit * unit * store(values[place], is_diagonal ? 0.0F : static_cast<float>(scaled));
+      largest = larger(largest, is_diagonal ? 0 : magnitude(value));
+      has_diagonal = has_diagonal || is_diagonal;
+    });
+    if (all != nullptr && largest > 0) atomic_max(all->minus_least, -Exponents::of(largest));
+    if (sell.diagonal != nullptr) sell.diagonal[row] = has_diagonal ? static_cast<float>(lost) : 0;
+  }
+
+  /// Returns what was stored.
+  static LAFEM_HOST_DEVICE float store(V& place, float value) {
+    if constexpr (is_same<V, Half>) {
+      // Scaled values are finite and in range, which spares a CPU most of the conversion. Adding a number
+      // whose last bit is the Half's rounds as the Half does.
+      const unsigned size = bit_cast<unsigned>(value) & 0x7fffffffU;
+      const unsigned exponent = larger(size & 0x7f800000U, bit_cast<unsigned>(0x1p-14F));
+      const auto shift = bit_cast<float>(exponent + (13U << 23));
+      const float shifted = bit_cast<float>(size) + shift;
+      const unsigned sign = bit_cast<unsigned>(value) ^ size;
+      const unsigned bits = bit_cast<unsigned>(shifted) - bit_cast<unsigned>(shift) +
+                            ((exponent - bit_cast<unsigned>(0x1p-14F)) >> 13);
+      place = Half::from_bits(static_cast<unsigned short>(bits | sign >> 16));
+      return bit_cast<float>(bit_cast<unsigned>(shifted - shift) | sign);
+    } else {
+      if constexpr (is_fixed<V>) place = {to_steps(larger(smaller(value, 32767.0F), -32767.0F), 1)};
+      else place = cast<V>(value);
+      return times(place, 1.0F);
+    }
   }
 };
 

@@ -94,6 +94,7 @@ namespace detail {
 
 template <class T>
 const Operator& body_of(const LinearOperator<T>& a);
+std::shared_ptr<const Operator> share(const Operator& a);
 
 /// What the sparse formats share: they own their arrays, move cheaply, and copy only by clone().
 template <ArithmeticEntry T>
@@ -114,4 +115,16 @@ class SparseMatrix : public LinearOperator<T> {
 };
 
 }  // namespace detail
+
+/// Any matrix or operator, without its entry type. It shares the arrays.
+class AnyOperator {
+ public:
+  template <class T>
+  AnyOperator(const LinearOperator<T>& a) : body_(detail::share(detail::body_of(a))) {}
+
+ private:
+  friend detail::Containers;
+  std::shared_ptr<const detail::Operator> body_;
+};
+
 }  // namespace lafem

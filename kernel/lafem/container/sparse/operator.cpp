@@ -12,6 +12,8 @@ void Operator::multiply_transposed(const Queue& /*queue*/, const Product& /*prod
   fail("apply: a matrix-free operator has no transpose");
 }
 
+std::shared_ptr<const Operator> share(const Operator& a) { return a.shared_from_this(); }
+
 void take_dot(const Queue& queue, const Product& product) {
   if (product.dot == nullptr) return;
   Queue own = queue;

@@ -9,7 +9,7 @@
 namespace lafem::detail {
 
 /// What stands behind a LinearOperator. Its products take operands that have been checked.
-class Operator {
+class Operator : public std::enable_shared_from_this<Operator> {
  public:
   Operator(const Context& where, Format entry_format, Index row_count, Index column_count)
       : context(where), format(entry_format), rows(row_count), columns(column_count) {}

@@ -1,0 +1,172 @@
+// Smoothed aggregation's prolongation (Vanek, Mandel and Brezina, 1996). Near-null-space vectors, called
+// modes, are stored row by row.
+#pragma once
+
+#include <lafem/arch/sparse/pattern_tasks.hpp>
+
+namespace lafem::detail::arch {
+
+/// One mode for each of a node's unknowns: 1 there, and 0 elsewhere.
+template <class W>
+struct ConstantModes {
+  static constexpr const char* name = "amg_modes";
+  using Types = WideTypes;
+  W* modes;
+  int side;
+
+  LAFEM_HOST_DEVICE void operator()(Index i) const {
+    modes[i] = cast<W>(i / side % side == i % side ? 1.0 : 0.0);
+  }
+};
+
+struct Aggregation {
+  const Column* of_node;
+  Index count;
+  int side;   ///< unknowns at a node
+  int modes;  ///< and at an aggregate
+};
+
+struct ListTentative {
+  static constexpr const char* name = "amg_tentative";
+  RowWriter out;
+  Aggregation aggregates;
+
+  LAFEM_HOST_DEVICE void operator()(Index row) const {
+    const Index aggregate = aggregates.of_node[aggregates.side == 1 ? row : row / aggregates.side];
+    out.write(row, [&](const auto& take) {
+      for (int m = 0; aggregate < aggregates.count && m < aggregates.modes; ++m)
+        take(aggregate * aggregates.modes + m, 0);
+    });
+  }
+};
+
+/// Gram-Schmidt, twice, on an aggregate's rows of the modes; the triangle becomes the coarse modes. A mode
+/// that depends on earlier ones there becomes zero.
+template <class W>
+struct OrthonormaliseModes {
+  static constexpr const char* name = "amg_tentative";
+  using Types = WideTypes;
+  Aggregation aggregates;
+  RowOffsets offsets;
+  RowOffsets members;
+  W* modes;
+  W* coarse_modes;  ///< zeros at first
+
+  template <class Visit>
+  LAFEM_HOST_DEVICE void each_row(Index aggregate, const Visit& visit) const {
+    for (Index k = offsets[aggregate] * aggregates.side; k < offsets[aggregate + 1] * aggregates.side; ++k)
+      visit(modes +
+            (members[k / aggregates.side] * aggregates.side + k % aggregates.side) * aggregates.modes);
+  }
+
+  LAFEM_HOST_DEVICE W dot(Index aggregate, int i, int j) const {
+    W sum{};
+    each_row(aggregate, [&](const W* row) { sum += conj(row[i]) * row[j]; });
+    return sum;
+  }
+
+  LAFEM_HOST_DEVICE void operator()(Index aggregate) const {
+    const int count = aggregates.modes;
+    W* const triangle = coarse_modes + aggregate * count * count;
+    for (int j = 0; j < count; ++j) {
+      const double before = real(dot(aggregate, j, j));
+      for (int pass = 0; pass < 2 * j; ++pass) {
+        const W along = dot(aggregate, pass % j, j);
+        triangle[pass % j * count + j] += along;
+        each_row(aggregate, [&](W* row) { row[j] -= along * row[pass % j]; });
+      }
+      const double left = real(dot(aggregate, j, j));
+      const double norm = left > 1e-20 * before ? __builtin_sqrt(left) : 0;
+      triangle[j * count + j] = cast<W>(norm);
+      each_row(aggregate, [&, factor = norm > 0 ? 1 / norm : 0](W* row) { row[j] = factor * row[j]; });
+    }
+  }
+};
+
+/// A row of (I - omega D^-1 F) T. F is A on the entries of `kept`; what it drops goes onto its diagonal,
+/// weighted so that a single mode stays in its null space.
+template <class W>
+struct SmoothProlongation {
+  static constexpr const char* name = "amg_prolongation";
+  using Types = WideTypes;
+  CsrView p;  ///< zeros at first
+  CsrView a;
+  CsrView kept;
+  Aggregation aggregates;
+  const W* modes;  ///< the entries of T
+  double largest_eigenvalue;
+
+  LAFEM_HOST_DEVICE void operator()(Index row) const {
+    if (aggregates.side == 1 && aggregates.modes == 1)
+      smooth(row, 1, 1);  // constants make the usual case quick
+    else smooth(row, aggregates.side, aggregates.modes);
+  }
+
+  LAFEM_HOST_DEVICE void smooth(Index row, int side, int count) const {
+    const Column* const columns = p.indices + p.offsets[row];
+    W* const values = &p.value<W>(p.offsets[row]);
+    const auto length = static_cast<int>(p.length(row));
+    const auto add = [&](Index from, W factor) {
+      const Index first = Index{aggregates.of_node[from / side]} * count;
+      if (first == p.columns) return;
+      int place = length > 16 ? first_at_least(columns, 0, length, first) : 0;
+      for (int i = 0; length <= 16 && i < length; ++i) place += columns[i] < first ? 1 : 0;
+      for (int m = 0; m < count; ++m) values[place + m] += factor * modes[from * count + m];
+    };
+    if (length == 0) return;
+    W diagonal{};
+    W dropped{};
+    double sum = 0;
+    for (Index k = a.offsets[row], end = a.offsets[row + 1], next = kept.offsets[row],
+               last = kept.offsets[row + 1] - 1;
+         k < end; ++k) {
+      const Index column = a.indices[k];
+      const W value = a.value<W>(k);
+      const bool is_kept = kept.indices[smaller(next, last)] == column;
+      next += is_kept ? 1 : 0;
+      if (column == row) {
+        diagonal = value;
+      } else if (is_kept) {
+        sum += magnitude(value);
+        add(column, value);
+      } else if (aggregates.of_node[column] < aggregates.count) {
+        dropped += value * modes[column];
+      }
+    }
+    const W lumped = diagonal + dropped / modes[row * count];
+    if (magnitude(lumped - diagonal) > 0 && real(lumped / diagonal) > 0 && magnitude(lumped) > 0.5 * sum)
+      diagonal = lumped;
+    const double omega =
+        diagonal == W{} ? 0 : 4 / (3 * smaller(largest_eigenvalue, 1 + sum / magnitude(diagonal)));
+    const W factor = omega == 0 ? W{} : cast<W>(-omega) / diagonal;
+    for (int i = 0; i < length; ++i) values[i] = factor * values[i];
+    if (omega > 0) add(row, cast<W>(1 - omega));
+  }
+};
+
+/// A coarse unknown whose energy is rounding noise stands for a null vector; its row becomes zero.
+template <class W>
+struct DropNullRow {
+  static constexpr const char* name = "amg_null_rows";
+  using Types = WideTypes;
+  CsrView coarse;
+  CsrView restriction;
+  const W* fine_inverse_diagonal;
+  double noise;
+
+  LAFEM_HOST_DEVICE void operator()(Index row) const {
+    const Index diagonal = coarse.find(row, row);
+    if (diagonal < 0) return;
+    for (Index k = coarse.offsets[row]; k < coarse.offsets[row + 1]; ++k) {  // it would be alone in its row
+      if (magnitude(coarse.value<W>(k)) > 0 && k != diagonal) return;
+    }
+    double usual = 0;
+    for (Index k = restriction.offsets[row]; k < restriction.offsets[row + 1]; ++k) {
+      const double inverse = magnitude(fine_inverse_diagonal[restriction.indices[k]]);
+      if (inverse > 0) usual += abs2(restriction.value<W>(k)) / inverse;
+    }
+    if (magnitude(coarse.value<W>(diagonal)) <= noise * usual) coarse.value<W>(diagonal) = {};
+  }
+};
+
+}  // namespace lafem::detail::arch

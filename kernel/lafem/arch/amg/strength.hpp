@@ -1,0 +1,99 @@
+// Which couplings are strong. Sizes are taken after scaling by the diagonal, and compared with the largest of
+// both ends, so that neither the stencil's width nor a jump in the coefficient moves the threshold.
+#pragma once
+
+#include <lafem/arch/sparse/pattern_tasks.hpp>
+
+namespace lafem::detail::arch {
+
+template <class W>
+struct RootOfInverse {
+  static constexpr const char* name = "amg_scales";
+  using Types = WideTypes;
+  const W* inverse_diagonal;
+  double* scales;
+
+  LAFEM_HOST_DEVICE void operator()(Index i) const {
+    scales[i] = __builtin_sqrt(magnitude(inverse_diagonal[i]));
+  }
+};
+
+/// A matrix with the scales that give it a unit diagonal.
+template <class W>
+struct Couplings {
+  CsrView a;
+  const double* scales;
+
+  /// A real coupling counts only if it is negative: along the others, smooth errors need not be alike.
+  LAFEM_HOST_DEVICE float size(Index row, Index k) const {
+    const double value = is_complex<W> ? magnitude(a.value<W>(k)) : -real(a.value<W>(k));
+    return a.indices[k] == row ? 0 : static_cast<float>(value * (scales[row] * scales[a.indices[k]]));
+  }
+};
+
+/// The largest coupling of each row; zero if a smoother alone copes with the row, as with a Dirichlet value.
+template <class W>
+struct FindLargestCoupling {
+  static constexpr const char* name = "amg_strength";
+  using Types = WideTypes;
+  Couplings<W> c;
+  float* largest;
+
+  LAFEM_HOST_DEVICE void operator()(Index row) const {
+    constexpr double negligible_sum = 0.05;  // beside the diagonal
+    float most = 0;
+    double sum = 0;
+    for (Index k = c.a.offsets[row], end = c.a.offsets[row + 1]; k < end; ++k) {
+      most = larger(most, c.size(row, k));
+      sum += magnitude(c.a.template value<W>(k));
+    }
+    largest[row] = sum * c.scales[row] * c.scales[row] > 1 + negligible_sum ? most : 0;
+  }
+};
+
+/// A row that has a largest coupling lists itself too.
+template <class W>
+struct ListStrong {
+  static constexpr const char* name = "amg_strength";
+  using Types = WideTypes;
+  RowWriter out;
+  Couplings<W> c;
+  const float* largest;
+  float threshold;
+
+  LAFEM_HOST_DEVICE void operator()(Index row) const {
+    out.write(row, [&](const auto& take) {
+      const float own = largest[row];
+      for (Index k = c.a.offsets[row], end = own > 0 ? c.a.offsets[row + 1] : k; k < end; ++k) {
+        const Index column = c.a.indices[k];
+        if (column == row ||
+            (largest[column] > 0 && c.size(row, k) >= threshold * smaller(own, largest[column])))
+          take(column, k);
+      }
+    });
+  }
+};
+
+/// A matrix with an entry for each block: its norm after scaling, which is negative off the diagonal.
+template <class W>
+struct MeasureBlocks {
+  static constexpr const char* name = "amg_node_matrix";
+  using Types = WideTypes;
+  CsrView nodes;
+  Couplings<W> c;
+  int side;
+
+  LAFEM_HOST_DEVICE void operator()(Index node) const {
+    for (Index row = node * side; row < (node + 1) * side; ++row) {
+      for (Index k = c.a.offsets[row], place = nodes.offsets[node]; k < c.a.offsets[row + 1]; ++k) {
+        while (Index{nodes.indices[place] + 1} * side <= c.a.indices[k]) ++place;
+        nodes.value<double>(place) +=
+            abs2((c.scales[row] * c.scales[c.a.indices[k]]) * c.a.template value<W>(k));
+      }
+    }
+    for (Index k = nodes.offsets[node]; k < nodes.offsets[node + 1]; ++k)
+      nodes.value<double>(k) = (nodes.indices[k] == node ? 1 : -1) * __builtin_sqrt(nodes.value<double>(k));
+  }
+};
+
+}  // namespace lafem::detail::arch

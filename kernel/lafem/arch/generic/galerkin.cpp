@@ -1,0 +1,99 @@
+// R A P a row at a time: the row of R A is summed in a dense array and multiplied by P at once, so no product
+// of two is ever stored, and most terms come from A's long rows.
+#include <lafem/arch/engine/for_each.hpp>
+#include <lafem/arch/generic/gathered_rows.hpp>
+#include <lafem/arch/sparse/merge.hpp>
+
+namespace lafem::detail::generic {
+namespace {
+
+template <class V>
+class GalerkinRows {
+ public:
+  GalerkinRows(const CsrView& r, const CsrView& a, const CsrView& p)
+      : r_(r),
+        a_(a),
+        p_(p),
+        fine_(lazy_zeros<V>(a.columns)),
+        coarse_(lazy_zeros<V>(p.columns)),
+        columns_(p.columns) {}
+
+  /// Appends a row, and returns its length.
+  Index append(Index row, std::vector<Column>& columns, std::vector<V>& values) {
+    const Index count = sum_fine(row);
+    for (Index i = 0; i < count; ++i) {
+      const V factor = std::exchange(fine_[met_[i]], V{});
+      const Index begin = p_.offsets[met_[i]];
+      const Index end = p_.offsets[met_[i] + 1];
+      for (Index m = begin; m < end; ++m) {
+        columns_.add(row, p_.indices + m, p_.indices + m + 1);
+        coarse_[p_.indices[m]] += factor * p_.value<V>(m);
+      }
+    }
+    const Index length = columns_.move_to(columns);
+    for (const Column column : std::span(columns).last(length))
+      values.push_back(std::exchange(coarse_[column], V{}));
+    return length;
+  }
+
+ private:
+  /// Lists a column whenever it finds its sum zero; a second listing then adds nothing. Returns their count.
+  Index sum_fine(Index row) {
+    Index count = 0;
+    V* const fine = fine_.get();
+    for (Index k = r_.offsets[row], stop = r_.offsets[row + 1]; k < stop; ++k) {
+      if (k + 4 < stop) fetch(a_.offsets[r_.indices[k + 4]]);
+      const V factor = r_.value<V>(k);
+      const Index begin = a_.offsets[r_.indices[k]];
+      const Index length = a_.offsets[r_.indices[k] + 1] - begin;
+      if (count + length > std::ssize(met_)) met_.resize(2 * (count + length));
+      Column* const met = met_.data();
+      for (Index m = begin; m < begin + length; ++m) {
+        const Column column = a_.indices[m];
+        met[count] = column;
+        count += bit_cast<Index>(real(fine[column])) == 0 ? 1 : 0;
+        fine[column] += factor * a_.value<V>(m);
+      }
+    }
+    return count;
+  }
+
+  void fetch(Index place) const {
+    __builtin_prefetch(a_.indices + place);
+    __builtin_prefetch(a_.indices + place + 16);
+    for (int line = 0; line < 4; ++line) __builtin_prefetch(&a_.value<V>(place) + line * 64 / sizeof(V));
+  }
+
+  CsrView r_;
+  CsrView a_;
+  CsrView p_;
+  decltype(lazy_zeros<V>(0)) fine_;
+  decltype(lazy_zeros<V>(0)) coarse_;
+  std::vector<Column> met_;
+  ColumnSet columns_;
+};
+
+template <class V>
+CsrStorage galerkin_in(const CsrStorage& r, const CsrStorage& a, const CsrStorage& p) {
+  const Array<Index> lengths(a.context, r.rows + 1);
+  std::vector<std::vector<Column>> columns(divide_up(r.rows, row_grain));
+  std::vector<std::vector<V>> values(columns.size());
+  on_row_chunks(r.rows, [&] {
+    return [&, rows = GalerkinRows<V>(r.view(), a.view(), p.view())](Index first, Index end) mutable {
+      for (Index row = first; row < end; ++row)
+        lengths[row] = rows.append(row, columns[first / row_grain], values[first / row_grain]);
+    };
+  });
+  CsrStorage c = CsrStorage::with_lengths(a.context, p.columns, lengths).with_values(a.format);
+  join_chunks(c.columns_to_fill(), lengths, columns);
+  join_chunks(c.values.as<V>(), lengths, values);
+  return c;
+}
+
+}  // namespace
+
+CsrStorage galerkin(const CsrStorage& r, const CsrStorage& a, const CsrStorage& p) {
+  return is_complex_format(a.format) ? galerkin_in<Cell>(r, a, p) : galerkin_in<double>(r, a, p);
+}
+
+}  // namespace lafem::detail::generic

@@ -1,0 +1,136 @@
+// What every Krylov method keeps on the device, where the decision to stop is taken too.
+#pragma once
+
+#include <lafem/arch/engine/for_each.hpp>
+#include <lafem/arch/engine/run.hpp>
+
+namespace lafem::detail::arch {
+
+/// The vectors of a Krylov method, real and complex.
+using KrylovFormats = Each<float, double, Complex<float>, Complex<double>>;
+
+enum class Stop : int {
+  running,  ///< zero, so that the word can halt a Queue
+  reached_target,
+  iteration_limit,
+  indefinite,  ///< the matrix or the preconditioner, where the method needs it definite
+  not_finite,
+  diverged,     ///< growth that takes a condition number beyond 1e13
+  no_progress,  ///< out of patience
+  restart,      ///< the basis is full, or a division by zero lies ahead
+};
+
+/// All of |r|^2.
+struct Goal {
+  double start;
+  double target;
+  double fall;     ///< from the largest value on the way; reaching this is as good as the target
+  Index limit;     ///< on iterations
+  Index patience;  ///< iterations that gain less than a hundredth
+};
+
+struct Progress {
+  /// So many iterations' |r|^2 are kept.
+  static constexpr int memory = 8;
+
+  Goal goal;
+  double peak = goal.start;
+  Index iterations = 0;
+  double least = 0;
+  Index least_at = 0;
+  double recent[memory]{};
+  int stop = 0;  ///< a Stop
+
+  LAFEM_HOST_DEVICE double squares() const {
+    return iterations > 0 ? recent[(iterations - 1) % memory] : goal.start;
+  }
+  LAFEM_HOST_DEVICE bool has_reached(double value) const {
+    return value <= larger(goal.target, goal.fall * peak);
+  }
+
+  /// Closes an iteration. `measure` is the norm of r in which the method makes its progress.
+  LAFEM_HOST_DEVICE void close(double new_squares, double measure, Stop trouble = Stop::running) {
+    recent[iterations++ % memory] = new_squares;
+    if (iterations == 1 || measure < 0.99 * least) {
+      least = measure;
+      least_at = iterations;
+    }
+    stop = static_cast<int>(verdict(new_squares, measure, trouble));
+    peak = larger(peak, new_squares);
+  }
+
+ private:
+  LAFEM_HOST_DEVICE Stop verdict(double new_squares, double measure, Stop trouble) const {
+    if (has_reached(new_squares)) return Stop::reached_target;
+    if (trouble != Stop::running && trouble != Stop::restart) return trouble;
+    if (!is_finite(new_squares) || !is_finite(measure)) return Stop::not_finite;
+    // In CG the error's energy norm only falls, which bounds the growth by the condition number. The bound
+    // stays well below 1 / roundoff, where rounding stalls the growth and a singular system would iterate on.
+    if (measure > least * 0x1p44) return Stop::diverged;
+    if (iterations - least_at > goal.patience) return Stop::no_progress;
+    return iterations >= goal.limit ? Stop::iteration_limit : trouble;
+  }
+};
+
+/// x += a p; r -= a q; sums |r|^2. A step that is not finite is not taken, so a breakdown leaves x usable.
+struct TakeStep {
+  static constexpr About about{"krylov_step", 6, 20};
+  template <class S>
+  using Signature = Computes<S, Given, In<S>, In<S>, InOut<S>, InOut<S>, Reduce<SumOfSquares>>;
+  using Formats = KrylovFormats;
+
+  template <class T>
+  LAFEM_HOST_DEVICE void operator()(T a, T p, T q, T& x, T& r, SumOfSquares& squares) const {
+    a = zero_if(!is_finite(a), a);
+    x += a * p;
+    r -= a * q;
+    squares.add(r);
+  }
+};
+
+/// The formats of a method's vectors, and of the solution.
+using InnerAndOuter = List<List<float, double>, List<double, double>, List<Complex<float>, Complex<double>>,
+                           List<Complex<double>, Complex<double>>>;
+
+/// trial = x + a e; |trial|.
+struct TryCorrection {
+  static constexpr About about{"correct", 4, 12};
+  template <class S, class W>
+  using Signature = Computes<W, Given, In<S>, In<W>, Out<W>, Reduce<DoublesNorm>>;
+  using Formats = InnerAndOuter;
+
+  template <class T>
+  LAFEM_HOST_DEVICE void operator()(T a, T e, T x, T& trial, DoublesNorm& norm) const {
+    trial = x + a * e;
+    norm.add(trial);
+  }
+};
+
+/// r = a times the true residual; sums the squares of the change.
+struct ReplaceResidual {
+  static constexpr About about{"replace_residual", 4, 12};
+  template <class S, class W>
+  using Signature = Computes<W, Given, In<W>, InOut<S>, Reduce<SumOfSquares>>;
+  using Formats = InnerAndOuter;
+
+  template <class T>
+  LAFEM_HOST_DEVICE void operator()(T a, T true_residual, T& r, SumOfSquares& change) const {
+    change.add(a * true_residual - r);
+    r = a * true_residual;
+  }
+};
+
+/// z = a d r, entry by entry.
+struct Weigh {
+  static constexpr About about{"jacobi", 2, 12};
+  template <class S>
+  using Signature = Computes<S, Given, In<S>, In<S>, Out<S>>;
+  using Formats = KrylovFormats;
+
+  template <class T>
+  LAFEM_HOST_DEVICE void operator()(T a, T d, T r, T& z) const {
+    z = a * (d * r);
+  }
+};
+
+}  // namespace lafem::detail::arch

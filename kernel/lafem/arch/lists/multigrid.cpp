@@ -1,0 +1,26 @@
+#include <lafem/arch/amg/aggregates.hpp>
+#include <lafem/arch/amg/prolongation.hpp>
+#include <lafem/arch/amg/strength.hpp>
+#include <lafem/arch/lists/backend.hpp>
+
+namespace lafem::detail {
+
+template struct backend::BuiltTasks<arch::RootOfInverse>;
+template struct backend::BuiltTasks<arch::FindLargestCoupling>;
+template struct backend::BuiltTasks<arch::ListStrong>;
+template struct backend::BuiltTasks<arch::MeasureBlocks>;
+
+template struct backend::BuiltTask<arch::Nominate>;
+template struct backend::BuiltTask<arch::LookAround>;
+template struct backend::BuiltTask<arch::Decide>;
+template struct backend::BuiltTask<arch::JoinRoot>;
+template struct backend::BuiltTask<arch::JoinNeighbours>;
+template struct backend::BuiltTask<arch::NumberAggregate>;
+
+template struct backend::BuiltTasks<arch::ConstantModes>;
+template struct backend::BuiltTask<arch::ListTentative>;
+template struct backend::BuiltTasks<arch::OrthonormaliseModes>;
+template struct backend::BuiltTasks<arch::SmoothProlongation>;
+template struct backend::BuiltTasks<arch::DropNullRow>;
+
+}  // namespace lafem::detail

@@ -1,0 +1,76 @@
+// One pass over a square matrix in double precision, for all that solvers ask of its rows.
+#pragma once
+
+#include <lafem/arch/engine/for_each.hpp>
+#include <lafem/arch/engine/report.hpp>
+#include <lafem/arch/sparse/csr_storage.hpp>
+
+namespace lafem::detail::arch {
+
+/// The greatest of some positive numbers, rounded up in the upper half of its bits.
+struct UpperBound {
+  int bits = 0;
+
+  LAFEM_HOST_DEVICE void note(double size) {
+    atomic_max(bits, static_cast<int>(bit_cast<Index>(smaller(size, 0x1p1023)) >> 32) + 1);
+  }
+  double value() const { return bit_cast<double>(Index{bits} << 32); }
+};
+
+struct RowSurvey {
+  // The first row of each kind.
+  FirstIndex not_finite;
+  FirstIndex empty;          ///< no entry but zeros
+  FirstIndex zero_diagonal;  ///< or one so small that its inverse overflows
+  FirstIndex not_positive;   ///< by the real part of the diagonal
+  FirstIndex not_negative;
+
+  // Of the rows' sums of magnitudes.
+  UpperBound largest_sum;
+  UpperBound inverse_of_least_sum;
+  UpperBound signed_over_sum;    ///< zero if the rows sum to zero
+  UpperBound sum_over_diagonal;  ///< by Gershgorin, a bound on the eigenvalues of D^-1 A
+};
+
+/// The inverse of a zero diagonal is taken as zero.
+template <class W>
+struct SurveyRow {
+  static constexpr const char* name = "survey_rows";
+  using Types = WideTypes;
+  CsrView a;
+  W* inverse_diagonal;
+  RowSurvey* survey;
+
+  LAFEM_HOST_DEVICE void operator()(Index row) const {
+    W diagonal{};
+    W signed_sum{};
+    double sum = 0;
+    for (Index k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k) {
+      if (a.indices[k] == row) diagonal = a.value<W>(k);
+      signed_sum += 0x1p-32 * a.value<W>(k);
+      sum += 0x1p-32 * magnitude(a.value<W>(k));  // so that no row of finite entries overflows
+    }
+    const W inverse = cast<W>(1.0) / diagonal;
+    inverse_diagonal[row] = is_finite(inverse) ? inverse : W{};
+    if (!is_finite(inverse)) survey->zero_diagonal.note(row);
+    if (!(real(diagonal) > 0)) survey->not_positive.note(row);
+    if (!(real(diagonal) < 0)) survey->not_negative.note(row);
+    if (!is_finite(sum)) return survey->not_finite.note(row);
+    if (sum == 0) return survey->empty.note(row);
+    survey->largest_sum.note(0x1p32 * sum);
+    survey->signed_over_sum.note(magnitude(signed_sum) / sum);
+    survey->inverse_of_least_sum.note(0x1p-32 / sum);
+    if (is_finite(inverse)) survey->sum_over_diagonal.note(0x1p32 * (sum * magnitude(inverse)));
+  }
+};
+
+/// Waits.
+inline RowSurvey survey_rows(const CsrStorage& a, const VectorView& inverse_diagonal) {
+  return collect<RowSurvey>(a.context, [&](RowSurvey* survey) {
+    with_type(WideTypes{}, a.format, [&]<class W>(W) {
+      for_each(a.context, a.rows, SurveyRow<W>{a.view(), static_cast<W*>(inverse_diagonal.data), survey});
+    });
+  });
+}
+
+}  // namespace lafem::detail::arch

@@ -1,0 +1,134 @@
+#include <lafem/arch/axpy.hpp>
+#include <lafem/arch/copy.hpp>
+#include <lafem/arch/scale.hpp>
+#include <lafem/driver/block_solve.hpp>
+#include <lafem/driver/workplace.hpp>
+#include <lafem/solver/measure.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace lafem::detail {
+namespace {
+
+constexpr int most_at_once = 8;
+constexpr Index patience = 50;
+
+/// Solves for the corrections of a few right-hand sides, with reliable updates.
+class Block {
+ public:
+  Block(const System& system, const SolveOptions& options, Attempt& attempt, std::span<SolveResult> results)
+      : system_(system),
+        options_(options),
+        results_(results),
+        count_(static_cast<int>(results.size())),
+        method_(attempt.block_cg(count_)),
+        fall_(attempt.is_narrow() ? 2e-3 : 0),
+        exact_(system.product(Precision::full)) {}
+
+  /// False if that vector is in no state to be iterated on.
+  bool take(int j, const Workplace& place) {
+    const Iterate& it = place.iterate;
+    results_[j].history.push_back(place.relative_residual());
+    if (!is_finite(place.relative_residual())) return false;
+    units_[j] = unit_for(it.residual_norm);
+    to_relative_[j] = it.reference > 0 ? units_[j] / it.reference : 0;
+    arch::scale(queue_, first_[j], it.r, Factor::of(1 / units_[j]));
+    arch::copy(queue_, method_.residuals()[j], first_[j]);
+    return true;
+  }
+
+  void run() {
+    for (const ColumnsView& sums : {ColumnsView(corrections_), method_.solutions()}) clear(sums);
+    method_.forget_directions();
+    double truth = 0;
+    for (const SolveResult& result : results_) truth = std::max(truth, result.history.back());
+    while (truth > options_.tolerance && results_[0].iterations < options_.max_iterations) {
+      const double estimate = iterate(truth);
+      const double before = std::exchange(truth, update());
+      if (!(truth < 0.5 * before)) break;
+      if (truth > 4 * estimate) method_.forget_directions();
+    }
+  }
+
+  /// Unless that would overflow.
+  void correct(int j, const VectorView& x, const VectorView& spare) const {
+    arch::copy(queue_, spare, x);
+    arch::axpy(queue_, spare, corrections_[j], Factor::of(units_[j] * system_.scale));
+    if (norm_of(system_.context, spare) <= largest_in(x.format)) arch::copy(queue_, x, spare);
+  }
+
+ private:
+  void clear(const ColumnsView& vectors) const {
+    queue_.device.set_bytes(vectors.data, 0, vectors.stride() * vectors.count * bytes_of(vectors.format));
+  }
+
+  /// Until the largest relative residual has fallen enough; returns its estimate.
+  double iterate(double start) {
+    double least = start;
+    for (Index waited = 0; waited < patience && results_[0].iterations < options_.max_iterations; ++waited) {
+      const std::vector<double> squares = method_.step();
+      if (squares.empty()) break;
+      double worst = 0;
+      for (int j = 0; j < count_; ++j) {
+        ++results_[j].iterations;
+        worst = std::max(worst, results_[j].history.emplace_back(std::sqrt(squares[j]) * to_relative_[j]));
+      }
+      if (options_.progress) options_.progress(results_[0].iterations, worst);
+      if (worst <= std::max({0.95 * options_.tolerance, fall_ * start, 0x1p-52 * start})) return worst;
+      if (worst < least) least = worst, waited = 0;
+    }
+    return least;
+  }
+
+  /// Moves the method's solutions into the corrections, and returns the largest true relative residual.
+  double update() {
+    for (int j = 0; j < count_; ++j)
+      arch::axpy(queue_, corrections_[j], method_.solutions()[j], Factor::of(1));
+    clear(method_.solutions());
+    exact_->multiply(queue_, product_of(residuals_, corrections_, -1, first_.data, 1));
+    double worst = 0;
+    for (int j = 0; j < count_; ++j) {
+      arch::copy(queue_, method_.residuals()[j], residuals_[j]);
+      const double relative = norm_of(system_.context, method_.residuals()[j]) * to_relative_[j];
+      worst = is_finite(relative) ? std::max(worst, relative) : HUGE_VAL;
+    }
+    return worst;
+  }
+
+  const System& system_;
+  const SolveOptions& options_;
+  std::span<SolveResult> results_;
+  int count_;
+  BlockCg& method_;
+  double fall_;
+  std::shared_ptr<const Operator> exact_;
+  Queue queue_ = Queue::own_kernels(*device_of(system_.context));
+  WorkColumns first_{system_.context, system_.size, system_.wide, count_};
+  WorkColumns corrections_{system_.context, system_.size, system_.wide, count_};
+  WorkColumns residuals_{system_.context, system_.size, system_.wide, count_};
+  double units_[most_at_once]{};
+  double to_relative_[most_at_once]{};
+};
+
+}  // namespace
+
+void solve_in_blocks(const System& system, const SolveOptions& options, Attempt& attempt,
+                     const ColumnsView& room, std::span<const VectorView> x, std::span<const VectorView> b,
+                     std::span<SolveResult> results) {
+  for (std::size_t first = 0; first + 1 < x.size(); first += most_at_once) {
+    const auto count = static_cast<int>(std::min<std::size_t>(most_at_once, x.size() - first));
+    Block block(system, options, attempt, results.subspan(first, count));
+    bool usable = true;
+    for (int j = 0; j < count; ++j) {
+      Workplace place(system, room, x[first + j], b[first + j], options.tolerance);
+      usable = block.take(j, place) && usable;
+      arch::copy(system.context, x[first + j], place.iterate.x);
+    }
+    if (!usable) continue;
+    block.run();
+    for (int j = 0; j < count; ++j) block.correct(j, x[first + j], room[0]);
+  }
+}
+
+}  // namespace lafem::detail

@@ -1,0 +1,115 @@
+#include <lafem/driver/plan.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace lafem::detail {
+namespace {
+
+using enum Preconditioner;
+
+/// A row's magnitudes sum to no more than this times its diagonal in matrices like Laplace's. Multigrid suits
+/// those even if they are not symmetric, and 16-bit values do since they keep the row sums.
+constexpr double like_laplace = 3.2;
+
+/// Up to so many rows, a complete factorisation is the last resort, and a good incomplete one the first.
+constexpr Index few_rows = 50000;
+
+struct Facts {
+  explicit Facts(const System& system) : hermitian(system.hermitian), has_entries(system.working != nullptr) {
+    if (!has_entries) return;
+    const arch::RowSurvey& survey = system.working->survey;
+    has_diagonal = !survey.zero_diagonal.found();
+    positive = has_diagonal && !survey.not_positive.found();
+    diffusive =
+        positive && !is_complex_format(system.wide) && survey.sum_over_diagonal.value() <= like_laplace;
+  }
+
+  bool hermitian;
+  bool has_entries;
+  bool has_diagonal = false;
+  bool positive = true;
+  bool diffusive = false;
+};
+
+std::vector<Method> methods_for(const Facts& facts, Preconditioner preconditioner) {
+  if (preconditioner == ilu) return {Method::gmres};
+  if (!facts.hermitian) return {Method::bicgstab, Method::gmres};
+  if (facts.positive) return {Method::cg, Method::minres, Method::gmres};
+  return {Method::minres, Method::gmres};
+}
+
+std::vector<Plan> free_plans(const Facts& facts, const SolveOptions& options, Index rows) {
+  std::vector<Plan> plans;
+  const bool needs_symmetry = options.method == Method::cg || options.method == Method::pipelined_cg ||
+                              options.method == Method::minres;
+  if ((facts.hermitian && facts.positive) || facts.diffusive || !options.multigrid.prolongations.empty())
+    plans.push_back({facts.hermitian && facts.positive ? Method::cg : Method::bicgstab, multigrid});
+  if (needs_symmetry) {
+    plans.push_back({options.method, facts.has_diagonal ? jacobi : none});
+    return plans;
+  }
+  if (rows > few_rows && facts.has_diagonal && !facts.hermitian) plans.push_back({Method::bicgstab, ilu0});
+  plans.push_back({Method::gmres, ilu, options.drop_tolerance, options.fill});
+  plans.push_back({Method::gmres, ilu, rows > few_rows ? options.drop_tolerance / 100 : 0,
+                   options.fill * (rows > few_rows ? 3 : 100)});
+  if (rows > few_rows && facts.hermitian)
+    plans.push_back({Method::minres, facts.has_diagonal ? jacobi : none});
+  return plans;
+}
+
+}  // namespace
+
+std::string Plan::text() const {
+  const std::string base =
+      fmt::format("{} with {}", to_string(method),
+                  preconditioner == none ? "no preconditioner" : to_string(preconditioner));
+  return preconditioner == ilu ? fmt::format("{} (drop tolerance {:g})", base, drop_tolerance) : base;
+}
+
+std::vector<Plan> plans_for(const System& system, const SolveOptions& options) {
+  const Facts facts(system);
+  Preconditioner fixed = options.preconditioner;
+  if (fixed == automatic && options.user_preconditioner) fixed = user;
+  if (fixed == automatic && !facts.has_entries) fixed = none;
+
+  std::vector<Plan> plans;
+  if (fixed == automatic) {
+    plans = free_plans(facts, options, system.size);
+  } else {
+    for (const Method method : methods_for(facts, fixed))
+      plans.push_back({method, fixed, options.drop_tolerance, options.fill});
+  }
+  for (Plan& plan : plans) plan.method = options.method != Method::automatic ? options.method : plan.method;
+  plans.erase(std::unique(plans.begin(), plans.end()), plans.end());
+  return plans;
+}
+
+Precision first_precision(const System& system, const SolveOptions& options, const Plan& plan,
+                          std::vector<std::string>& notes) {
+  const Precision wanted = options.precision;
+  const auto instead = [&](Precision taken, const char* reason) {
+    if (wanted != Precision::mixed && wanted != taken)
+      notes.push_back(
+          fmt::format("{} precision in place of {}: {}", to_string(taken), to_string(wanted), reason));
+    return taken;
+  };
+  if (!system.working) return instead(Precision::full, "the operator is matrix-free");
+  const arch::RowSurvey& survey = system.working->survey;
+  if (survey.largest_sum.value() * survey.inverse_of_least_sum.value() * survey.sum_over_diagonal.value() >
+      0x1p60)
+    return instead(Precision::full, "the rows differ by more than the range of float allows");
+  if (wanted == Precision::full) return wanted;
+  if (wanted != Precision::mixed)
+    return is_complex_format(system.wide) ? instead(Precision::single, "complex values have no 16-bit format")
+                                          : wanted;
+
+  // A small matrix stays in the cache, and these preconditioners work in double anyway.
+  if (system.working->matrix.csr().nonzeros < 1 << 16 || plan.preconditioner == ilu0 ||
+      plan.preconditioner == ilu || plan.preconditioner == user)
+    return Precision::full;
+  return Facts(system).diffusive && system.block_size == 1 ? Precision::half : Precision::single;
+}
+
+}  // namespace lafem::detail

@@ -1,0 +1,30 @@
+// One coarsening by smoothed aggregation, all of it in the matrix's Context.
+#pragma once
+
+#include <lafem/arch/engine/work_vector.hpp>
+#include <lafem/arch/sparse/csr_storage.hpp>
+
+#include <optional>
+
+namespace lafem::detail {
+
+/// Near-null-space vectors, row by row, for a level with `side` unknowns at each node.
+struct Modes {
+  int side;
+  int count;
+  WorkVector entries;
+
+  /// One for each of a node's unknowns.
+  static Modes constant(const Context& context, Index rows, int side, Format format);
+};
+
+struct Coarsening {
+  CsrStorage prolongation;
+  Modes coarse_modes;
+};
+
+/// Nothing if the smoother alone copes with every row. Uses up the modes.
+std::optional<Coarsening> coarsen(const CsrStorage& a, const VectorView& inverse_diagonal,
+                                  double largest_eigenvalue, const Modes& modes, double strength);
+
+}  // namespace lafem::detail

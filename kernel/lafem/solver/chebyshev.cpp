@@ -1,0 +1,116 @@
+#include <lafem/arch/axpby.hpp>
+#include <lafem/arch/axpy.hpp>
+#include <lafem/arch/fill.hpp>
+#include <lafem/arch/krylov/cg.hpp>
+#include <lafem/solver/chebyshev.hpp>
+#include <lafem/solver/measure.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace lafem::detail {
+namespace {
+
+/// Of a symmetric tridiagonal matrix, by bisection on the signs of its pivots.
+double largest_of_tridiagonal(const std::vector<double>& diagonal, const std::vector<double>& beside_squared,
+                              double high) {
+  double low = 0;
+  for (int step = 0; step < 30; ++step) {
+    const double middle = (low + high) / 2;
+    double pivot = 1;
+    for (std::size_t i = 0; i < diagonal.size() && pivot > 0; ++i)
+      pivot = middle - diagonal[i] - beside_squared[i] / pivot;
+    (pivot > 0 ? high : low) = middle;
+  }
+  return high;
+}
+
+class Polynomial final : public ApproximateInverse {
+ public:
+  explicit Polynomial(Chebyshev steps)
+      : ApproximateInverse(steps.a->context, steps.a->rows, steps.inverse_diagonal.format),
+        steps_(std::move(steps)) {
+    reserve(1);
+  }
+
+  void reserve(int count) override { spares_.try_emplace(count, context, size, format, count); }
+
+  void apply(const Queue& queue, const ColumnsView& z, const ColumnsView& r, Cell* dot) const override {
+    ColumnsView x = z;
+    ColumnsView spare = spares_.at(z.count);
+    if (steps_.degree % 2 == 0) std::swap(x, spare);
+    steps_.smooth(queue, x, spare, r, true, dot);
+  }
+
+ private:
+  Chebyshev steps_;
+  std::map<int, WorkColumns> spares_;
+};
+
+}  // namespace
+
+/// CG's coefficients give the Lanczos matrix.
+double largest_eigenvalue(const Operator& a, const VectorView& inverse_diagonal, double bound) {
+  const int steps = a.rows > 1 << 18 ? 8 : 14;
+  constexpr double margin = 1.1;
+  const Context& context = a.context;
+  const WorkColumns work(context, a.rows, inverse_diagonal.format, 3);
+  const VectorView r = work[0];
+  const VectorView p = work[1];
+  const VectorView q = work[2];
+  run<arch::RandomResidual>(context, Index{0}, inverse_diagonal, r);
+  arch::fill(context, p, Factor::of(0));
+
+  std::vector<double> diagonal;
+  std::vector<double> beside_squared;
+  double rho = 0;
+  double alpha = 1;
+  for (int k = 0; k < steps; ++k) {
+    run<arch::Weigh>(context, Factor::of(1), inverse_diagonal, r, q);
+    const double next_rho = dot_of(context, r, q).re;
+    if (!(next_rho > 1e-10 * rho)) break;
+    const double beta = k == 0 ? 0 : next_rho / rho;
+    arch::axpby(context, p, q, Factor::of(1), Factor::of(beta));
+    const double pq = device_of(context)
+                          ->wait_for([&](Cell* dot) { a.multiply(context, Product{q, p}.with_dot(dot, p)); })
+                          .re;
+    if (!(pq > 0)) return bound;
+    rho = next_rho;
+    diagonal.push_back(pq / rho + beta / alpha);
+    beside_squared.push_back(beta / (alpha * alpha));
+    alpha = rho / pq;
+    arch::axpy(Queue::own_kernels(*device_of(context)), r, q, Factor::of(-alpha));
+  }
+  return diagonal.empty() ? bound
+                          : std::min(bound, margin * largest_of_tridiagonal(diagonal, beside_squared, bound));
+}
+
+/// x' = x + momentum (x - the x before) + gain D^-1 (b - A x)
+void Chebyshev::smooth(const Queue& queue, ColumnsView& x, ColumnsView& spare, const ColumnsView& b,
+                       bool from_zero, Cell* dot) const {
+  const double centre = largest * (1 + 1 / ratio) / 2;
+  const double radius = largest - centre;
+  double rho = radius / centre;
+  for (int step = 0; step < degree; ++step) {
+    const double last_rho = std::exchange(rho, step == 0 ? rho : 1 / (2 * centre / radius - rho));
+    const double gain = step == 0 ? 1 / centre : 2 * rho / radius;
+    const double momentum = step == 0 ? 0 : rho * last_rho;
+    Cell* const last_dot = step + 1 == degree ? dot : nullptr;
+    if (step == 0 && from_zero) {
+      for (int j = 0; j < x.count; ++j)
+        run<arch::Weigh>(queue, Factor::of(gain), inverse_diagonal, b[j], x[j]);
+      take_dot(queue, Product{x, b}.with_dot(last_dot, b));
+      continue;
+    }
+    Product product = product_of(spare, x, -gain, b.data, gain).with_dot(last_dot, b);
+    product.weights = inverse_diagonal.data;
+    product.keep_x = 1 + momentum;
+    product.keep_y = step == 1 && from_zero ? 0 : -momentum;
+    a->multiply(queue, product);
+    std::swap(x, spare);
+  }
+}
+
+Inverse make_chebyshev(Chebyshev steps) { return std::make_shared<Polynomial>(std::move(steps)); }
+
+}  // namespace lafem::detail

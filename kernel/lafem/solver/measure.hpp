@@ -1,0 +1,31 @@
+// Reductions that wait, for decisions on the host.
+#pragma once
+
+#include <lafem/arch/dot.hpp>
+#include <lafem/arch/max_abs.hpp>
+#include <lafem/arch/norm.hpp>
+#include <lafem/arch/sum.hpp>
+
+namespace lafem::detail {
+
+inline double norm_of(const Context& context, const VectorView& x) {
+  Device& device = *device_of(context);
+  return device.wait_for([&](Cell* result) { arch::norm2(Queue::own_kernels(device), result, x); }).re;
+}
+
+inline Cell dot_of(const Context& context, const VectorView& x, const VectorView& y) {
+  Device& device = *device_of(context);
+  return device.wait_for([&](Cell* result) { arch::dot(Queue::own_kernels(device), result, x, y); });
+}
+
+inline Cell sum_of(const Context& context, const VectorView& x) {
+  return device_of(context)->wait_for([&](Cell* result) { arch::sum(context, result, x); });
+}
+
+/// The index of a NaN or Inf, or -1.
+inline Index find_not_finite(const Context& context, const VectorView& x) {
+  const Cell peak = device_of(context)->wait_for([&](Cell* result) { arch::max_abs(context, result, x); });
+  return is_finite(peak.re) ? -1 : static_cast<Index>(peak.im);
+}
+
+}  // namespace lafem::detail

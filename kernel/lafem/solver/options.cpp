@@ -1,0 +1,134 @@
+#include <lafem/solver/options.hpp>
+#include <lafem/util/fail.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+namespace lafem {
+namespace {
+
+using detail::fail;
+using Names = std::vector<std::string_view>;
+
+// In the order of the enumerations.
+Names names_of(Method /*tag*/) { return {"auto", "cg", "pipelined-cg", "minres", "bicgstab", "gmres"}; }
+Names names_of(Preconditioner /*tag*/) {
+  return {"auto", "none", "jacobi", "block-jacobi", "chebyshev", "ilu0", "ilu", "amg", "user"};
+}
+Names names_of(Precision /*tag*/) { return {"mixed", "double", "float", "half", "bfloat16", "fixed16"}; }
+Names names_of(Correction /*tag*/) { return {"reliable", "refine"}; }
+Names names_of(Cycle /*tag*/) { return {"v", "w", "f"}; }
+
+template <class Choice>
+std::string_view name_of(Choice choice) {
+  const Names names = names_of(choice);
+  return static_cast<std::size_t>(choice) < names.size() ? names[static_cast<std::size_t>(choice)]
+                                                         : "unknown";
+}
+
+template <class Value>
+std::string values_of(const Value& value) {
+  if constexpr (std::is_enum_v<Value>) return fmt::format("{}", fmt::join(names_of(value), "|"));
+  else if constexpr (std::is_arithmetic_v<Value>) return "N";
+  else return "PRECISION,...";
+}
+
+template <class Value>
+void parse(std::string_view name, std::string_view text, Value& value) {
+  if constexpr (std::is_enum_v<Value>) {
+    const Names names = names_of(value);
+    const auto found = std::ranges::find(names, text);
+    if (found == names.end()) fail("{}: '{}' is none of {}", name, text, values_of(value));
+    value = static_cast<Value>(found - names.begin());
+  } else if constexpr (std::is_arithmetic_v<Value>) {
+    Value number{};
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc{} || stop != text.data() + text.size() || !(number >= 0) ||
+        number > std::numeric_limits<Value>::max())
+      fail("{}: '{}' is not a {}number from 0 up", name, text, std::is_integral_v<Value> ? "whole " : "");
+    value = number;
+  } else {
+    Value list;
+    for (std::size_t first = 0, comma = 0; first <= text.size(); first = comma + 1) {
+      comma = std::min(text.find(',', first), text.size());
+      parse(name, text.substr(first, comma - first), list.emplace_back());
+    }
+    value = std::move(list);
+  }
+}
+
+/// Calls visit(name, option, help).
+template <class Visit>
+void each_option(SolveOptions& o, const Visit& visit) {
+  visit("tol", o.tolerance, "Bound on the true residual |b - Ax| / |b|");
+  visit("max-iter", o.max_iterations, "Limit on the iterations");
+  visit("solver", o.method, "Krylov method");
+  visit("precond", o.preconditioner, "Preconditioner");
+  visit("precision", o.precision, "Format of the matrix while iterating");
+  visit("correction", o.correction, "How a narrow format reaches double precision");
+  visit("block-size", o.block_size, "Unknowns at each node");
+  visit("restart", o.restart, "GMRES: iterations between restarts");
+  visit("basis", o.basis, "GMRES: format of the basis");
+  visit("chebyshev-degree", o.chebyshev_degree, "Degree of the Chebyshev preconditioner");
+  visit("drop-tol", o.drop_tolerance, "ILU: relative size of the entries that are dropped");
+  visit("fill", o.fill, "ILU: bound on the factors' entries over the matrix's");
+  visit("cycle", o.multigrid.cycle, "Multigrid: cycle");
+  visit("smoother-degree", o.multigrid.degree, "Multigrid: degree of the smoother; 0 chooses");
+  visit("strength", o.multigrid.strength, "Multigrid: threshold of strong couplings");
+  visit("coarse-rows", o.multigrid.coarse_rows, "Multigrid: most rows of the dense coarsest level");
+  visit("level-precisions", o.multigrid.precisions, "Multigrid: formats from the finest level on");
+}
+
+}  // namespace
+
+std::string_view to_string(Method method) { return name_of(method); }
+std::string_view to_string(Preconditioner preconditioner) { return name_of(preconditioner); }
+std::string_view to_string(Precision precision) { return name_of(precision); }
+std::string_view to_string(Correction correction) { return name_of(correction); }
+std::string_view to_string(Cycle cycle) { return name_of(cycle); }
+
+std::vector<OptionDescription> describe_options() {
+  std::vector<OptionDescription> all;
+  SolveOptions defaults;
+  each_option(defaults, [&]<class Value>(const char* name, const Value& value, std::string help) {
+    if constexpr (std::is_enum_v<Value>) help += fmt::format(" [{}]", to_string(value));
+    else if constexpr (std::is_arithmetic_v<Value>) help += fmt::format(" [{}]", value);
+    all.push_back({name, values_of(value), std::move(help)});
+  });
+  return all;
+}
+
+void set_option(SolveOptions& options, std::string_view name, std::string_view value) {
+  Names others;
+  bool found = false;
+  each_option(options, [&](std::string_view own, auto& option, const char* /*help*/) {
+    if (own == name) parse(name, value, option);
+    found = found || own == name;
+    others.push_back(own);
+  });
+  if (!found) fail("there is no option '{}'; there are {}", name, fmt::join(others, ", "));
+}
+
+std::vector<std::vector<double>> rigid_body_modes(std::span<const double> coordinates, int dimensions) {
+  if ((dimensions != 2 && dimensions != 3) || coordinates.size() % dimensions != 0)
+    fail("rigid_body_modes: {} coordinates are not those of nodes in {} dimensions, which must be 2 or 3",
+         coordinates.size(), dimensions);
+  std::vector modes(dimensions == 2 ? 3 : 6, std::vector<double>(coordinates.size()));
+  for (std::size_t node = 0; node < coordinates.size(); node += dimensions) {
+    for (int d = 0; d < dimensions; ++d) {
+      modes[d][node + d] = 1;
+      if (dimensions + d == std::ssize(modes)) continue;
+      const int e =
+          (d + 1) % dimensions;  // about the first node, so that a mesh far from the origin loses no digits
+      modes[dimensions + d][node + d] = coordinates[e] - coordinates[node + e];
+      modes[dimensions + d][node + e] = coordinates[node + d] - coordinates[d];
+    }
+  }
+  return modes;
+}
+
+}  // namespace lafem

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <lafem/arch/sparse/sell.hpp>
+#include <lafem/container/sparse/operator.hpp>
+#include <lafem/solver/options.hpp>
+
+#include <map>
+
+namespace lafem::detail {
+
+/// The format of a matrix's values in this precision, which is not `mixed`. Complex values have no 16-bit
+/// one.
+Format values_in(Precision precision, Format wide);
+
+/// A matrix in double precision, and its copies for fast products, each made when it is first wanted.
+class WorkingMatrix {
+ public:
+  /// With `may_stay_csr`, one for which sliced ELL would not pay is multiplied as CSR, in no less than
+  /// float.
+  WorkingMatrix(CsrStorage a, bool may_stay_csr);
+
+  const CsrStorage& csr() const { return csr_; }
+
+  /// It takes vectors of the type that the values are computed in, or in double precision.
+  std::shared_ptr<const Operator> in(Precision precision);
+
+  /// Frees the copies, for new values on the same pattern or another precision.
+  void forget_copies() { copies_.clear(); }
+  void set_values(CsrStorage a);
+
+ private:
+  CsrStorage csr_;
+  bool stays_csr_;
+  std::shared_ptr<const SellPattern> pattern_;
+  std::map<Format, std::shared_ptr<const Operator>> copies_;
+};
+
+/// The same product, and then the filter's `def`.
+std::shared_ptr<const Operator> filtered(std::shared_ptr<const Operator> a, const Filter& filter,
+                                         Format vectors);
+
+/// An operator of the user's, for vectors in double precision.
+std::shared_ptr<const Operator> widened(std::shared_ptr<const Operator> a);
+
+}  // namespace lafem::detail
