@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace lafem::command {
 
@@ -22,6 +23,9 @@ struct SolveArguments {
   std::optional<std::string> problem;
   std::optional<std::string> rhs;
   std::optional<std::string> out;
+  std::optional<std::string> coordinates;
+  std::optional<std::string> near_null_space;
+  std::vector<std::string> prolongations;
   SolverArguments solver;
 };
 

@@ -4,7 +4,6 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
-#include <charconv>
 #include <csignal>
 #include <cstdio>
 #include <map>
@@ -33,31 +32,17 @@ void add_choice(CLI::App& app, const std::string& flag, Choice& choice, const st
       ->default_str(std::string(to_string(choice)));
 }
 
-/// CLI11's own conversion would take 010 for eight, and an empty word for zero.
-template <class N>
-void add_number(CLI::App& app, const std::string& flag, N& number, const std::string& help) {
-  const auto parse = [=, &number](const std::string& text) {
-    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc{} || stop != text.data() + text.size() || !(number >= 0) ||
-        number > std::numeric_limits<N>::max()) {
-      throw CLI::ValidationError(
-          flag, fmt::format("'{}' is not a {}number from 0 up", text, std::is_integral_v<N> ? "whole " : ""));
-    }
-  };
-  app.add_option_function<std::string>(flag, parse, help)
-      ->type_name("N")
-      ->default_str(fmt::format("{}", number));
-}
-
 void add_solver_options(CLI::App& app, SolverArguments& arguments) {
-  SolveOptions& options = arguments.options;
-  add_number(app, "--tol", options.tolerance, "Bound on the true residual |b - Ax| / |b|");
-  add_number(app, "--max-iter", options.max_iterations, "Limit on the iterations");
-  add_choice(app, "--solver", options.method, {Method::automatic, Method::cg}, "Krylov method");
-  add_choice(app, "--precond", options.preconditioner,
-             {Preconditioner::automatic, Preconditioner::none, Preconditioner::jacobi}, "Preconditioner");
-  add_choice(app, "--precision", options.precision, {Precision::mixed, Precision::full},
-             "Whether narrower formats may be used on the way");
+  for (const OptionDescription& option : describe_options()) {
+    const auto set = [&arguments, name = option.name](const std::string& text) {
+      try {
+        set_option(arguments.options, name, text);
+      } catch (const ArgumentError& error) {
+        throw CLI::ValidationError(std::string("--") + error.what());
+      }
+    };
+    app.add_option_function<std::string>("--" + option.name, set, option.help)->type_name(option.values);
+  }
   add_choice(app, "--backend", arguments.backend, {Backend::automatic, Backend::generic, Backend::cuda},
              "Where to run; generic is the CPU");
   app.add_flag("--json", arguments.json, "Print the result as one JSON object");
@@ -76,11 +61,23 @@ int parse_and_run(int argc, char** argv) {
                   "A in Matrix Market, plain or gzipped, or FILE.lafem[:NAME]; - is standard input")
       ->type_name("A.mtx");
   solve_app
-      .add_option("--problem", solve.problem,
-                  "A built-in matrix instead: laplace7, q1, rough or tets, on N^3 nodes")
+      .add_option(
+          "--problem", solve.problem,
+          "A built-in matrix instead: laplace7, q1, rough, tets, aniso, jumps or elasticity, on N^3 nodes")
       ->type_name("NAME:N");
-  solve_app.add_option("--rhs", solve.rhs, "b; the default is A times ones")->type_name("b.mtx|random");
+  solve_app.add_option("--rhs", solve.rhs, "b, in one column or several; the default is A times ones")
+      ->type_name("b.mtx|random");
   solve_app.add_option("--out", solve.out, "Where to write x")->type_name("x.mtx");
+  solve_app
+      .add_option("--coordinates", solve.coordinates,
+                  "Multigrid: a row for each node, for the rigid-body modes")
+      ->type_name("FILE");
+  solve_app.add_option("--near-null-space", solve.near_null_space, "Multigrid: a column for each vector")
+      ->type_name("FILE");
+  solve_app
+      .add_option("--prolongation", solve.prolongations, "Multigrid: your own transfers, the finest first")
+      ->type_name("P.mtx")
+      ->allow_extra_args(false);
   add_solver_options(solve_app, solve.solver);
 
   ConvertArguments convert;

@@ -1,7 +1,8 @@
 #include "input.hpp"
 #include "progress_line.hpp"
-#include "record.hpp"
+#include "report.hpp"
 
+#include <algorithm>
 #include <complex>
 #include <filesystem>
 #include <optional>
@@ -18,6 +19,9 @@ struct Inputs {
     if (arguments.matrix) matrix.emplace(*arguments.matrix, Input::Wanted::matrix);
     if (arguments.rhs && arguments.rhs != "random") rhs.emplace(*arguments.rhs, Input::Wanted::vector);
     if (!arguments.out) return;
+    if (rhs && rhs->rows > 1 && rhs->columns > 1 && kind_by_name(*arguments.out) == FileKind::vector_text)
+      throw ArgumentError(
+          fmt::format("{}: one number on each line cannot hold {} solutions", *arguments.out, rhs->columns));
     check_vector_path(*arguments.out, any_complex());
     for (const auto* input : {&matrix, &rhs}) {
       std::error_code ignored;
@@ -48,7 +52,7 @@ void check_arguments(const SolveArguments& arguments) {
 void check_rhs(const Inputs& inputs, Index rows) {
   if (!inputs.rhs) return;
   const Input& b = *inputs.rhs;
-  if ((b.rows == rows && b.columns == 1) || (b.rows == 1 && b.columns == rows)) return;
+  if ((b.rows == rows && b.columns > 0) || (b.rows == 1 && b.columns == rows)) return;
   throw FileError(fmt::format("{}: the right-hand side is {} x {}, but the matrix needs one of {} x 1",
                               b.place, b.rows, b.columns, rows));
 }
@@ -75,80 +79,75 @@ SparseMatrixCSR<T> load_matrix(const Context& context, const SolveArguments& arg
   return inputs.matrix->matrix<T>(context);
 }
 
+/// A column for each right-hand side.
 template <class T>
-DenseVector<T> load_rhs(const SparseMatrixCSR<T>& a, const SolveArguments& arguments, Inputs& inputs) {
-  if (inputs.rhs) return inputs.rhs->vector<T>(a.context());
-  DenseVector<T> b(a.context(), a.rows(), uninitialized);
+DenseMatrix<T> load_rhs(const SparseMatrixCSR<T>& a, const SolveArguments& arguments, Inputs& inputs) {
+  if (inputs.rhs && inputs.rhs->rows == a.rows()) return inputs.rhs->dense<T>(a.context());
+  if (inputs.rhs) return inputs.rhs->dense<T>(a.context()).transposed();
+  DenseMatrix<T> b(a.context(), a.rows(), 1, uninitialized);
   if (arguments.rhs) {
-    b.fill_random();
+    b.column(0).fill_random();
   } else {
     fmt::print(stderr, "lafem: no --rhs given, so the right-hand side is A times ones\n");
-    DenseVector<T> ones(a.context(), a.rows(), uninitialized);
-    ones.fill(1.0);
-    a.apply(b, ones);
+    b.column(0).copy(a.row_sums());
   }
   return b;
 }
 
-const char* advice_for(SolveStatus status) {
-  switch (status) {
-    case SolveStatus::max_iterations: return "; try a larger --max-iter";
-    case SolveStatus::zero_diagonal: return "; try --precond none";
-    default: return "";
-  }
+DenseMatrix<double> load_real(const std::string& path) {
+  return Input(path, Input::Wanted::any).dense<double>(Context(Backend::generic));
 }
 
 template <class T>
-void report(const SolveArguments& arguments, const SparseMatrixCSR<T>& a, const SolveResult& result) {
-  if (!result.converged())
-    fmt::print(stderr, "lafem: not converged: {}{}\n", result.message, advice_for(result.status));
-  if (arguments.solver.json) {
-    print_json({{"converged", result.converged()},
-                {"status", to_string(result.status)},
-                {"message", result.message},
-                {"iterations", result.iterations},
-                {"relative_residual", result.relative_residual},
-                {"tolerance", arguments.solver.options.tolerance},
-                {"rows", a.rows()},
-                {"nonzeros", a.nonzeros()},
-                {"rhs", arguments.rhs.value_or("A times ones")},
-                {"backend", to_string(a.context().backend())},
-                {"device", a.context().description()},
-                {"solver", to_string(result.method)},
-                {"preconditioner", to_string(result.preconditioner)},
-                {"precision", to_string(result.precision)},
-                {"setup_seconds", result.setup_seconds},
-                {"solve_seconds", result.solve_seconds}});
-    return;
+SolveOptions load_options(const Context& context, const SolveArguments& arguments) {
+  SolveOptions options = arguments.problem
+                             ? with_problem_structure(*arguments.problem, arguments.solver.options)
+                             : arguments.solver.options;
+  MultigridOptions& multigrid = options.multigrid;
+  if (arguments.coordinates) {
+    const DenseMatrix<double> nodes = load_real(*arguments.coordinates);
+    multigrid.near_null_space =
+        rigid_body_modes(nodes.transposed().to_vector(), static_cast<int>(nodes.columns()));
+    if (options.block_size == 0) options.block_size = static_cast<int>(nodes.columns());
   }
-  fmt::print(arguments.out == "-" || arguments.out == "/dev/stdout" ? stderr : stdout,
-             "{} after {} iteration{}: relative residual {:.2e}\n"
-             "{} rows, {} nonzeros; {} with preconditioner {}, {} precision\n"
-             "set-up {:.3g} s, solve {:.3g} s on {}\n",
-             result.converged() ? "converged" : fmt::format("not converged ({})", to_string(result.status)),
-             result.iterations, result.iterations == 1 ? "" : "s", result.relative_residual, a.rows(),
-             a.nonzeros(), to_string(result.method), to_string(result.preconditioner),
-             to_string(result.precision), result.setup_seconds, result.solve_seconds,
-             a.context().description());
+  if (arguments.near_null_space) {
+    const DenseMatrix<double> modes = load_real(*arguments.near_null_space);
+    for (Index j = 0; j < modes.columns(); ++j)
+      multigrid.near_null_space.push_back(modes.column(j).to_vector());
+  }
+  for (const std::string& path : arguments.prolongations)
+    multigrid.prolongations.emplace_back(Input(path, Input::Wanted::matrix).matrix<T>(context));
+  return options;
 }
 
+/// Of several right-hand sides, the one that fared worst.
 template <class T>
-SolveResult solve_with_progress(const SparseMatrixCSR<T>& a, DenseVector<T>& x, const DenseVector<T>& b,
+SolveResult solve_with_progress(const SparseMatrixCSR<T>& a, DenseMatrix<T>& x, DenseMatrix<T>& b,
                                 SolveOptions options) {
   ProgressLine line;
   options.progress = [&](Index iterations, double residual) { line.show(iterations, residual); };
-  return solve(a, x, b, options);
+  MultiVector<T> unknowns(x);
+  const auto badness = [](const SolveResult& result) {
+    return std::pair(!result.converged(), result.relative_residual);
+  };
+  return std::ranges::max(solve(a, unknowns, MultiVector<T>(b), options), {}, badness);
 }
 
 template <class T>
 ExitStatus solve_in(const SolveArguments& arguments, Inputs& inputs) {
   const Context context(arguments.solver.backend);
   const auto a = load_matrix<T>(context, arguments, inputs);
-  const auto b = load_rhs(a, arguments, inputs);
-  DenseVector<T> x(context, a.rows());
-  const SolveResult result = solve_with_progress(a, x, b, arguments.solver.options);
-  if (arguments.out) write_vector(*arguments.out, "x", x);
-  report(arguments, a, result);
+  auto b = load_rhs(a, arguments, inputs);
+  DenseMatrix<T> x(context, a.rows(), b.columns());
+  const SolveResult result = solve_with_progress(a, x, b, load_options<T>(context, arguments));
+  if (arguments.out && x.columns() == 1) write_vector(*arguments.out, "x", x.column(0));
+  else if (arguments.out && kind_by_name(*arguments.out) == FileKind::checkpoint)
+    write_checkpoint(*arguments.out, "x", x);
+  else if (arguments.out) write_matrix_market(*arguments.out, x);
+
+  const bool out_is_taken = arguments.out == "-" || arguments.out == "/dev/stdout";
+  report({context, a.rows(), a.nonzeros(), arguments.rhs.value_or("A times ones")}, arguments.solver, result,
+         out_is_taken ? stderr : stdout);
   return result.converged() ? success : not_converged;
 }
 

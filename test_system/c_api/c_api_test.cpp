@@ -75,6 +75,61 @@ TEST_F(CInterface, VectorOperations) {
               number.re == -30 && real == 40);
 }
 
+TEST_F(CInterface, SolversTakeFunctionsFiltersAndManyRightHandSides) {
+  lafem_csr* a = nullptr;
+  ASSERT_EQ(lafem_csr_create(&a, handle, LAFEM_DOUBLE, 2, 2, std::array<std::int64_t, 3>{0, 2, 4}.data(),
+                             std::array{0, 1, 0, 1}.data(), std::array{2.0, -1.0, -1.0, 2.0}.data(), 0),
+            LAFEM_SUCCESS);
+  const lafem_apply multiply = [](lafem_vector* y, const lafem_vector* x, void* matrix) {
+    return lafem_csr_apply(y, static_cast<lafem_csr*>(matrix), x, one, {0, 0});
+  };
+  const lafem_progress count = [](std::int64_t iteration, double /*estimate*/, void* last) {
+    *static_cast<std::int64_t*>(last) = iteration;
+  };
+  std::int64_t seen = 0;
+  lafem_options* options = nullptr;
+  lafem_solver* solver = nullptr;
+  lafem_vector* x = make({0, 0});
+  ASSERT_EQ(lafem_options_create(&options), LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_options_set(options, "solver", "minres"), LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_options_set_progress(options, count, &seen), LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_options_set_preconditioner(options, handle, LAFEM_DOUBLE, 2, multiply, a), LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_options_add_unit_filter(options, handle, 2, std::array<std::int64_t, 1>{1}.data(),
+                                          std::array{6.0}.data(), 1, 1),
+            LAFEM_SUCCESS);
+  ASSERT_EQ(lafem_solver_create_matrix_free(&solver, handle, LAFEM_DOUBLE, 2, multiply, a, options),
+            LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_solver_solve(solver, x, make({9, 2}), nullptr, nullptr), LAFEM_SUCCESS);
+  EXPECT_THAT(read(x), testing::ElementsAre(6, testing::DoubleNear(4, 1e-14)));
+  EXPECT_STREQ(lafem_last_solve(), "converged: minres with preconditioner user, double precision");
+  std::int64_t length = 0;
+  EXPECT_LT(lafem_last_history(&length)[1], 1e-8);
+  EXPECT_EQ(std::pair(seen, length), std::pair(1L, 2L));
+  lafem_solver_destroy(solver);
+  lafem_options_destroy(options);
+
+  lafem_matrix* unknowns = nullptr;
+  lafem_matrix* loads = nullptr;
+  std::array<double, 4> entries{3, 0, 0, 6};
+  ASSERT_EQ(lafem_options_create(&options), LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_options_set_coordinates(options, entries.data(), 1, 2), LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_options_add_level(options, a, nullptr), LAFEM_SUCCESS);
+  ASSERT_EQ(lafem_solver_create(&solver, a, options), LAFEM_SUCCESS);
+  ASSERT_EQ(lafem_matrix_create(&unknowns, handle, LAFEM_DOUBLE, 2, 2) |
+                lafem_matrix_create(&loads, handle, LAFEM_DOUBLE, 2, 2) |
+                lafem_matrix_upload(loads, entries.data(), 2),
+            LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_solver_solve_many(solver, unknowns, loads, nullptr, nullptr) |
+                lafem_matrix_download(entries.data(), 2, unknowns),
+            LAFEM_SUCCESS);
+  EXPECT_THAT(entries, testing::Pointwise(testing::DoubleNear(1e-7), std::array{2.0, 1.0, 2.0, 4.0}));
+  lafem_matrix_destroy(unknowns);
+  lafem_matrix_destroy(loads);
+  lafem_solver_destroy(solver);
+  lafem_options_destroy(options);
+  lafem_csr_destroy(a);
+}
+
 TEST_F(CInterface, FailuresBecomeStatusesWithAText) {
   const auto refused = [](int status, int expected, const char* words) {
     EXPECT_EQ(status, expected) << words;

@@ -56,7 +56,7 @@ TEST_F(Command, SolvesAFileAndReportsJson) {
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const auto json = outcome.json();
   const nlohmann::json expected{
-      {"converged", true}, {"status", "converged"},        {"iterations", 2}, {"rows", 2}, {"nonzeros", 4},
+      {"converged", true}, {"status", "converged"},        {"iterations", 1}, {"rows", 2}, {"nonzeros", 4},
       {"rhs", "b.mtx"},    {"backend", to_string(backend)}};
   for (const auto& item : expected.items()) EXPECT_EQ(json.at(item.key()), item.value());
   EXPECT_LE(json.at("relative_residual"), 1e-8);
@@ -149,8 +149,26 @@ TEST_F(Command, ShowsProgressOnATerminalOnly) {
   if (run("command -v script").status != 0)
     GTEST_SKIP() << "script, which lends a terminal, is not installed";
   EXPECT_THAT(run("script -qec 'lafem solve --problem q1:16' /dev/null").out,
-              HasSubstr("\r\x1b[Kiteration 8, residual"));
+              HasSubstr("\r\x1b[Kiteration 1, residual"));
   EXPECT_THAT(run("lafem solve --problem q1:16").err, testing::Not(HasSubstr("\r")));
+}
+
+TEST_F(Command, ReachesTheSolversOptions) {
+  folder.write("two.mtx", "%%MatrixMarket matrix array real general\n2 2\n3\n0\n0\n6\n");
+  folder.write("p.mtx", "%%MatrixMarket matrix coordinate real general\n2 1 2\n1 1 1\n2 1 1\n");
+  EXPECT_EQ(run("lafem solve a.mtx --rhs two.mtx --out - | awk 'NR > 2 {printf \"%.6f \", $1}'").out,
+            "2.000000 1.000000 2.000000 4.000000 ");
+  EXPECT_EQ(run("lafem solve a.mtx --prolongation p.mtx --json").json()["levels"][1]["rows"], 1);
+  const auto chosen = run("lafem solve --problem elasticity:8 --solver gmres --basis fixed16 --cycle w "
+                          "--level-precisions half,float --json")
+                          .json();
+  EXPECT_EQ(std::tuple(chosen["converged"], chosen["solver"], chosen["levels"][1]["precision"]),
+            std::tuple(true, "gmres", "float"));
+  EXPECT_EQ(chosen["levels"][1]["rows"].get<int>() % 6, 0);
+  EXPECT_EQ(chosen["history"].size(), chosen["iterations"].get<int>() + 1);
+  expect_failure("lafem solve a.mtx --coordinates two.mtx", 2, "near-null-space vector has 4 entries");
+  expect_failure("lafem solve a.mtx --near-null-space p.mtx --block-size 3", 2, "blocks of 3");
+  expect_failure("lafem solve a.mtx --rhs two.mtx --out x.exp", 2, "2 solutions");
 }
 
 TEST_F(Command, KnowsCheckpointsAndVectorText) {

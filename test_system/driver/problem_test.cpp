@@ -75,13 +75,29 @@ TEST_F(Problems, RoughOnesVaryAndRepeat) {
 }
 
 TEST_F(Problems, BadNamesAndSizesAreExplained) {
-  EXPECT_THAT([&] { make_problem(context, "q2:8"); }, fails_with("'q2'", "laplace7, q1, rough and tets"));
+  EXPECT_THAT([&] { make_problem(context, "q2:8"); }, fails_with("'q2'", "laplace7, q1, rough, tets"));
   for (const char* name : {"q1", "q1:", "q1:0", "q1:-3", "q1:8x", "q1:1291", "q1:99999999999999999999"}) {
     EXPECT_THAT([&] { make_problem(context, name); }, fails_with("size from 1 to 1290")) << name;
   }
   if (host.available_memory() < Index{600} << 30) {
     EXPECT_THAT([&] { make_problem(context, "q1:1290"); }, fails_with<ResourceError>("out of memory"));
   }
+}
+
+TEST_F(Problems, ElasticityAndItsKinHaveTheirTextbookEntries) {
+  const auto elastic = make_problem(context, "elasticity:5");
+  constexpr Index centre = Index{3} * 62;
+  EXPECT_NEAR(elastic.get(centre, centre), 12 * (1.5 + 4) * 8 / 9, 1e-13);  // 12 (lambda + 4 mu) 8 / 9
+  for (const std::vector<double>& mode : with_problem_structure("elasticity:5").multigrid.near_null_space) {
+    DenseVector<double> forces(context, 375);
+    elastic.apply(forces, DenseVector<double>(context, mode));
+    EXPECT_LT(forces.range(centre, 3).norm_max(), 1e-12);
+    EXPECT_GT(forces.norm2(), 1);
+  }
+  EXPECT_NEAR(make_problem(context, "aniso:5").get(62, 62), 12 * 2.001 * 8 / 9, 1e-13);
+  const auto jumps = make_problem(context, "jumps:7");
+  EXPECT_NEAR(jumps.get(0, 0), 32, 1e-13);
+  EXPECT_NEAR(jumps.get(2, 2), 32e6, 1e-7);
 }
 
 }  // namespace

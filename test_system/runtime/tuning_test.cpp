@@ -90,11 +90,11 @@ TEST_F(Profiles, CountAndTimeEachOperation) {
   auto b = t.clone();
   const auto a = make_problem(context, "laplace7:4");
   DenseVector<double> solution(context, 64);
-  Solver<double> solver(a);
+  Solver<double> solver(a, {.preconditioner = Preconditioner::jacobi});
   x.norm1();
 
   context.start_profile();
-  for (int i = 0; i < 3; ++i) x.axpy(x, 1);
+  for (int i = 0; i < 3; ++i) x.component_product(x, x);
   b.trmm(t, Side::left, Uplo::lower);
   solver.solve(solution, Sample<double>(context, 64, 1).v);
   const Profile profile = context.stop_profile();
@@ -102,15 +102,16 @@ TEST_F(Profiles, CountAndTimeEachOperation) {
   std::map<std::string, nlohmann::json> by_name;
   const auto json = nlohmann::json::parse(profile.json());
   for (const auto& entry : json.at("operations")) by_name[entry.at("name")] = entry;
-  const auto& axpy = by_name.at("axpy");  // the solver adds one of 64 doubles
-  EXPECT_EQ(std::tuple(axpy.at("calls"), axpy.at("bytes"), axpy.at("flops")),
-            std::tuple(4, 3600000 + 1536, 600000 + 128));
-  EXPECT_GT(axpy.at("seconds"), 0);
-  EXPECT_DOUBLE_EQ(axpy.at("share_of_peak"), 3601536 / double(axpy.at("seconds")) / profile.peak_bandwidth);
+  const auto& product = by_name.at("component_product");
+  EXPECT_EQ(std::tuple(product.at("calls"), product.at("bytes"), product.at("flops")),
+            std::tuple(3, 3600000, 300000));
+  EXPECT_GT(product.at("seconds"), 0);
+  EXPECT_DOUBLE_EQ(product.at("share_of_peak"),
+                   3600000 / double(product.at("seconds")) / profile.peak_bandwidth);
   EXPECT_EQ(by_name.at("trmm").at("calls"), 1);
   EXPECT_GT(by_name.at("cg_direction").at("calls"), 5);
   EXPECT_FALSE(by_name.contains("gemm") || by_name.contains("norm1"));
-  EXPECT_THAT(profile.table(), testing::ContainsRegex("\naxpy +4 +0.004 "));
+  EXPECT_THAT(profile.table(), testing::ContainsRegex("\ncomponent_product +3 +0.004 "));
   EXPECT_THAT([&] { context.stop_profile(); }, fails_with("no profile"));
 }
 

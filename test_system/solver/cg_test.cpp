@@ -49,12 +49,15 @@ TYPED_TEST(CgIterates, FollowTheTextbookAndStopAtTheLimit) {
   const auto a = SparseMatrixCSR<T>::from_triplets(this->context, n, n, entries);
   const auto bs = random_entries<T>(n, 2);
 
-  for (const Preconditioner preconditioner : {Preconditioner::none, Preconditioner::jacobi}) {
+  for (const auto& [method, preconditioner] : {std::pair{Method::cg, Preconditioner::none},
+                                               {Method::cg, Preconditioner::jacobi},
+                                               {Method::pipelined_cg, Preconditioner::jacobi}}) {
     for (const int limit : {0, 1, 3, 9}) {
       DenseVector<T> x(this->context, n);
       const SolveResult result = solve(a, x, DenseVector<T>(this->context, bs),
                                        {.tolerance = 1e-14,
                                         .max_iterations = limit,
+                                        .method = method,
                                         .preconditioner = preconditioner,
                                         .precision = Precision::full});
       EXPECT_EQ(result.status, SolveStatus::max_iterations);

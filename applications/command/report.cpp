@@ -1,0 +1,66 @@
+#include "record.hpp"
+#include "report.hpp"
+
+namespace lafem::command {
+namespace {
+
+/// The library's advice, with its options as flags.
+std::string in_flags(std::string message) {
+  for (const auto& [words, flag] : {std::pair<std::string, std::string>{"the solver ", "--solver "},
+                                    {"with the preconditioner ", "--precond "},
+                                    {"try the preconditioner ", "try --precond "},
+                                    {"a higher limit", "a larger --max-iter"},
+                                    {"a tolerance", "a --tol"},
+                                    {"more fill", "a larger --fill"}}) {
+    if (const auto place = message.find(words); place != std::string::npos)
+      message.replace(place, words.size(), flag);
+  }
+  return message;
+}
+
+Record record_of(const SystemSummary& system, const SolveOptions& options, const SolveResult& result) {
+  Record levels = Record::array();
+  for (const LevelSummary& level : result.levels)
+    levels.push_back(
+        {{"rows", level.rows}, {"nonzeros", level.nonzeros}, {"precision", to_string(level.precision)}});
+  return {{"converged", result.converged()},
+          {"status", to_string(result.status)},
+          {"message", in_flags(result.message)},
+          {"iterations", result.iterations},
+          {"relative_residual", result.relative_residual},
+          {"tolerance", options.tolerance},
+          {"rows", system.rows},
+          {"nonzeros", system.nonzeros},
+          {"rhs", system.rhs},
+          {"backend", to_string(system.context.backend())},
+          {"device", system.context.description()},
+          {"solver", to_string(result.method)},
+          {"preconditioner", to_string(result.preconditioner)},
+          {"precision", to_string(result.precision)},
+          {"setup_seconds", result.setup_seconds},
+          {"solve_seconds", result.solve_seconds},
+          {"notes", result.notes},
+          {"levels", levels},
+          {"history", result.history}};
+}
+
+}  // namespace
+
+void report(const SystemSummary& system, const SolverArguments& arguments, const SolveResult& result,
+            std::FILE* stream) {
+  for (const std::string& note : result.notes) fmt::print(stderr, "lafem: {}\n", note);
+  if (!result.converged()) fmt::print(stderr, "lafem: not converged: {}\n", in_flags(result.message));
+  if (arguments.json) return print_json(record_of(system, arguments.options, result));
+  fmt::print(stream,
+             "{} after {} iteration{}: relative residual {:.2e}\n"
+             "{} rows, {} nonzeros; {} with preconditioner {}{}, {} precision\n"
+             "set-up {:.3g} s, solve {:.3g} s on {}\n",
+             result.converged() ? "converged" : fmt::format("not converged ({})", to_string(result.status)),
+             result.iterations, result.iterations == 1 ? "" : "s", result.relative_residual, system.rows,
+             system.nonzeros, to_string(result.method), to_string(result.preconditioner),
+             result.levels.size() > 1 ? fmt::format(" on {} levels", result.levels.size()) : "",
+             to_string(result.precision), result.setup_seconds, result.solve_seconds,
+             system.context.description());
+}
+
+}  // namespace lafem::command

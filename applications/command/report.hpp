@@ -1,0 +1,21 @@
+#pragma once
+
+#include "commands.hpp"
+
+#include <cstdio>
+
+namespace lafem::command {
+
+struct SystemSummary {
+  Context context;
+  Index rows;
+  Index nonzeros;
+  std::string rhs;
+};
+
+/// Prints a solve's outcome: notes and failures on standard error, and the rest as JSON or as text on
+/// `stream`.
+void report(const SystemSummary& system, const SolverArguments& arguments, const SolveResult& result,
+            std::FILE* stream);
+
+}  // namespace lafem::command
