@@ -30,9 +30,10 @@ int runs_for_a_turn(const Context& context, const Runner& side) {
   return runs;
 }
 
-double median(std::array<double, rounds> values) {
+template <std::size_t count>
+double median(std::array<double, count> values) {
   std::ranges::sort(values);
-  return values[rounds / 2];
+  return values[count / 2];
 }
 
 }  // namespace
@@ -55,6 +56,23 @@ void Contest::compare(const Runner& ours, const std::string& peer_name, const Ru
   state_.counters["peer_us"] = median(peer_times) * 1e6;
   state_.counters["speedup"] = rate / (peer.work / median(peer_times));
   if (ours.work != 1) state_.counters["rate"] = rate / 1e9;
+  if (target > 0) state_.counters["target"] = target;
+}
+
+void Contest::compare_timed(const Timed& ours, const Timed& peer, double target,
+                            const std::function<std::string()>& note) const {
+  std::array<double, 5> our_times{};
+  std::array<double, 5> peer_times{};
+  while (state_.KeepRunning()) {
+    for (std::size_t round = 0; round < our_times.size(); ++round) {
+      our_times[round] = ours();
+      peer_times[round] = peer();
+    }
+    state_.SetIterationTime(median(our_times));
+  }
+  state_.SetLabel(note());
+  state_.counters["peer_us"] = median(peer_times) * 1e6;
+  state_.counters["speedup"] = median(peer_times) / median(our_times);
   if (target > 0) state_.counters["target"] = target;
 }
 
@@ -91,7 +109,8 @@ Runner jacobi_cg(const SparseMatrixCSR<double>& a, const DenseVector<double>& b,
   const SolveOptions options{.tolerance = 0,
                              .max_iterations = iterations,
                              .method = Method::cg,
-                             .preconditioner = Preconditioner::jacobi};
+                             .preconditioner = Preconditioner::jacobi,
+                             .precision = Precision::full};
   return {[solver = std::make_shared<Solver<double>>(a, options),
            x = std::make_shared<DenseVector<double>>(a.context(), a.rows()), &b, iterations] {
     x->fill(0);

@@ -28,6 +28,11 @@ class Contest {
   /// Where the work is given, `rate` is ours, in billions a second.
   void compare(const Runner& ours, const std::string& peer_name, const Runner& peer, double target = 0) const;
 
+  /// For sides that time themselves: each returns its seconds. `note` is called afterwards, for the label.
+  using Timed = std::function<double()>;
+  void compare_timed(const Timed& ours, const Timed& peer, double target,
+                     const std::function<std::string()>& note) const;
+
   const Context context;
 
  private:

@@ -1,0 +1,117 @@
+// Time to a true residual of 1e-8 for a random right-hand side, from CSR in the backend's memory.
+#include "contest.hpp"
+
+#include <chrono>
+
+namespace lafem::bench {
+namespace {
+
+/// A solver that is set up, with its vectors.
+struct Run {
+  Run(const SparseMatrixCSR<double>& a, const SolveOptions& options)
+      : solver(a, options), x(a.context(), a.rows()), b(random_vector<double>(a.context(), a.rows(), 0)) {}
+
+  const SolveResult& solve() {
+    x.fill(0);
+    result = solver.solve(x, b);
+    if (!result.converged()) throw Error(result.message);
+    return result;
+  }
+
+  std::string text() const {
+    return std::to_string(result.setup_seconds) + " + " + std::to_string(result.solve_seconds) + " s, " +
+           std::to_string(result.iterations) + " iterations in " + std::string(to_string(result.precision));
+  }
+
+  Solver<double> solver;
+  DenseVector<double> x;
+  DenseVector<double> b;
+  SolveResult result;
+};
+
+/// Against a budget in seconds, for all and for the solve alone.
+void in_time(const Contest& c, const std::string& name, double budget, double solve_budget) {
+  const SparseMatrixCSR<double>& a = problem(c.context, name);
+  const auto on_host = a.clone(Context(Backend::generic));
+  const auto start = std::chrono::steady_clock::now();
+  on_host.clone(c.context);
+  const std::chrono::duration<double> upload = std::chrono::steady_clock::now() - start;
+  std::string first;
+  std::string last;
+  const auto once = [&] {
+    Run run(a, {});
+    const SolveResult result = run.solve();
+    (first.empty() ? first : last) = run.text();
+    return result.setup_seconds + result.solve_seconds;
+  };
+  c.compare_timed(
+      once, [&] { return budget; }, 1,
+      [&] {
+        return "budget; upload " + std::to_string(upload.count()) + " s; first " + first + "; last " + last +
+               "; the solve's budget is " + std::to_string(solve_budget);
+      });
+}
+
+/// The solve alone.
+void mixed_over_double(const Contest& c, Preconditioner preconditioner) {
+  const SparseMatrixCSR<double>& a = problem(c.context, "rough:160");
+  Run mixed(a, {.preconditioner = preconditioner});
+  Run full(a, {.preconditioner = preconditioner, .precision = Precision::full});
+  c.compare_timed([&] { return mixed.solve().solve_seconds; }, [&] { return full.solve().solve_seconds; },
+                  1.6, [&] { return mixed.text() + "; " + full.text(); });
+}
+
+void many_at_once(const Contest& c) {
+  constexpr int count = 8;
+  const SparseMatrixCSR<double>& a = problem(c.context, "rough:160");
+  Run single(a, {});
+  MultiVector<double> x(c.context, a.rows(), count);
+  MultiVector<double> b(c.context, a.rows(), count);
+  b.matrix().fill_random(1);
+  const auto together = [&] {
+    x.matrix().fill(0);
+    const std::vector<SolveResult> results = single.solver.solve(x, b);
+    for (const SolveResult& result : results) {
+      if (!result.converged()) throw Error(result.message);
+    }
+    return results[0].solve_seconds;
+  };
+  const auto one_by_one = [&] {
+    double seconds = 0;
+    for (int j = 0; j < count; ++j) {
+      single.b.copy(b.vector(j));
+      seconds += single.solve().solve_seconds;
+    }
+    return seconds;
+  };
+  c.compare_timed(together, one_by_one, 1.7, [] { return "one by one"; });
+}
+
+void refresh(const Contest& c, const std::string& name) {
+  const SparseMatrixCSR<double>& a = problem(c.context, name);
+  Run kept(a, {});
+  const auto again = [&] {
+    kept.solver.refresh(a);
+    return kept.solve().setup_seconds;
+  };
+  c.compare_timed(again, [&] { return Run(a, {}).solve().setup_seconds; }, 3, [] { return "a new set-up"; });
+}
+
+const bool entered = [] {
+  const auto add = [](const std::string& name, const std::function<void(const Contest&)>& body) {
+    enter(Backend::cuda, "solve/" + name, body);
+  };
+  add("laplace7:256", [](const Contest& c) { in_time(c, "laplace7:256", 0.6, 0.1); });
+  add("laplace7:256/refresh", [](const Contest& c) { refresh(c, "laplace7:256"); });
+  add("q1:160", [](const Contest& c) { in_time(c, "q1:160", 0.27, 0.05); });
+  add("rough:160", [](const Contest& c) { in_time(c, "rough:160", 1.5 * 0.27, 1.5 * 0.05); });
+  add("rough:160/mixed/amg", [](const Contest& c) { mixed_over_double(c, Preconditioner::multigrid); });
+  add("rough:160/mixed/jacobi", [](const Contest& c) { mixed_over_double(c, Preconditioner::jacobi); });
+  add("rough:160/eight", many_at_once);
+  add("rough:160/refresh", [](const Contest& c) { refresh(c, "rough:160"); });
+  enter(Backend::generic, "solve/rough:100/refresh", [](const Contest& c) { refresh(c, "rough:100"); });
+  return true;
+}();
+
+}  // namespace
+}  // namespace lafem::bench
