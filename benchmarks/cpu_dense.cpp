@@ -40,7 +40,7 @@ void enter_format(const std::string& format, auto gemm, auto trmm, auto trsm, do
   }
 }
 
-const bool entered = [] {
+const bool cpu_dense_entered = [] {
   enter_format<double, double>("double", cblas_dgemm, cblas_dtrmm, cblas_dtrsm, 0.95);
   enter_format<float, float>("float", cblas_sgemm, cblas_strmm, cblas_strsm, 0.95);
   enter_format<Half, float>("half", cblas_sgemm, cblas_strmm, cblas_strsm, 0.8);

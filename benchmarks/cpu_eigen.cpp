@@ -41,7 +41,7 @@ void product(const Contest& c, const std::string& name, Format values, double ta
   c.compare({ours, bytes}, "Eigen", {peer, bytes}, target);
 }
 
-const bool entered = [] {
+const bool cpu_eigen_entered = [] {
   enter(Backend::generic, "cg/q1:100", cg);
   for (const std::string name : {"rough:100", "laplace7:128", "tets:100"}) {
     const bool rough = name == "rough:100";

@@ -54,7 +54,7 @@ void block(const Contest& c, bool gram, bool against_gemm) {
   else c.compare(ours, "64 single calls", {single_calls}, 3);
 }
 
-const bool entered = [] {
+const bool cpu_fused_entered = [] {
   for_each_format([]<class T>(T, const std::string& format) {
     for (const auto& operation : fused_operations<T>()) {
       enter(Backend::generic, std::string("fused/").append(format).append("/").append(operation.name),

@@ -50,7 +50,7 @@ void against_hypre(const Contest& c, const std::string& problem) {
                   [&] { return "ours " + ours.text() + "; hypre " + peer.text(); });
 }
 
-const bool entered = [] {
+const bool cpu_hypre_entered = [] {
   for (const std::string problem : {"laplace7:128", "q1:100", "rough:100"}) {
     if (std::filesystem::exists(program()))
       enter(Backend::generic, "hypre/" + problem, [=](const Contest& c) { against_hypre(c, problem); });

@@ -48,7 +48,7 @@ void read_file(const Contest& c, const char* problem, MatrixMarketHeader::Symmet
   std::filesystem::remove(path);
 }
 
-const bool entered = [] {
+const bool cpu_read_entered = [] {
   using Symmetry = MatrixMarketHeader::Symmetry;
   enter(Backend::generic, "read/general",
         [](const Contest& c) { read_file(c, "rough:62", Symmetry::general); });

@@ -43,7 +43,7 @@ void half_axpy(const Contest& c) {
   c.compare({[&] { half_y.axpy(half_x, 0.3); }}, "our double axpy", {[&] { y.axpy(x, 0.3); }}, 3);
 }
 
-const bool entered = [] {
+const bool cpu_vectors_entered = [] {
   enter_level1("1e3", 1000);
   enter_level1("1e5", 100'000);
   enter_level1("3e7", out_of_cache);

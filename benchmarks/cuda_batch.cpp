@@ -61,7 +61,7 @@ void enter_format(const std::string& format) {
   }
 }
 
-const bool entered = [] {
+const bool cuda_batch_entered = [] {
   enter_format<float>("float");
   enter_format<double>("double");
   return true;

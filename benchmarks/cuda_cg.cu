@@ -115,7 +115,7 @@ void cg(const Contest& c, const char* name, int iterations, bool as_graph, doubl
   if (!(residual.norm2() < 0.1 * b.norm2())) throw Error("the peer's loop does not converge");
 }
 
-const bool entered = [] {
+const bool cuda_cg_entered = [] {
   enter(Backend::cuda, "cg/q1:32", [](const Contest& c) { cg(c, "q1:32", 96, false, 3); });
   enter(Backend::cuda, "cg/q1:32/graph", [](const Contest& c) { cg(c, "q1:32", 96, true, 1); });
   enter(Backend::cuda, "cg/q1:160", [](const Contest& c) { cg(c, "q1:160", 200, false, 1.15); });

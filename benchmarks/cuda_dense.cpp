@@ -144,7 +144,7 @@ void two_contexts(const Contest& c) {
             {[&] { run(second_chain_here, second_chain_here.c); }});
 }
 
-const bool entered = [] {
+const bool cuda_dense_entered = [] {
   enter_format<float, float>("s", cublasSgemm, cublasStrmm, cublasStrsm);
   enter_format<double, double>("d", cublasDgemm, cublasDtrmm, cublasDtrsm);
   enter_format<std::complex<float>, cuComplex>("c", cublasCgemm, cublasCtrmm, cublasCtrsm);

@@ -8,7 +8,7 @@
 namespace lafem::bench {
 namespace {
 
-constexpr Index large = Index{1} << 27;
+constexpr Index fused_size = Index{1} << 27;
 
 void block(const Contest& c, int n, bool gram, bool against_gemm) {
   constexpr int rows = 1 << 24;
@@ -33,7 +33,7 @@ void block(const Contest& c, int n, bool gram, bool against_gemm) {
 /// The label has the first call's time: NVRTC's if LAFEM_CACHE is an empty folder, else the disk cache's.
 template <class T>
 void user_kernel(const Contest& c) {
-  FusedOperands<T> v(c.context, large);
+  FusedOperands<T> v(c.context, fused_size);
   const auto users = [&] {
     fused::run(
         [](auto a, auto x, auto& y, auto& sum) {
@@ -51,12 +51,12 @@ void user_kernel(const Contest& c) {
             {[&] { v.y.axpy_norm2sqr(v.real, v.x, 1e-3); }}, 1 / 1.05);
 }
 
-const bool entered = [] {
+const bool cuda_fused_entered = [] {
   for_each_format([]<class T>(T, const std::string& format) {
     for (const auto& operation : fused_operations<T>()) {
       enter(Backend::cuda, std::string("fused/").append(format).append("/").append(operation.name),
             [=](const Contest& c) {
-              FusedOperands<T> v(c.context, large);
+              FusedOperands<T> v(c.context, fused_size);
               compare_with_copy(c, {[&] { operation.run(v); }, v.bytes_of(operation.run)}, 0.85);
             });
     }

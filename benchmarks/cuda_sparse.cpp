@@ -92,7 +92,7 @@ void long_row(const Contest& c) {
   c.compare({[&] { with.apply(y, x); }}, "with no full row", {[&] { without.apply(y, x); }});
 }
 
-const bool entered = [] {
+const bool cuda_sparse_entered = [] {
   const auto add = [](const std::string& name, const std::function<void(const Contest&)>& body) {
     enter(Backend::cuda, "sparse/" + name, body);
   };

@@ -111,7 +111,7 @@ void enter_format(const std::string& format, double scale_target, double axpy_no
   enter(Backend::cuda, "axpy_norm2/" + format + "/4096", [](const Contest& c) { axpy_norm<T>(c, 4096, 2); });
 }
 
-const bool entered = [] {
+const bool cuda_vectors_entered = [] {
   enter_format<Half>("half", 2.8, 2.2);
   enter_format<float>("float", 0, 0);
   enter_format<double>("double", 1.9, 1.25);

@@ -97,7 +97,7 @@ void refresh(const Contest& c, const std::string& name) {
   c.compare_timed(again, [&] { return Run(a, {}).solve().setup_seconds; }, 3, [] { return "a new set-up"; });
 }
 
-const bool entered = [] {
+const bool solvers_entered = [] {
   const auto add = [](const std::string& name, const std::function<void(const Contest&)>& body) {
     enter(Backend::cuda, "solve/" + name, body);
   };

@@ -22,6 +22,11 @@ target_include_directories(lafem PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE
                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(lafem PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB fmt::fmt lafem::openblas)
 
+target_compile_definitions(lafem PRIVATE ZLIB_CONST)
+
+# The loops take long anyway, and their inlining must not depend on their neighbours.
+lafem_compile_by_folder(lafem "/(lists|generic)/")
+
 # Calls within the library go straight to their target, which short vector operations feel.
 target_compile_options(lafem PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 target_link_options(lafem PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)

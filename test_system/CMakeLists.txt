@@ -15,6 +15,7 @@ endif()
 
 add_executable(lafem_tests ${sources})
 lafem_compile_options(lafem_tests)
+lafem_compile_by_folder(lafem_tests "^container/")
 add_dependencies(lafem_tests lafem_command)
 target_compile_options(lafem_tests PRIVATE -O1) # the time goes into software quads, which no level speeds up
 target_include_directories(lafem_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -134,8 +134,8 @@ void print(const Figures& figures, double memory) {
 
 }  // namespace
 
-int main(int argc,
-         char** argv) {  // NOLINT(bugprone-exception-escape): the caller sees that there are no figures
+// NOLINTNEXTLINE(bugprone-exception-escape): the caller sees that there are no figures
+int main(int argc, char** argv) {
   if (argc < 3) return 2;
   if (argc == 3) {
     const double idle = resident_memory("VmRSS:");

@@ -185,7 +185,9 @@ TEST_F(Solvers, AStepThatIsExactDividesNoZeros) {
 
 TEST_F(Solvers, ALimitBetweenRestartsLeavesTheLatestIterate) {
   Triplets<double> entries;
-  for (Index k = 0; k < 48 * 48; ++k) entries.push_back({k / 48, k % 48, 1 / double(k / 48 + k % 48 + 1)});
+  for (Index i = 0; i < 48; ++i) {
+    for (Index j = 0; j < 48; ++j) entries.push_back({i, j, 1 / double(i + j + 1)});
+  }
   const Matrix hilbert = matrix(48, entries);
   Vector x(context, 48);
   const SolveResult result = solve(

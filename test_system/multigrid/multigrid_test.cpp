@@ -51,9 +51,9 @@ TEST_F(Multigrid, RigidBodyModesHelpASlenderBeam) {
       if (other >= 800 || node % 4 + dy < 0 || node % 4 + dy > 3) continue;
       const std::pair<Index, Index> terms[] = {
           {2 * node, dx}, {2 * node + 1, dy}, {2 * other, -dx}, {2 * other + 1, -dy}};
-      for (Index k = 0; k < 16; ++k)
-        entries.push_back(
-            {terms[k / 4].first, terms[k % 4].first, double(terms[k / 4].second * terms[k % 4].second)});
+      for (const auto& [row, left] : terms) {
+        for (const auto& [column, right] : terms) entries.push_back({row, column, double(left * right)});
+      }
     }
   }
   const Matrix a = matrix(1600, entries);

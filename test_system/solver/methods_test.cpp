@@ -25,7 +25,7 @@ TYPED_TEST(Methods, SolveWithEveryPreconditionerAndPrecision) {
       return result.iterations;
     };
     const Index plain = iterations(none, Precision::full);
-    EXPECT_NEAR(iterations(jacobi, Precision::full), plain, plain / 4);
+    EXPECT_NEAR(iterations(jacobi, Precision::full), plain, 0.25 * plain);
     for (const Preconditioner preconditioner : {block_jacobi, chebyshev, ilu0, multigrid}) {
       EXPECT_LT(iterations(preconditioner, Precision::full), plain) << to_string(preconditioner);
       iterations(preconditioner, Precision::half);

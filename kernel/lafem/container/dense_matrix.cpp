@@ -60,8 +60,8 @@ DenseMatrix<T>::DenseMatrix(const Context& context, Index rows, Index columns, s
 template <Entry T>
 DenseMatrix<T> DenseMatrix<T>::identity(const Context& context, Index order) {
   DenseMatrix result(context, order, order);
-  arch::fill(*device_of(context), MatrixView{result.data(), 1, order, order + 1, detail::format_of<T>},
-             {detail::one});
+  arch::fill_matrix(*device_of(context), MatrixView{result.data(), 1, order, order + 1, detail::format_of<T>},
+                    {detail::one});
   return result;
 }
 
@@ -150,7 +150,7 @@ void DenseMatrix<T>::set(Index row, Index column, T value) {
 
 template <Entry T>
 void DenseMatrix<T>::fill(const Coefficient<Number<T>>& a) {
-  arch::fill(*device_of(context_), view_of(*this), detail::Scalars::factor("fill", context_, a));
+  arch::fill_matrix(*device_of(context_), view_of(*this), detail::Scalars::factor("fill", context_, a));
 }
 
 template <Entry T>
@@ -163,12 +163,12 @@ void DenseMatrix<T>::fill_random(std::uint64_t seed) {
 
 template <Entry T>
 void DenseMatrix<T>::scale(const DenseMatrix& x, const Coefficient<Number<T>>& a) {
-  Call("scale", context_).queue<arch::scale>(*this, x, a);
+  Call("scale", context_).queue<arch::scale_matrix>(*this, x, a);
 }
 
 template <Entry T>
 void DenseMatrix<T>::axpy(const DenseMatrix& x, const Coefficient<Number<T>>& a) {
-  Call("axpy", context_).queue<arch::axpy>(*this, x, a);
+  Call("axpy", context_).queue<arch::axpy_matrix>(*this, x, a);
 }
 
 template <Entry T>

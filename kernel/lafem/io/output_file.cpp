@@ -1,7 +1,6 @@
 #include <lafem/io/output_file.hpp>
 #include <lafem/util/fail.hpp>
 
-#define ZLIB_CONST
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <zlib.h>

@@ -69,7 +69,7 @@ void block_dot(const Queue& queue, const BlockDot& job) {
       if (overlap(g, MatrixView::column(vector))) fail("{}: the result overlaps a vector", name);
     }
   }
-  if (g.size() == 0 || x.size == 0) return fill(queue, g, {zero});
+  if (g.size() == 0 || x.size == 0) return fill_matrix(queue, g, {zero});
 
   const Activity activity(queue.device, name);
   if (queue.device.is_host()) generic::block_dot(job);

@@ -8,7 +8,7 @@ namespace lafem::detail::cuda {
 namespace {
 
 constexpr int shared_limit = 48 << 10;  // what a block gets without asking
-constexpr int reach = 4;                // the columns of a result that one thread sums
+constexpr int columns_each = 4;         // the columns of a result that one thread sums
 
 extern __shared__ uint4 shared_memory[];
 
@@ -36,25 +36,25 @@ __global__ void __launch_bounds__(block_threads) multiply(const BatchProduct job
   __syncthreads();
 
   // A thread takes one row, and columns that are `stride` apart so that its neighbours read other banks.
-  const unsigned stride = (job.n + reach - 1) / reach;
+  const unsigned stride = (job.n + columns_each - 1) / columns_each;
   for (unsigned item = threadIdx.x; item < count * stride * job.m; item += block_threads) {
     const unsigned row = item % unsigned(job.m);
     const unsigned column = item / unsigned(job.m) % stride;
     const unsigned which = item / unsigned(job.m) / stride;
     const S* const a = all_a + which * job.a.size;
     const S* const b = all_b + which * job.b.size;
-    T sum[reach]{};
+    T sum[columns_each]{};
 #pragma unroll 4
     for (int p = 0; p < job.k; ++p) {
       const T left = job.a.at(a, row, p);
 #pragma unroll
-      for (int j = 0; j < reach; ++j) {
+      for (int j = 0; j < columns_each; ++j) {
         if (column + j * stride < job.n) sum[j] += left * job.b.at(b, p, column + j * stride);
       }
     }
     S* const c = static_cast<S*>(job.c) + (first + which) * (job.m * job.n) + row;
 #pragma unroll
-    for (int j = 0; j < reach; ++j) {
+    for (int j = 0; j < columns_each; ++j) {
       if (column + j * stride < job.n) job.store(c[(column + j * stride) * job.m], sum[j]);
     }
   }
@@ -101,7 +101,7 @@ void batch_product(const Queue& queue, const BatchProduct& job, Format format) {
   // Enough products to occupy the threads and to have some 16 KiB in flight, in whole 16-byte runs if
   // possible.
   const Index bytes_each = factor_bytes(job, format);
-  const Index to_occupy = larger<Index>(block_threads / (job.m * divide_up(job.n, reach)), 1);
+  const Index to_occupy = larger<Index>(block_threads / (job.m * divide_up(job.n, columns_each)), 1);
   Index group = smaller(to_occupy * larger<Index>((16 << 10) / (to_occupy * bytes_each), 1),
                         (shared_limit - 16) / bytes_each);
   if (group > 8) group -= group % 8;

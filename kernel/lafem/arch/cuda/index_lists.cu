@@ -26,7 +26,7 @@ void with_workspace(Device& device, const Call& call) {
 }
 
 __device__ Index thread_number() { return Index{blockIdx.x} * block_threads + threadIdx.x; }
-unsigned blocks_for(Index threads) { return static_cast<unsigned>(divide_up(threads, block_threads)); }
+unsigned blocks_of_threads(Index threads) { return static_cast<unsigned>(divide_up(threads, block_threads)); }
 
 __global__ void count_up(OffsetSlots places, Index count) {
   if (thread_number() < count) places.set(thread_number(), thread_number());
@@ -52,8 +52,8 @@ void group_by_key(const Queue& queue, const Groups& groups, const Column* keys, 
   const Buffer sorted(queue.device, count, sizeof(Column));
   const auto sort = [&](auto* places) {
     const Buffer unsorted(queue.device, count, sizeof *places);
-    count_up<<<blocks_for(count), block_threads, 0, launch.stream()>>>({unsorted.data(), groups.places.wide},
-                                                                       count);
+    count_up<<<blocks_of_threads(count), block_threads, 0, launch.stream()>>>(
+        {unsorted.data(), groups.places.wide}, count);
     with_workspace(queue.device, [&](void* workspace, std::size_t& bytes) {
       return cub::DeviceRadixSort::SortPairs(
           workspace, bytes, reinterpret_cast<const unsigned*>(keys), sorted.as<unsigned>(),
@@ -63,7 +63,7 @@ void group_by_key(const Queue& queue, const Groups& groups, const Column* keys, 
   };
   if (count > 0 && groups.places.wide) sort(groups.places.buffer.as<std::int64_t>());
   else if (count > 0) sort(groups.places.buffer.as<std::int32_t>());
-  find_groups<<<blocks_for(extent + 1), block_threads, 0, launch.stream()>>>(
+  find_groups<<<blocks_of_threads(extent + 1), block_threads, 0, launch.stream()>>>(
       groups.offsets.slots(), sorted.as<unsigned>(), count, extent);
   launch.finish();
 }

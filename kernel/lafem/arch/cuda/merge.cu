@@ -91,7 +91,8 @@ __global__ void __launch_bounds__(block_threads)
     const Index first = threadIdx.x * (words / block_threads);
     const Index end = first + words / block_threads;
     int count = 0;
-    for (Index word = first; word < end; ++word) count += __popc(__ldcg(bitmap + word));
+    for (Index word = first; word < end; ++word)
+      count += __popc(static_cast<const volatile unsigned*>(bitmap)[word]);
     before[threadIdx.x] = count;
     __syncthreads();
     Index place = 0;

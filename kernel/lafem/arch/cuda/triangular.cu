@@ -23,7 +23,7 @@ struct Warp {
 /// Thread blocks draw their rows as they start, so that none waits for one that has not started.
 template <class Work>
 __global__ void __launch_bounds__(block_threads)
-    take_rows(const Triangle t, const Column* order, int* flags, const Work work, const int* halt) {
+    take_rows(const SparseTriangle t, const Column* order, int* flags, const Work work, const int* halt) {
   if (halt != nullptr && *halt != 0) return;
   __shared__ int ticket;
   if (threadIdx.x == 0) ticket = atomicAdd(flags + t.a.rows, 1);
@@ -48,8 +48,9 @@ __global__ void __launch_bounds__(block_threads)
 }  // namespace
 
 template <class Work>
-void sweep_triangle(const Queue& queue, const Triangle& t, const Column* order, int* flags,
-                    const Work& work) {
+void sweep_triangle(const Queue& queue, const SparseTriangle& t, [[maybe_unused]] const Column* order,
+                    int* flags,
+                    [[maybe_unused]] const Work& work) {  // clang's host pass overlooks the launch
   const CudaDevice::Launch launch(queue.device, "triangular_sweep");
   queue.device.set_bytes(flags, 0, (t.a.rows + 1) * Index{sizeof(int)});
   take_rows<<<static_cast<unsigned>(divide_up(t.a.rows, warps)), block_threads, 0, launch.stream()>>>(
@@ -57,11 +58,14 @@ void sweep_triangle(const Queue& queue, const Triangle& t, const Column* order, 
   launch.finish();
 }
 
-template void sweep_triangle(const Queue&, const Triangle&, const Column*, int*, const FindDepth&);
-template void sweep_triangle(const Queue&, const Triangle&, const Column*, int*, const EliminateRow<double>&);
-template void sweep_triangle(const Queue&, const Triangle&, const Column*, int*, const EliminateRow<Cell>&);
-template void sweep_triangle(const Queue&, const Triangle&, const Column*, int*,
+template void sweep_triangle(const Queue&, const SparseTriangle&, const Column*, int*, const FindDepth&);
+template void sweep_triangle(const Queue&, const SparseTriangle&, const Column*, int*,
+                             const EliminateRow<double>&);
+template void sweep_triangle(const Queue&, const SparseTriangle&, const Column*, int*,
+                             const EliminateRow<Cell>&);
+template void sweep_triangle(const Queue&, const SparseTriangle&, const Column*, int*,
                              const SubstituteRow<double>&);
-template void sweep_triangle(const Queue&, const Triangle&, const Column*, int*, const SubstituteRow<Cell>&);
+template void sweep_triangle(const Queue&, const SparseTriangle&, const Column*, int*,
+                             const SubstituteRow<Cell>&);
 
 }  // namespace lafem::detail::cuda

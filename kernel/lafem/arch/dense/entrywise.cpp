@@ -7,13 +7,15 @@
 
 namespace lafem::detail::arch {
 
-void fill(const Queue& queue, const MatrixView& y, const Factor& a) { run_on_matrices<Fill>(queue, a, y); }
+void fill_matrix(const Queue& queue, const MatrixView& y, const Factor& a) {
+  run_on_matrices<Fill>(queue, a, y);
+}
 
-void scale(const Queue& queue, const MatrixView& y, const MatrixView& x, const Factor& a) {
+void scale_matrix(const Queue& queue, const MatrixView& y, const MatrixView& x, const Factor& a) {
   run_on_matrices<Scale>(queue, a, x, y);
 }
 
-void axpy(const Queue& queue, const MatrixView& y, const MatrixView& x, const Factor& a) {
+void axpy_matrix(const Queue& queue, const MatrixView& y, const MatrixView& x, const Factor& a) {
   run_on_matrices<Axpy>(queue, a, x, y);
 }
 
@@ -42,8 +44,8 @@ WorkMatrix copy_of(const Queue& queue, const MatrixView& x, Format format) {
 }
 
 void rescale(const Queue& queue, const MatrixView& y, Cell beta) {
-  if (beta == zero) fill(queue, y, {zero});
-  else if (beta != one) scale(queue, y, y, {beta});
+  if (beta == zero) fill_matrix(queue, y, {zero});
+  else if (beta != one) scale_matrix(queue, y, y, {beta});
 }
 
 }  // namespace lafem::detail::arch

@@ -21,9 +21,9 @@ struct Conjugate {
   }
 };
 
-void fill(const Queue& queue, const MatrixView& y, const Factor& a);
-void scale(const Queue& queue, const MatrixView& y, const MatrixView& x, const Factor& a);
-void axpy(const Queue& queue, const MatrixView& y, const MatrixView& x, const Factor& a);
+void fill_matrix(const Queue& queue, const MatrixView& y, const Factor& a);
+void scale_matrix(const Queue& queue, const MatrixView& y, const MatrixView& x, const Factor& a);
+void axpy_matrix(const Queue& queue, const MatrixView& y, const MatrixView& x, const Factor& a);
 void conjugate(const Queue& queue, const MatrixView& y, const MatrixView& x);
 
 /// Between any formats.

@@ -119,7 +119,7 @@ struct DotStrip {
         tile<Target>(partials + (i + j * rows_of(g)) * parts, rows_of(g) * parts, left, right, fetch);
       }
     }
-    while (fetched < lines) fetch();
+    for (Index left = lines - fetched; left > 0; --left) fetch();
   }
 
  private:

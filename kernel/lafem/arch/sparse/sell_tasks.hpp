@@ -199,8 +199,10 @@ struct CompareRow {
     Index k = a.offsets[row];
     const Index end = a.offsets[row + 1];
     bool same = true;
-    sell.each_in(row,
-                 [&](Index column, Index /*place*/) { same = same && k < end && a.indices[k++] == column; });
+    sell.each_in(row, [&](Index column, Index /*place*/) {
+      same = same && k < end && a.indices[k] == column;
+      ++k;
+    });
     if (!same || k != end) differs->note(row);
   }
 };

@@ -8,7 +8,7 @@
 
 namespace lafem::detail {
 
-struct Triangle {
+struct SparseTriangle {
   CsrView a;
   const Index* diagonals;  ///< the place of each row's
   bool upper;
@@ -23,7 +23,7 @@ struct FindDepth {
   Column* depths;
 
   template <class Team>
-  LAFEM_HOST_DEVICE void operator()(const Triangle& t, Index row, const Team& team) const {
+  LAFEM_HOST_DEVICE void operator()(const SparseTriangle& t, Index row, const Team& team) const {
     if (team.rank != 0) return;
     Column depth = 0;
     for (Index k = t.begin(row); k < t.end(row); ++k) depth = larger(depth, depths[t.a.indices[k]] + 1);
@@ -37,7 +37,7 @@ struct EliminateRow {
   FirstIndex* bad_pivot;
 
   template <class Team>
-  LAFEM_HOST_DEVICE void operator()(const Triangle& t, Index row, const Team& team) const {
+  LAFEM_HOST_DEVICE void operator()(const SparseTriangle& t, Index row, const Team& team) const {
     const CsrView& a = t.a;
     const Index row_end = a.offsets[row + 1];
     const double before = magnitude(a.value<W>(t.diagonals[row]));
@@ -69,7 +69,7 @@ struct SubstituteRow {
   const double* scales;
 
   template <class Team>
-  LAFEM_HOST_DEVICE void operator()(const Triangle& t, Index row, const Team& team) const {
+  LAFEM_HOST_DEVICE void operator()(const SparseTriangle& t, Index row, const Team& team) const {
     W part{};
     for (Index k = t.begin(row) + team.rank, end = t.end(row); k < end; k += team.size)
       part += t.a.value<W>(k) * y[t.a.indices[k]];
@@ -101,13 +101,14 @@ struct FindDiagonal {
 namespace cuda {
 /// `order` has every row after those that it waits for, or is null. `flags` has room for rows + 1.
 template <class Work>
-void sweep_triangle(const Queue& queue, const Triangle& t, const Column* order, int* flags, const Work& work);
+void sweep_triangle(const Queue& queue, const SparseTriangle& t, const Column* order, int* flags,
+                    const Work& work);
 }  // namespace cuda
 
 /// Runs work on a triangle's rows: on the CPU one after the other, on a GPU as soon as each can start.
 class TriangleSweep {
  public:
-  TriangleSweep(const Context& context, const Triangle& triangle);
+  TriangleSweep(const Context& context, const SparseTriangle& triangle);
 
   template <class Work>
   void run(const Queue& queue, const Work& work) const {
@@ -131,7 +132,7 @@ class TriangleSweep {
     }
   };
 
-  Triangle t_;
+  SparseTriangle t_;
   Buffer order_;
   Array<int> flags_;
 };

@@ -33,7 +33,7 @@ class Table {
   template <class N>
   N take() {
     N number{};
-    std::memcpy(&number, take_bytes(sizeof number).data(), sizeof number);
+    take_bytes(sizeof number).copy(reinterpret_cast<char*>(&number), sizeof number);
     return number;
   }
 
