@@ -3,6 +3,8 @@ project(lafem VERSION 0.1.0 DESCRIPTION "Linear algebra for finite-element codes
 
 set(LAFEM_CUDA AUTO CACHE STRING "Build the CUDA backend: ON, OFF, or AUTO if there is a toolkit")
 set_property(CACHE LAFEM_CUDA PROPERTY STRINGS AUTO ON OFF)
+set(LAFEM_MPI AUTO CACHE STRING "Build with MPI: ON, OFF, or AUTO if there is one")
+set_property(CACHE LAFEM_MPI PROPERTY STRINGS AUTO ON OFF)
 option(LAFEM_DEBUG "Start every Context in debug mode" OFF)
 option(LAFEM_APPLICATIONS "Build the lafem command" ${PROJECT_IS_TOP_LEVEL})
 option(LAFEM_TESTS "Build the tests" OFF)
@@ -22,6 +24,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/cuda.cmake)
+include(cmake/mpi.cmake)
 include(cmake/openblas.cmake)
 include(cmake/compile_options.cmake)
 

@@ -23,6 +23,13 @@ target_include_directories(lafem PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE
 target_link_libraries(lafem PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB fmt::fmt lafem::openblas)
 
 target_compile_definitions(lafem PRIVATE ZLIB_CONST)
+if(LAFEM_HAS_MPI)
+  target_link_libraries(lafem PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
+endif()
+if(LAFEM_HAS_METIS)
+  target_include_directories(lafem SYSTEM PRIVATE ${LAFEM_METIS_INCLUDE_DIR})
+  target_link_libraries(lafem PRIVATE ${LAFEM_METIS_LIBRARY})
+endif()
 
 # The loops take long anyway, and their inlining must not depend on their neighbours.
 lafem_compile_by_folder(lafem "/(lists|generic)/")

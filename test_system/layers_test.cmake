@@ -24,7 +24,7 @@ foreach(file IN LISTS files)
 
   file(STRINGS ${ROOT}/${file} includes REGEX "^#include")
   foreach(include IN LISTS includes)
-    if(include MATCHES "<lafem/([^/]+)/")
+    if(include MATCHES "<lafem/([^/>]+)/")
       list(FIND layers ${CMAKE_MATCH_1} rank)
       if(rank GREATER own_rank)
         message(SEND_ERROR "${file} reaches above its layer: ${include}")

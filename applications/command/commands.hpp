@@ -39,7 +39,8 @@ struct InfoArguments {
   bool json = false;
 };
 
-ExitStatus run(const SolveArguments& arguments);
+/// Those that take a Comm are collective; the others run on its first rank.
+ExitStatus run(const SolveArguments& arguments, const Comm& world);
 ExitStatus run(const ConvertArguments& arguments);
 ExitStatus run(const InfoArguments& arguments);
 

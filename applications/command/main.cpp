@@ -48,14 +48,14 @@ void add_solver_options(CLI::App& app, SolverArguments& arguments) {
   app.add_flag("--json", arguments.json, "Print the result as one JSON object");
 }
 
-int parse_and_run(int argc, char** argv) {
-  CLI::App app("Linear algebra for finite-element codes, on the CPU and on CUDA.", "lafem");
-  app.set_version_flag("--version", fmt::format("lafem {}", version));
-  app.require_subcommand(0, 1);
-  app.footer("Exit status: 0 success, 1 not converged, 2 bad input or usage, 3 resource or device failure.");
+template <class Command>
+ExitStatus on_first(const Comm& world, const Command& command) {
+  ExitStatus status = success;
+  world.on_first([&] { status = command(); });
+  return world.broadcast(status);
+}
 
-  SolveArguments solve;
-  CLI::App& solve_app = *app.add_subcommand("solve", "Solve A x = b");
+void add_solve(CLI::App& solve_app, SolveArguments& solve) {
   solve_app
       .add_option("matrix", solve.matrix,
                   "A in Matrix Market, plain or gzipped, or FILE.lafem[:NAME]; - is standard input")
@@ -79,6 +79,17 @@ int parse_and_run(int argc, char** argv) {
       ->type_name("P.mtx")
       ->allow_extra_args(false);
   add_solver_options(solve_app, solve.solver);
+}
+
+int parse_and_run(int argc, char** argv, const Comm& world) {
+  CLI::App app("Linear algebra for finite-element codes, on the CPU and on CUDA.", "lafem");
+  app.set_version_flag("--version", fmt::format("lafem {}", version));
+  app.require_subcommand(0, 1);
+  app.footer("Exit status: 0 success, 1 not converged, 2 bad input or usage, 3 resource or device failure.");
+
+  SolveArguments solve;
+  CLI::App& solve_app = *app.add_subcommand("solve", "Solve A x = b");
+  add_solve(solve_app, solve);
 
   ConvertArguments convert;
   CLI::App& convert_app =
@@ -99,20 +110,15 @@ int parse_and_run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    return world.rank() == 0 ? app.exit(request) : success;
   } catch (const CLI::ParseError& error) {
     throw ArgumentError(fmt::format("{}; see lafem --help", error.what()));
   }
-  if (solve_app.parsed()) return run(solve);
-  if (convert_app.parsed()) return run(convert);
-  if (info_app.parsed()) return run(info);
-  fmt::print(stderr, "{}", app.help());
+  if (solve_app.parsed()) return run(solve, world);
+  if (convert_app.parsed()) return on_first(world, [&] { return run(convert); });
+  if (info_app.parsed()) return on_first(world, [&] { return run(info); });
+  if (world.rank() == 0) fmt::print(stderr, "{}", app.help());
   return bad_input;
-}
-
-int report(const char* message, ExitStatus status) {
-  std::fprintf(stderr, "lafem: %s\n", message);
-  return status;
 }
 
 }  // namespace
@@ -121,8 +127,15 @@ int report(const char* message, ExitStatus status) {
 int main(int argc, char** argv) {
   using namespace lafem::command;
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size then fails the write, which cleans up and says so
+  bool speaks = true;             // all ranks throw the same error, and the first reports it
+  const auto report = [&](const char* message, ExitStatus status) -> int {
+    if (speaks) std::fprintf(stderr, "lafem: %s\n", message);
+    return status;
+  };
   try {
-    const int status = parse_and_run(argc, argv);
+    const auto world = lafem::Comm::world(lafem::Backend::generic);
+    speaks = world.rank() == 0;
+    const int status = world.together([&] { return parse_and_run(argc, argv, world); });
     return std::fflush(stdout) == 0 ? status : report("cannot write to standard output", resource_failure);
   } catch (const lafem::ArgumentError& error) {
     return report(error.what(), bad_input);

@@ -32,8 +32,9 @@ Record record_of(const SystemSummary& system, const SolveOptions& options, const
           {"rows", system.rows},
           {"nonzeros", system.nonzeros},
           {"rhs", system.rhs},
-          {"backend", to_string(system.context.backend())},
-          {"device", system.context.description()},
+          {"backend", to_string(system.comm.context().backend())},
+          {"device", system.comm.context().description()},
+          {"ranks", system.comm.size()},
           {"solver", to_string(result.method)},
           {"preconditioner", to_string(result.preconditioner)},
           {"precision", to_string(result.precision)},
@@ -48,19 +49,30 @@ Record record_of(const SystemSummary& system, const SolveOptions& options, const
 
 void report(const SystemSummary& system, const SolverArguments& arguments, const SolveResult& result,
             std::FILE* stream) {
+  const MessageCounts sent = system.comm.message_counts();
+  const auto most = [&](Index own) { return static_cast<Index>(system.comm.max(double(own))); };
+  const Record counts{
+      {"messages", most(sent.messages)}, {"bytes", most(sent.bytes)}, {"allreduces", sent.allreduces}};
+  if (system.comm.rank() != 0) return;
+
   for (const std::string& note : result.notes) fmt::print(stderr, "lafem: {}\n", note);
   if (!result.converged()) fmt::print(stderr, "lafem: not converged: {}\n", in_flags(result.message));
-  if (arguments.json) return print_json(record_of(system, arguments.options, result));
+  if (arguments.json) {
+    Record record = record_of(system, arguments.options, result);
+    record["communication"] = counts;
+    return print_json(record);
+  }
   fmt::print(stream,
              "{} after {} iteration{}: relative residual {:.2e}\n"
              "{} rows, {} nonzeros; {} with preconditioner {}{}, {} precision\n"
-             "set-up {:.3g} s, solve {:.3g} s on {}\n",
+             "set-up {:.3g} s, solve {:.3g} s on {}{}\n",
              result.converged() ? "converged" : fmt::format("not converged ({})", to_string(result.status)),
              result.iterations, result.iterations == 1 ? "" : "s", result.relative_residual, system.rows,
              system.nonzeros, to_string(result.method), to_string(result.preconditioner),
              result.levels.size() > 1 ? fmt::format(" on {} levels", result.levels.size()) : "",
              to_string(result.precision), result.setup_seconds, result.solve_seconds,
-             system.context.description());
+             system.comm.size() > 1 ? fmt::format("{} ranks, the first on ", system.comm.size()) : "",
+             system.comm.context().description());
 }
 
 }  // namespace lafem::command

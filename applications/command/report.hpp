@@ -7,14 +7,14 @@
 namespace lafem::command {
 
 struct SystemSummary {
-  Context context;
+  Comm comm;
   Index rows;
   Index nonzeros;
   std::string rhs;
 };
 
 /// Prints a solve's outcome: notes and failures on standard error, and the rest as JSON or as text on
-/// `stream`.
+/// `stream`. Collective; the first rank prints.
 void report(const SystemSummary& system, const SolverArguments& arguments, const SolveResult& result,
             std::FILE* stream);
 

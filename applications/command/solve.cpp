@@ -13,9 +13,10 @@ namespace {
 /// The vectors of the system and of its solver.
 constexpr double vectors_needed = 8;
 
-/// The files of one run, with their headers read, so that all mismatches show before any long work.
+/// The files of one run, with their headers read, so that all mismatches show before any long work. Only the
+/// first rank has any.
 struct Inputs {
-  explicit Inputs(const SolveArguments& arguments) {
+  void open(const SolveArguments& arguments) {
     if (arguments.matrix) matrix.emplace(*arguments.matrix, Input::Wanted::matrix);
     if (arguments.rhs && arguments.rhs != "random") rhs.emplace(*arguments.rhs, Input::Wanted::vector);
     if (!arguments.out) return;
@@ -58,14 +59,7 @@ void check_rhs(const Inputs& inputs, Index rows) {
 }
 
 template <class T>
-SparseMatrixCSR<T> load_matrix(const Context& context, const SolveArguments& arguments, Inputs& inputs) {
-  if (!inputs.matrix) {
-    SparseMatrixCSR<double> a = make_problem(context, arguments.problem.value_or(""));
-    check_rhs(inputs, a.rows());
-    if constexpr (std::is_same_v<T, double>) return a;
-    else return a.convert<T>();
-  }
-  const Input& a = *inputs.matrix;
+SparseMatrixCSR<T> read_matrix(const Context& context, Input& a, const Inputs& inputs) {
   if (a.rows != a.columns)
     throw FileError(
         fmt::format("{}: the matrix is {} x {}; solve needs a square one", a.place, a.rows, a.columns));
@@ -76,88 +70,149 @@ SparseMatrixCSR<T> load_matrix(const Context& context, const SolveArguments& arg
         fmt::format("{}: a system of {} rows needs {:.1f} GiB of memory, and {:.1f} GiB are available",
                     a.place, a.rows, gib_needed, gib_free));
   }
-  return inputs.matrix->matrix<T>(context);
+  return a.matrix<T>(context);
 }
 
-/// A column for each right-hand side.
+/// One run. The first rank reads and writes all files, which are in the order of the rows' ids.
 template <class T>
-DenseMatrix<T> load_rhs(const SparseMatrixCSR<T>& a, const SolveArguments& arguments, Inputs& inputs) {
-  if (inputs.rhs && inputs.rhs->rows == a.rows()) return inputs.rhs->dense<T>(a.context());
-  if (inputs.rhs) return inputs.rhs->dense<T>(a.context()).transposed();
-  DenseMatrix<T> b(a.context(), a.rows(), 1, uninitialized);
-  if (arguments.rhs) {
-    b.column(0).fill_random();
-  } else {
-    fmt::print(stderr, "lafem: no --rhs given, so the right-hand side is A times ones\n");
-    b.column(0).copy(a.row_sums());
+class Run {
+ public:
+  Run(const SolveArguments& arguments, Inputs& inputs, Comm comm)
+      : arguments_(arguments), inputs_(inputs), comm_(std::move(comm)) {}
+
+  ExitStatus operator()() {
+    comm_.on_first([&] {
+      if (arguments_.coordinates) coordinates_ = load_real(*arguments_.coordinates);
+    });
+    SolveOptions options = arguments_.solver.options;
+    if (options.block_size == 0)
+      options.block_size = comm_.broadcast(static_cast<int>(coordinates_.columns()));
+    const GlobalMatrix<T> a = load_matrix(options.block_size);
+    const Partition& rows = a.row_partition();
+    DenseMatrix<T> b = load_rhs(a);
+    DenseMatrix<T> x(comm_.context(), a.rows(), b.columns());
+    if (arguments_.problem) options = with_problem_structure(comm_.context(), *arguments_.problem, options);
+    load_multigrid(options.multigrid, rows);
+
+    const SolveResult result = solve_with_progress(a, x, b, options);
+    if (arguments_.out) write_solutions(*arguments_.out, x, rows);
+    const bool out_is_taken = arguments_.out == "-" || arguments_.out == "/dev/stdout";
+    report({comm_, rows.global_size(), a.global_nonzeros(), arguments_.rhs.value_or("A times ones")},
+           arguments_.solver, result, out_is_taken ? stderr : stdout);
+    return result.converged() ? success : not_converged;
   }
-  return b;
-}
 
-DenseMatrix<double> load_real(const std::string& path) {
-  return Input(path, Input::Wanted::any).dense<double>(Context(Backend::generic));
-}
-
-template <class T>
-SolveOptions load_options(const Context& context, const SolveArguments& arguments) {
-  SolveOptions options = arguments.problem
-                             ? with_problem_structure(*arguments.problem, arguments.solver.options)
-                             : arguments.solver.options;
-  MultigridOptions& multigrid = options.multigrid;
-  if (arguments.coordinates) {
-    const DenseMatrix<double> nodes = load_real(*arguments.coordinates);
-    multigrid.near_null_space =
-        rigid_body_modes(nodes.transposed().to_vector(), static_cast<int>(nodes.columns()));
-    if (options.block_size == 0) options.block_size = static_cast<int>(nodes.columns());
+ private:
+  DenseMatrix<double> load_real(const std::string& path) const {
+    return Input(path, Input::Wanted::any).dense<double>(host_);
   }
-  if (arguments.near_null_space) {
-    const DenseMatrix<double> modes = load_real(*arguments.near_null_space);
-    for (Index j = 0; j < modes.columns(); ++j)
-      multigrid.near_null_space.push_back(modes.column(j).to_vector());
+
+  GlobalMatrix<T> load_matrix(int block_size) const {
+    if (arguments_.problem) {
+      const GlobalMatrix<double> a = make_global_problem(comm_.context(), *arguments_.problem);
+      check_rhs(inputs_, a.row_partition().global_size());
+      return a.convert<T>();
+    }
+    auto whole = SparseMatrixCSR<T>::from_triplets(host_, 0, 0, {});
+    if (inputs_.matrix)
+      whole = read_matrix<T>(comm_.size() > 1 ? host_ : comm_.context(), *inputs_.matrix, inputs_);
+    return GlobalMatrix<T>::distribute(comm_.context(), whole,
+                                       block_size > 0 && whole.rows() % block_size == 0 ? block_size : 1);
   }
-  for (const std::string& path : arguments.prolongations)
-    multigrid.prolongations.emplace_back(Input(path, Input::Wanted::matrix).matrix<T>(context));
-  return options;
-}
 
-/// Of several right-hand sides, the one that fared worst.
-template <class T>
-SolveResult solve_with_progress(const SparseMatrixCSR<T>& a, DenseMatrix<T>& x, DenseMatrix<T>& b,
-                                SolveOptions options) {
-  ProgressLine line;
-  options.progress = [&](Index iterations, double residual) { line.show(iterations, residual); };
-  MultiVector<T> unknowns(x);
-  const auto badness = [](const SolveResult& result) {
-    return std::pair(!result.converged(), result.relative_residual);
-  };
-  return std::ranges::max(solve(a, unknowns, MultiVector<T>(b), options), {}, badness);
-}
+  /// A column for each right-hand side.
+  DenseMatrix<T> load_rhs(const GlobalMatrix<T>& a) const {
+    const Partition& rows = a.row_partition();
+    DenseMatrix<T> whole(host_, 0, 1);
+    if (inputs_.rhs) whole = inputs_.rhs->template dense<T>(host_);
+    if (inputs_.rhs && whole.rows() != rows.global_size()) whole = whole.transposed();
+    DenseMatrix<T> b(comm_.context(), a.rows(), comm_.broadcast(whole.columns()), uninitialized);
+    for (Index j = 0; j < b.columns(); ++j) {
+      DenseVector<T> column = b.column(j);
+      if (arguments_.rhs == "random") rows.fill_random(column);
+      else column.copy(arguments_.rhs ? rows.scatter(whole.column(comm_.rank() == 0 ? j : 0)) : a.row_sums());
+    }
+    if (!arguments_.rhs && comm_.rank() == 0)
+      fmt::print(stderr, "lafem: no --rhs given, so the right-hand side is A times ones\n");
+    return b;
+  }
 
-template <class T>
-ExitStatus solve_in(const SolveArguments& arguments, Inputs& inputs) {
-  const Context context(arguments.solver.backend);
-  const auto a = load_matrix<T>(context, arguments, inputs);
-  auto b = load_rhs(a, arguments, inputs);
-  DenseMatrix<T> x(context, a.rows(), b.columns());
-  const SolveResult result = solve_with_progress(a, x, b, load_options<T>(context, arguments));
-  if (arguments.out && x.columns() == 1) write_vector(*arguments.out, "x", x.column(0));
-  else if (arguments.out && kind_by_name(*arguments.out) == FileKind::checkpoint)
-    write_checkpoint(*arguments.out, "x", x);
-  else if (arguments.out) write_matrix_market(*arguments.out, x);
+  void load_multigrid(MultigridOptions& multigrid, Partition rows) const {
+    std::vector<std::vector<double>> modes;
+    comm_.on_first([&] {
+      if (arguments_.coordinates)
+        modes =
+            rigid_body_modes(coordinates_.transposed().to_vector(), static_cast<int>(coordinates_.columns()));
+      const DenseMatrix<double> given = arguments_.near_null_space ? load_real(*arguments_.near_null_space)
+                                                                   : DenseMatrix<double>(host_, 0, 0);
+      for (Index j = 0; j < given.columns(); ++j) modes.push_back(given.column(j).to_vector());
+      if (const auto odd = std::ranges::find_if(
+              modes, [&](const auto& mode) { return std::ssize(mode) != rows.global_size(); });
+          odd != modes.end())
+        throw ArgumentError(
+            fmt::format("solve: the matrix has {} rows, but a near-null-space vector has {} entries",
+                        rows.global_size(), odd->size()));
+    });
+    modes.resize(comm_.broadcast(modes.size()));
+    if (arguments_.coordinates) multigrid.near_null_space.clear();
+    for (const std::vector<double>& mode : modes)
+      multigrid.near_null_space.push_back(rows.scatter(DenseVector<double>(host_, mode)).to_vector());
 
-  const bool out_is_taken = arguments.out == "-" || arguments.out == "/dev/stdout";
-  report({context, a.rows(), a.nonzeros(), arguments.rhs.value_or("A times ones")}, arguments.solver, result,
-         out_is_taken ? stderr : stdout);
-  return result.converged() ? success : not_converged;
-}
+    for (const std::string& path : arguments_.prolongations) {
+      auto whole = SparseMatrixCSR<T>::from_triplets(host_, 0, 0, {});
+      comm_.on_first([&] {
+        whole = Input(path, Input::Wanted::matrix).matrix<T>(host_);
+        if (whole.rows() != rows.global_size())
+          throw FileError(fmt::format("{}: the prolongation is {} x {}, but its finer level has {} rows",
+                                      path, whole.rows(), whole.columns(), rows.global_size()));
+      });
+      const Partition coarse = Partition::even(comm_.context(), comm_.broadcast(whole.columns()));
+      multigrid.prolongations.emplace_back(GlobalMatrix<T>::scatter(rows, coarse, whole));
+      rows = coarse;
+    }
+  }
+
+  /// Of several right-hand sides, the one that fared worst.
+  SolveResult solve_with_progress(const GlobalMatrix<T>& a, DenseMatrix<T>& x, DenseMatrix<T>& b,
+                                  SolveOptions options) const {
+    ProgressLine line;
+    if (comm_.rank() == 0)
+      options.progress = [&](Index iterations, double residual) { line.show(iterations, residual); };
+    MultiVector<T> unknowns(x);
+    const auto badness = [](const SolveResult& result) {
+      return std::pair(!result.converged(), result.relative_residual);
+    };
+    return std::ranges::max(solve(a, unknowns, MultiVector<T>(b), options), {}, badness);
+  }
+
+  void write_solutions(const std::string& path, const DenseMatrix<T>& x, const Partition& rows) const {
+    DenseMatrix<T> whole(host_, comm_.rank() == 0 ? rows.global_size() : 0, x.columns());
+    for (Index j = 0; j < x.columns(); ++j) whole.column(j).copy(rows.gather(x.column(j)));
+    comm_.on_first([&] {
+      if (whole.columns() == 1) write_vector(path, "x", whole.column(0));
+      else if (kind_by_name(path) == FileKind::checkpoint) write_checkpoint(path, "x", whole);
+      else write_matrix_market(path, whole);
+    });
+  }
+
+  const SolveArguments& arguments_;
+  Inputs& inputs_;
+  Comm comm_;
+  Context host_{Backend::generic};
+  DenseMatrix<double> coordinates_{host_, 0, 0};
+};
 
 }  // namespace
 
-ExitStatus run(const SolveArguments& arguments) {
-  check_arguments(arguments);
-  Inputs inputs(arguments);
-  return inputs.any_complex() ? solve_in<std::complex<double>>(arguments, inputs)
-                              : solve_in<double>(arguments, inputs);
+ExitStatus run(const SolveArguments& arguments, const Comm& world) {
+  Inputs inputs;
+  world.on_first([&] {
+    check_arguments(arguments);
+    inputs.open(arguments);
+  });
+  const Comm comm = world.on(arguments.solver.backend);
+  return comm.broadcast(inputs.any_complex()) ? Run<std::complex<double>>(arguments, inputs, comm)()
+                                              : Run<double>(arguments, inputs, comm)();
 }
 
 }  // namespace lafem::command

@@ -21,6 +21,9 @@
 #include <lafem/container/sparse/sparse_vector.hpp>
 #include <lafem/driver/problem.hpp>
 #include <lafem/driver/solver.hpp>
+#include <lafem/global/comm.hpp>
+#include <lafem/global/gate.hpp>
+#include <lafem/global/global_checkpoint.hpp>
 #include <lafem/io/checkpoint.hpp>
 #include <lafem/io/matrix_market.hpp>
 #include <lafem/io/vector_text.hpp>

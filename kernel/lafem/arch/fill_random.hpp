@@ -18,9 +18,11 @@ struct FillRandom {
   }
 };
 
-/// The seed picks the place in one long sequence where x starts.
+/// The seed picks the place in one long sequence where a vector starts.
+inline Index random_start(Bits64 seed) { return static_cast<Index>(random_bits(seed) >> 2); }
+
 inline void fill_random(const Queue& queue, const VectorView& x, Bits64 seed) {
-  run<FillRandom>(queue, static_cast<Index>(random_bits(seed) >> 2), x);
+  run<FillRandom>(queue, random_start(seed) + entries_before(queue, x.size), x);
 }
 
 }  // namespace lafem::detail::arch

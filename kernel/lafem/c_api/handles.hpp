@@ -5,6 +5,7 @@
 #include <lafem/container/dense_matrix.hpp>
 #include <lafem/container/sparse/sparse_matrix_csr.hpp>
 #include <lafem/driver/solver.hpp>
+#include <lafem/global/global_matrix.hpp>
 #include <lafem/util/fail.hpp>
 
 #include <memory>
@@ -35,6 +36,9 @@ struct lafem_matrix {
 };
 struct lafem_csr {
   lafem::detail::c::Arithmetic<lafem::SparseMatrixCSR> held;
+};
+struct lafem_global_csr {
+  lafem::detail::c::Arithmetic<lafem::GlobalMatrix> held;
 };
 struct lafem_options {
   lafem::SolveOptions held;

@@ -18,6 +18,7 @@ typedef struct lafem_context lafem_context;
 typedef struct lafem_vector lafem_vector;
 typedef struct lafem_matrix lafem_matrix;
 typedef struct lafem_csr lafem_csr;
+typedef struct lafem_global_csr lafem_global_csr;
 typedef struct lafem_options lafem_options;
 typedef struct lafem_solver lafem_solver;
 
@@ -158,8 +159,8 @@ int lafem_options_set_progress(lafem_options* options, lafem_progress function, 
 
 /* For multigrid, from arrays on the host. Coordinates give the block size and the rigid-body modes. Levels
  * are added from the finest on; `restriction` may be null. */
-int lafem_options_set_coordinates(lafem_options* options, const double* coordinates, int64_t nodes,
-                                  int dimensions);
+int lafem_options_set_coordinates(lafem_options* options, const lafem_context* context,
+                                  const double* coordinates, int64_t nodes, int dimensions);
 int lafem_options_add_near_null_vector(lafem_options* options, const double* entries, int64_t size);
 int lafem_options_add_level(lafem_options* options, const lafem_csr* prolongation,
                             const lafem_csr* restriction);
@@ -197,6 +198,21 @@ int lafem_solve(const lafem_csr* a, lafem_vector* x, const lafem_vector* b, cons
 /* For the columns of X and B. Each output has room for one number for each, or is null. */
 int lafem_solver_solve_many(lafem_solver* solver, lafem_matrix* x, const lafem_matrix* b, int64_t* iterations,
                             double* relative_residuals);
+
+/* MPI. The communicator is a Fortran handle, which MPI_Comm_c2f gives. Vectors in such a context hold a
+ * rank's own entries, and their reductions and all of these calls are collective. A square matrix is given by
+ * each rank's own rows, which count through the ranks in order, with global column indices. */
+int lafem_context_create_mpi(lafem_context** context, int fortran_communicator, int backend);
+int lafem_context_ranks(int* rank, int* count, const lafem_context* context);
+int lafem_global_csr_create(lafem_global_csr** a, const lafem_context* context, int format, int64_t own_rows,
+                            const int64_t* row_offsets, const int64_t* column_indices, const void* values,
+                            int base);
+void lafem_global_csr_destroy(lafem_global_csr* a);
+int lafem_global_csr_apply(lafem_vector* y, const lafem_global_csr* a, const lafem_vector* x,
+                           lafem_number alpha, lafem_number beta);
+int lafem_solver_create_global(lafem_solver** solver, const lafem_global_csr* a,
+                               const lafem_options* options);
+int lafem_solver_refresh_global(lafem_solver* solver, const lafem_global_csr* a);
 
 /* Of this thread's latest solve, until its next: the status with what was used, and the relative residuals.
  */

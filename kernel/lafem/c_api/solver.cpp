@@ -50,6 +50,27 @@ SolveOptions options_for(const lafem_options* options) {
   return options != nullptr ? options->held : SolveOptions{};
 }
 
+template <class Handle>
+int create_solver(lafem_solver** solver, const Handle* a, const lafem_options* options) {
+  return create(solver, [&] {
+    return std::visit(
+        [&](const auto& matrix) {
+          return decltype(lafem_solver::held)(Solver(matrix, options_for(options)));
+        },
+        held(a));
+  });
+}
+
+template <template <class> class Matrix, class Handle>
+int refresh(lafem_solver* solver, const Handle* a) {
+  return with(solver, [&]<class T>(auto& self, T) {
+    const auto* matrix = std::get_if<Matrix<T>>(&held(a));
+    if (matrix == nullptr)
+      detail::fail("refresh: the solver is for a matrix of {}", detail::name_of(detail::format_of<T>));
+    self.refresh(*matrix);
+  });
+}
+
 }  // namespace
 
 int lafem_options_create(lafem_options** options) {
@@ -78,11 +99,12 @@ int lafem_options_set_progress(lafem_options* options, lafem_progress function, 
   });
 }
 
-int lafem_options_set_coordinates(lafem_options* options, const double* coordinates, int64_t nodes,
-                                  int dimensions) {
+int lafem_options_set_coordinates(lafem_options* options, const lafem_context* context,
+                                  const double* coordinates, int64_t nodes, int dimensions) {
   return guarded([&] {
     held(options).multigrid.near_null_space = rigid_body_modes(
-        span_of(coordinates, detail::entry_count("coordinates", nodes, dimensions)), dimensions);
+        held(context), span_of(coordinates, detail::entry_count("coordinates", nodes, dimensions)),
+        dimensions);
     held(options).block_size = dimensions;
   });
 }
@@ -178,24 +200,22 @@ const double* lafem_last_history(int64_t* count) {
 }
 
 int lafem_solver_create(lafem_solver** solver, const lafem_csr* a, const lafem_options* options) {
-  return create(solver, [&] {
-    return std::visit(
-        [&](const auto& matrix) {
-          return decltype(lafem_solver::held)(Solver(matrix, options_for(options)));
-        },
-        held(a));
-  });
+  return create_solver(solver, a, options);
+}
+
+int lafem_solver_create_global(lafem_solver** solver, const lafem_global_csr* a,
+                               const lafem_options* options) {
+  return create_solver(solver, a, options);
 }
 
 void lafem_solver_destroy(lafem_solver* solver) { delete solver; }
 
 int lafem_solver_refresh(lafem_solver* solver, const lafem_csr* a) {
-  return with(solver, [&]<class T>(auto& self, T) {
-    const auto* matrix = std::get_if<SparseMatrixCSR<T>>(&held(a));
-    if (matrix == nullptr)
-      detail::fail("refresh: the solver is for a matrix of {}", detail::name_of(detail::format_of<T>));
-    self.refresh(*matrix);
-  });
+  return refresh<SparseMatrixCSR>(solver, a);
+}
+
+int lafem_solver_refresh_global(lafem_solver* solver, const lafem_global_csr* a) {
+  return refresh<GlobalMatrix>(solver, a);
 }
 
 int lafem_solver_solve(lafem_solver* solver, lafem_vector* x, const lafem_vector* b, int64_t* iterations,

@@ -18,7 +18,7 @@ class Call {
 
   template <auto operation, class... Operand>
   [[gnu::flatten]] void queue(const Operand&... operand) const {
-    operation(*device_of(context_), untyped(operand)...);
+    operation(context_, untyped(operand)...);
   }
 
   /// For an operation whose first operand is its result.
@@ -56,7 +56,7 @@ class Call {
 template <class Functor, class... Operand>
 void run_in(const Context& context, const Operand&... operand) {
   const Call call(Functor::about.name, context);
-  run<Functor>(*device_of(context), call.untyped(operand)...);
+  run<Functor>(context, call.untyped(operand)...);
 }
 
 /// The same with its last operands, which are results, left out. Waits for them.

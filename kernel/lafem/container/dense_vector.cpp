@@ -16,6 +16,7 @@
 #include <lafem/arch/three_term.hpp>
 #include <lafem/container/call.hpp>
 #include <lafem/container/containers.hpp>
+#include <lafem/runtime/collective.hpp>
 #include <lafem/util/fail.hpp>
 
 namespace lafem {
@@ -139,7 +140,7 @@ void DenseVector<T>::fill(const Coefficient<Number<T>>& a) {
 
 template <VectorEntry T>
 void DenseVector<T>::fill_random(std::uint64_t seed) {
-  arch::fill_random(*detail::device_of(context_), view_of(*this), seed);
+  arch::fill_random(context_, view_of(*this), seed);
 }
 
 template <VectorEntry T>
@@ -367,8 +368,8 @@ Extremum DenseVector<T>::max() const
 
 template <VectorEntry T>
 Extremum DenseVector<T>::max_abs() const {
-  if (size_ == 0) return {0, -1};
-  return extremum(Call("max_abs", context_).wait<arch::max_abs>(*this));
+  const Extremum peak = extremum(Call("max_abs", context_).wait<arch::max_abs>(*this));
+  return peak.value == 0 && detail::total(context_, size_) == 0 ? Extremum{0, -1} : peak;
 }
 
 template class DenseVector<Fixed16>;

@@ -28,6 +28,9 @@ class FilterStep {
   virtual bool constrains_matrices() const { return false; }
   virtual void constrain(const CsrView& /*a*/) const {}
 
+  /// Whether all that it does is to fix some unknowns, whose couplings `constrain` cuts.
+  virtual bool fixes_unknowns() const { return false; }
+
   const Context context;
   const Index size;
 };

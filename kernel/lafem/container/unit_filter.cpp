@@ -51,6 +51,7 @@ class UnitStep final : public FilterStep {
     });
   }
 
+  bool fixes_unknowns() const override { return true; }
   bool constrains_matrices() const override { return true; }
   void constrain(const CsrView& a) const override {
     with_type(WideTypes{}, a.format,

@@ -42,11 +42,11 @@ void block_dot(const AnyMatrix& g, const VectorList& x, const VectorList& y, boo
     return bytes_of(format) + (format == compute_format(format) ? 1 : 0);
   };
   if (width(x.format) <= width(y.format))
-    return arch::block_dot(device, {g.view, block_of(x), block_of(y), hermitian});
+    return arch::block_dot(x.context, {g.view, block_of(x), block_of(y), hermitian});
 
   // Only the narrower on the left is built, and X^H Y = (Y^H X)^H.
   const WorkMatrix turned(device, g.view.columns, g.view.rows, g.view.format);
-  arch::block_dot(device, {turned, block_of(y), block_of(x), hermitian});
+  arch::block_dot(x.context, {turned, block_of(y), block_of(x), hermitian});
   arch::apply_op(device, g.view, {turned, Op::conjugate_transpose});
 }
 

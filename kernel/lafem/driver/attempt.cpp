@@ -64,6 +64,25 @@ WorkVector magnitudes_of(const Context& context, const VectorView& entries) {
   return sizes;
 }
 
+/// A preconditioner that each rank makes alone. If one cannot, all throw its Unusable.
+Inverse on_own_block(const System& system, const std::function<Inverse()>& make) {
+  Inverse m;
+  Unusable fault{SolveStatus::converged, 0, ""};
+  try {
+    m = make();
+  } catch (const Unusable& own) {
+    fault = own;
+  }
+  const std::vector<SolveStatus> all = all_gather(system.context, fault.status);
+  const auto first =
+      std::ranges::find_if(all, [](SolveStatus status) { return status != SolveStatus::converged; });
+  if (first == all.end()) return m;
+  const auto rank = static_cast<int>(first - all.begin());
+  broadcast_all(system.context, fault.fault, rank);
+  throw Unusable{*first, system.id_of(broadcast(system.context, system.rows.first() + fault.row, rank)),
+                 fault.fault};
+}
+
 Format basis_format(Precision basis, Format vectors) {
   if (basis == Precision::mixed || basis == Precision::full) return vectors;
   if (basis == Precision::fixed16 && is_complex_format(vectors)) return Format::complex_fixed16;
@@ -101,14 +120,19 @@ Inverse Attempt::preconditioner(std::optional<Hierarchy>& hierarchy) const {
     return as_inverse(widened(Containers::body(*options_.user_preconditioner)), system_.wide);
 
   SurveyedMatrix& a = *system_.working;
+  const CsrStorage& own = a.matrix.csr();
   if (kind == Preconditioner::block_jacobi)
-    return make_block_jacobi(a.matrix.csr(), system_.block_size, precision_);
-  if (kind == Preconditioner::ilu0) return make_ilu0(a.matrix.csr());
-  if (kind == Preconditioner::ilu)
-    return make_threshold_ilu(a.matrix.csr(), plan_.drop_tolerance, plan_.fill);
+    return on_own_block(system_, [&] { return make_block_jacobi(own, system_.block_size, precision_); });
+  if (kind == Preconditioner::ilu0) return on_own_block(system_, [&] { return make_ilu0(own); });
+  if (kind == Preconditioner::ilu) {
+    const CsrStorage part = plan_.gathers ? whole_on_first(a.matrix.split()) : own;
+    const Inverse m =
+        on_own_block(system_, [&] { return make_threshold_ilu(part, plan_.drop_tolerance, plan_.fill); });
+    return plan_.gathers ? gathering(a.matrix.split(), m) : m;
+  }
 
   if (a.survey.zero_diagonal.found())
-    throw Unusable{SolveStatus::zero_diagonal, a.survey.zero_diagonal.value,
+    throw Unusable{SolveStatus::zero_diagonal, system_.id_of(a.survey.zero_diagonal.value),
                    "has a zero diagonal, which Jacobi cannot invert"};
   if (kind == Preconditioner::jacobi)
     return make_jacobi(system_.context,
@@ -172,7 +196,8 @@ Attempt::Outcome Attempt::converge(Iterate& it, Index patience, bool keeps_lates
   const auto watch = [&](double squares) {
     result.history.push_back(std::sqrt(squares) * (unit / it.reference));
     ++result.iterations;
-    if (options_.progress) options_.progress(result.iterations, result.history.back());
+    if (options_.progress)
+      call_user(context, [&] { options_.progress(result.iterations, result.history.back()); });
   };
 
   for (bool resume = false; result.iterations < options_.max_iterations;) {

@@ -74,7 +74,8 @@ class Block {
         ++results_[j].iterations;
         worst = std::max(worst, results_[j].history.emplace_back(std::sqrt(squares[j]) * to_relative_[j]));
       }
-      if (options_.progress) options_.progress(results_[0].iterations, worst);
+      if (options_.progress)
+        call_user(system_.context, [&] { options_.progress(results_[0].iterations, worst); });
       if (worst <= std::max({0.95 * options_.tolerance, fall_ * start, 0x1p-52 * start})) return worst;
       if (worst < least) least = worst, waited = 0;
     }
@@ -126,7 +127,7 @@ void solve_in_blocks(const System& system, const SolveOptions& options, Attempt&
       arch::copy(system.context, x[first + j], place.iterate.x);
     }
     if (!usable) continue;
-    block.run();
+    iterating(system.context, [&] { block.run(); });
     for (int j = 0; j < count; ++j) block.correct(j, x[first + j], room[0]);
   }
 }

@@ -60,7 +60,8 @@ bool has_bad_rows(const System& system) {
 bool blame_input(const System& system, const VectorView& x, const VectorView& b, SolveResult& result) {
   const auto blame = [&](Index row, const char* place) {
     if (row >= 0)
-      blame_row(result, SolveStatus::not_finite, row, fmt::format("of {} holds NaN or Inf", place));
+      blame_row(result, SolveStatus::not_finite, system.id_of(row),
+                fmt::format("of {} holds NaN or Inf", place));
     return row >= 0;
   };
   const arch::RowSurvey survey = system.working ? system.working->survey : arch::RowSurvey{};
@@ -75,14 +76,15 @@ bool blame_input(const System& system, const VectorView& x, const VectorView& b,
     return true;
   }
   if (survey.empty.found())
-    blame_row(result, SolveStatus::singular, survey.empty.value, "is empty, so the matrix is singular");
+    blame_row(result, SolveStatus::singular, system.id_of(survey.empty.value),
+              "is empty, so the matrix is singular");
   return survey.empty.found();
 }
 
 bool is_inconsistent(const System& system, const Iterate& iterate, double tolerance) {
   if (!system.working || !system.hermitian || system.working->survey.signed_over_sum.value() > system.noise())
     return false;
-  return magnitude(sum_of(system.context, iterate.r)) / std::sqrt(double(system.size)) >
+  return magnitude(sum_of(system.context, iterate.r)) / std::sqrt(double(system.rows.total())) >
          tolerance * iterate.reference;
 }
 

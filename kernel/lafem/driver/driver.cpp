@@ -69,7 +69,7 @@ void Driver::refresh(const std::shared_ptr<const Operator>& a) {
 void Driver::set_up(std::vector<std::string>& notes) {
   const ProfileRange range(*device_of(context()), "solver set-up");
   attempt_.reset();
-  for (; system_.size > 0 && !has_bad_rows(system_); choice_ = {choice_.plan + 1}) {
+  for (; system_.rows.total() > 0 && !has_bad_rows(system_); choice_ = {choice_.plan + 1}) {
     const Plan& plan = plans_[choice_.plan];
     if (choice_.precision == Precision::mixed)
       choice_.precision = first_precision(system_, options_, plan, notes);
@@ -147,10 +147,12 @@ void Driver::converge(Iterate& iterate, SolveResult& result) {
   while (attempt_) {
     const bool is_last = choice_.plan + 1 == plans_.size() && !hierarchy_is_stale_;
     const bool may_wait = is_last && !hopeless && !attempt_->is_narrow();
-    const Index patience =
-        may_wait ? (system_.hermitian ? larger<Index>(2000, 2 * system_.size) : 1000) : short_patience;
-    const Attempt::Outcome outcome =
-        attempt_->converge(iterate, patience, plans_.size() == 1 && !attempt_->is_narrow(), result);
+    const Index patience = may_wait
+                               ? (system_.hermitian ? larger<Index>(2000, 2 * system_.rows.total()) : 1000)
+                               : short_patience;
+    const Attempt::Outcome outcome = iterating(context(), [&, &attempt = *attempt_] {
+      return attempt.converge(iterate, patience, plans_.size() == 1 && !attempt.is_narrow(), result);
+    });
     result.relative_residual = iterate.residual_norm / iterate.reference;
     if (outcome.end == End::converged) return;
     const Timer timer;

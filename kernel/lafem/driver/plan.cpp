@@ -76,7 +76,10 @@ std::vector<Plan> plans_for(const System& system, const SolveOptions& options) {
 
   std::vector<Plan> plans;
   if (fixed == automatic) {
-    plans = free_plans(facts, options, system.size);
+    plans = free_plans(facts, options, system.rows.total());
+    for (Plan& plan : plans)
+      plan.gathers =
+          plan.preconditioner == ilu && system.rows.total() <= few_rows && rank_count(system.context) > 1;
   } else {
     for (const Method method : methods_for(facts, fixed))
       plans.push_back({method, fixed, options.drop_tolerance, options.fill});
@@ -106,8 +109,8 @@ Precision first_precision(const System& system, const SolveOptions& options, con
                                           : wanted;
 
   // A small matrix stays in the cache, and these preconditioners work in double anyway.
-  if (system.working->matrix.csr().nonzeros < 1 << 16 || plan.preconditioner == ilu0 ||
-      plan.preconditioner == ilu || plan.preconditioner == user)
+  if (system.working->nonzeros < 1 << 16 || plan.preconditioner == ilu0 || plan.preconditioner == ilu ||
+      plan.preconditioner == user)
     return Precision::full;
   return Facts(system).diffusive && system.block_size == 1 ? Precision::half : Precision::single;
 }

@@ -10,6 +10,7 @@ struct Plan {
   Preconditioner preconditioner;
   double drop_tolerance = 0;
   double fill = 0;
+  bool gathers = false;  ///< the ranks' rows, where the blocks that they own might be singular
 
   friend bool operator==(const Plan&, const Plan&) = default;
 

@@ -1,6 +1,9 @@
+#include <lafem/container/containers.hpp>
 #include <lafem/container/sparse/csr_builder.hpp>
+#include <lafem/driver/boxes.hpp>
 #include <lafem/driver/cube_cell.hpp>
 #include <lafem/driver/problem.hpp>
+#include <lafem/global/split_operator.hpp>
 #include <lafem/util/fail.hpp>
 #include <lafem/util/host_memory.hpp>
 #include <lafem/util/shuffle.hpp>
@@ -16,7 +19,7 @@ namespace detail {
 namespace {
 
 /// Nodes are numbered 0 ... N + 1 along each axis, and lie one unit apart; 1 ... N are interior.
-using Node = std::array<Index, 3>;
+using Node = Boxes::Node;
 
 /// From a node to a neighbour: -1, 0 or 1 along each axis.
 using Step = std::array<Index, 3>;
@@ -76,10 +79,16 @@ constexpr std::array<Kind, 7> kinds{{
     {"elasticity", [](const Step&) { return true; }, {}, nullptr, false, elastic, 3},
 }};
 
-/// Builds the matrix one layer of nodes at a time, from the layers of cells below and above it.
+/// Builds a rank's rows one layer of nodes at a time, from the layers of cells below and above it.
 class Generator {
  public:
-  Generator(const Kind& kind, Index n) : kind_(kind), n_(n), shuffle_(n * n * n) {
+  Generator(const Kind& kind, Index n, const Context& context)
+      : kind_(kind),
+        n_(n),
+        context_(context),
+        shuffle_(n * n * n),
+        boxes_(n, rank_count(context)),
+        box_(boxes_[own_rank(context)]) {
     for (Index i = 0; i < 27; ++i) {
       const Step step{i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};
       if (kind.couples(step)) steps_.push_back(step);
@@ -88,47 +97,71 @@ class Generator {
 
   /// An upper bound on the host memory that build() takes.
   double bytes() const {
-    return std::pow(double(n_), 3) * kind_.unknowns * (12 * double(steps_.size()) * kind_.unknowns + 12);
+    return double(box_.size()) * kind_.unknowns * (12 * double(steps_.size()) * kind_.unknowns + 12);
   }
 
-  SparseMatrixCSR<double> build(const Context& context) {
+  /// The ids are the rows that one process has.
+  Partition partition() const {
     const int side = kind_.unknowns;
-    const Index rows = n_ * n_ * n_ * side;
+    if (is_whole()) return {context_, box_.size() * side};
+    std::vector<Index> ids(box_.size() * side);
+    for (Index i = 0; i < std::ssize(ids); ++i) ids[i] = serial_row(box_.node(i / side)) * side + i % side;
+    return Partition::with_ids(context_, ids);
+  }
+
+  SplitCsr build() {
+    const int side = kind_.unknowns;
+    const Index rows = box_.size() * side;
+    const Index end = box_.low[2] + box_.sides[2];
     CsrBuilder<double> builder(rows, rows);
-    for (Index z = 1; z <= n_; ++z) {
+    for (Index z = box_.low[2]; z < end; ++z) {
       each_node(z, [&](const Node& node) {
         const Index neighbours =
-            std::ranges::count_if(steps_, [&](const Step& step) { return is_interior(node + step); });
+            std::ranges::count_if(steps_, [&](const Step& step) { return box_.holds(node + step); });
         std::fill_n(builder.offsets() + row(node) * side + 1, side, neighbours * side);
       });
     }
     for (Index i = 0; i < rows; ++i) builder.offsets()[i + 1] += builder.offsets()[i];
     builder.allocate();
 
-    integrate_cells(0);
-    for (Index z = 1; z <= n_; ++z) {
+    Parcels<GlobalEntry> outside(box_.sides[1] + 1);  // for each line of a layer
+    integrate_cells(box_.low[2] - 1);
+    for (Index z = box_.low[2]; z < end; ++z) {
       integrate_cells(z);
-      each_node(z, [&](const Node& node) {
-        Index k = builder.offsets()[row(node) * side];
-        for (int r = 0; r < side; ++r) {
-          for (const Step& step : steps_) {
-            for (int c = 0; c < side && is_interior(node + step); ++c) {
-              builder.indices()[k] = static_cast<Column>(row(node + step) * side + c);
-              builder.values()[k++] = entry(node, step, r, c);
-            }
-          }
-        }
-      });
+      each_node(z, [&](const Node& node) { write_rows(node, builder, outside[node[1] - box_.low[1]]); });
     }
-    return std::move(builder).finish(context);
+    const Ranges ranges(context_, rows);
+    return SplitCsr::assemble(context_, Containers::storage(std::move(builder).finish(context_.local())),
+                              {ranges}, {ranges}, joined(std::move(outside)));
   }
 
  private:
+  bool is_whole() const { return ranks_of(context_) == nullptr; }
+
   template <class Visit>
   void each_node(Index z, const Visit& visit) const {
-    parallel_for(n_, Schedule::even, [&](Index y) {
-      for (Index x = 1; x <= n_; ++x) visit(Node{x, y + 1, z});
+    parallel_for(box_.sides[1], Schedule::even, [&](Index y) {
+      for (Index x = 0; x < box_.sides[0]; ++x) visit(Node{box_.low[0] + x, box_.low[1] + y, z});
     });
+  }
+
+  void write_rows(const Node& node, CsrBuilder<double>& builder, GlobalEntries& outside) const {
+    const int side = kind_.unknowns;
+    Index k = builder.offsets()[row(node) * side];
+    for (int r = 0; r < side; ++r) {
+      for (const Step& step : steps_) {
+        for (int c = 0; c < side && is_interior(node + step); ++c) {
+          if (box_.holds(node + step)) {
+            builder.indices()[k] = static_cast<Column>(row(node + step) * side + c);
+            builder.values()[k++] = entry(node, step, r, c);
+          } else {
+            outside.push_back({boxes_.global(node) * side + r,
+                               boxes_.global(node + step) * side + c,
+                               {entry(node, step, r, c), 0}});
+          }
+        }
+      }
+    }
   }
 
   bool is_interior(const Node& node) const {
@@ -138,12 +171,16 @@ class Generator {
   Index lexicographic(const Node& node) const {
     return node[0] - 1 + n_ * (node[1] - 1 + n_ * (node[2] - 1));
   }
-  Index row(const Node& node) const {
+  Index serial_row(const Node& node) const {
     return kind_.shuffled ? shuffle_(lexicographic(node)) : lexicographic(node);
   }
+  Index row(const Node& node) const { return is_whole() ? serial_row(node) : box_.place(node); }
 
   /// A cell goes by its lowest node. Two layers are kept.
-  Index place(const Node& cell) const { return cell[0] + (n_ + 1) * (cell[1] + (n_ + 1) * (cell[2] % 2)); }
+  Index place(const Node& cell) const {
+    return cell[0] - box_.low[0] + 1 +
+           (box_.sides[0] + 1) * (cell[1] - box_.low[1] + 1 + (box_.sides[1] + 1) * (cell[2] % 2));
+  }
 
   Corners corners(const Node& cell) const {
     Corners points{};
@@ -168,10 +205,10 @@ class Generator {
 
   void integrate_cells(Index z) {
     if (kind_.cell_matrix == nullptr) return;
-    cells_.resize(2 * (n_ + 1) * (n_ + 1));
-    parallel_for(n_ + 1, Schedule::even, [&](Index y) {
-      for (Index x = 0; x <= n_; ++x) {
-        const Node cell{x, y, z};
+    cells_.resize(2 * (box_.sides[0] + 1) * (box_.sides[1] + 1));
+    parallel_for(box_.sides[1] + 1, Schedule::even, [&](Index y) {
+      for (Index x = 0; x <= box_.sides[0]; ++x) {
+        const Node cell{box_.low[0] + x - 1, box_.low[1] + y - 1, z};
         CellMatrix& matrix = cells_[place(cell)] = kind_.cell_matrix(corners(cell));
         const double factor = integer_scale * coefficient(cell);
         for (auto& matrix_row : matrix) {
@@ -200,19 +237,23 @@ class Generator {
 
   const Kind& kind_;
   Index n_;
+  Context context_;
   Shuffle shuffle_;
+  Boxes boxes_;
+  Boxes::Box box_;
   std::vector<Step> steps_;
   std::vector<CellMatrix> cells_;
 };
 
-std::pair<const Kind*, Index> parse(std::string_view name_and_size) {
+std::pair<const Kind*, Index> parse(std::string_view name_and_size, const Context& context) {
   const std::string_view name = name_and_size.substr(0, name_and_size.find(':'));
   const auto* kind = std::ranges::find(kinds, name, &Kind::name);
   if (kind == kinds.end())
     fail("there is no problem '{}'; there are laplace7, q1, rough, tets, aniso, jumps and elasticity", name);
 
   const std::string_view digits = name_and_size.substr(std::min(name.size() + 1, name_and_size.size()));
-  const Index largest_size = kind->unknowns == 1 ? 1290 : 894;  // whose unknowns fit a column index
+  const auto largest_size =
+      static_cast<Index>(std::cbrt(double(max_columns) * rank_count(context) / kind->unknowns));
   Index n = 0;
   if (std::from_chars(digits.data(), digits.data() + digits.size(), n).ptr != digits.data() + digits.size() ||
       n < 1 || n > largest_size) {
@@ -225,28 +266,47 @@ std::pair<const Kind*, Index> parse(std::string_view name_and_size) {
 }  // namespace
 }  // namespace detail
 
-SolveOptions with_problem_structure(std::string_view name_and_size, SolveOptions options) {
-  const auto [kind, n] = detail::parse(name_and_size);
+SolveOptions with_problem_structure(const Context& context, std::string_view name_and_size,
+                                    SolveOptions options) {
+  const auto [kind, n] = detail::parse(name_and_size, context);
   if (kind->unknowns == 1) return options;
+  const detail::Boxes::Box box = detail::Boxes(n, detail::rank_count(context))[detail::own_rank(context)];
   std::vector<double> coordinates;
-  for (Index node = 0; node < n * n * n; ++node) {
-    for (const Index along : {node % n, node / n % n, node / (n * n)}) coordinates.push_back(double(along));
+  for (Index node = 0; node < box.size(); ++node) {
+    for (const Index along : box.node(node)) coordinates.push_back(double(along));
   }
   options.block_size = options.block_size > 0 ? options.block_size : kind->unknowns;
-  options.multigrid.near_null_space = rigid_body_modes(coordinates, 3);
+  options.multigrid.near_null_space = rigid_body_modes(context, coordinates, 3);
   return options;
+}
+
+SolveOptions with_problem_structure(std::string_view name_and_size, SolveOptions options) {
+  return with_problem_structure(Context(Backend::generic), name_and_size, std::move(options));
+}
+
+GlobalMatrix<double> make_global_problem(const Context& context, std::string_view name_and_size) {
+  using namespace detail;
+  return together(context, [&] {
+    const auto [kind, n] = parse(name_and_size, context);
+    Generator generator(*kind, n, context);
+    const Index available =
+        std::min(available_host_memory() / ranks_on_node(context), context.available_memory());
+    if (generator.bytes() > double(available)) {
+      fail<ResourceError>("out of memory: the problem {} needs {}{}, and {} are available", name_and_size,
+                          byte_text(generator.bytes()), rank_count(context) > 1 ? " for each rank" : "",
+                          byte_text(double(available)));
+    }
+    const Partition rows = generator.partition();
+    return Partitions::matrix<GlobalMatrix<double>>(generator.build(), rows, 1);
+  });
 }
 
 SparseMatrixCSR<double> make_problem(const Context& context, std::string_view name_and_size) {
   using namespace detail;
-  const auto [kind, n] = parse(name_and_size);
-  Generator generator(*kind, n);
-  const Index available = std::min(available_host_memory(), context.available_memory());
-  if (generator.bytes() > double(available)) {
-    fail<ResourceError>("out of memory: the problem {} needs {}, and {} are available", name_and_size,
-                        byte_text(generator.bytes()), byte_text(double(available)));
-  }
-  return generator.build(context);
+  if (rank_count(context) > 1)
+    fail("make_problem: the Context spans several ranks, which takes make_global_problem");
+  return Containers::csr<double>(
+      static_cast<const SplitOperator&>(body_of(make_global_problem(context, name_and_size))).matrix.own);
 }
 
 }  // namespace lafem

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <lafem/container/sparse/sparse_matrix_csr.hpp>
+#include <lafem/global/global_matrix.hpp>
 #include <lafem/solver/options.hpp>
 
 #include <string_view>
@@ -19,7 +19,12 @@ namespace lafem {
 ///   elasticity  trilinear elements with three unknowns at each node, and a Poisson's ratio of 0.3
 SparseMatrixCSR<double> make_problem(const Context& context, std::string_view name_and_size);
 
+/// The same across a Comm's ranks, each of which builds a box of the cube. The ids are make_problem's rows.
+GlobalMatrix<double> make_global_problem(const Context& context, std::string_view name_and_size);
+
 /// The options, with the problem's block size and rigid-body modes if it has any.
 SolveOptions with_problem_structure(std::string_view name_and_size, SolveOptions options = {});
+SolveOptions with_problem_structure(const Context& context, std::string_view name_and_size,
+                                    SolveOptions options = {});
 
 }  // namespace lafem

@@ -9,7 +9,9 @@ using detail::ArithmeticEntry;
 
 template <ArithmeticEntry T>
 Solver<T>::Solver(const LinearOperator<T>& a, const SolveOptions& options)
-    : driver_(std::make_unique<detail::Driver>(detail::Containers::body(a), options)) {}
+    : driver_(detail::together(a.context(), [&] {
+        return std::make_unique<detail::Driver>(detail::Containers::body(a), options);
+      })) {}
 
 template <ArithmeticEntry T>
 Solver<T>::Solver(Solver&& other) noexcept = default;
@@ -22,19 +24,23 @@ Solver<T>::~Solver() = default;
 
 template <ArithmeticEntry T>
 SolveResult Solver<T>::solve(DenseVector<T>& x, const DenseVector<T>& b) {
-  detail::common_device("solve", driver().context(), x.context(), b.context());
-  return driver().solve(detail::view_of(x), detail::view_of(b));
+  return detail::together(driver().context(), [&] {
+    detail::common_device("solve", driver().context(), x.context(), b.context());
+    return driver().solve(detail::view_of(x), detail::view_of(b));
+  });
 }
 
 template <ArithmeticEntry T>
 std::vector<SolveResult> Solver<T>::solve(MultiVector<T>& x, const MultiVector<T>& b) {
-  detail::common_device("solve", driver().context(), x.context(), b.context());
-  return driver().solve(detail::Containers::list(x), detail::Containers::list(b));
+  return detail::together(driver().context(), [&] {
+    detail::common_device("solve", driver().context(), x.context(), b.context());
+    return driver().solve(detail::Containers::list(x), detail::Containers::list(b));
+  });
 }
 
 template <ArithmeticEntry T>
 void Solver<T>::refresh(const LinearOperator<T>& a) {
-  driver().refresh(detail::Containers::body(a));
+  detail::together(a.context(), [&] { driver().refresh(detail::Containers::body(a)); });
 }
 
 template <ArithmeticEntry T>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lafem/global/split_operator.hpp>
 #include <lafem/multigrid/hierarchy.hpp>
 
 namespace lafem::detail {
@@ -27,8 +28,12 @@ class System {
   /// The relative error of a sum of many entries.
   double noise() const { return format == wide ? 1e-11 : 1e-5; }
 
+  /// The name of a row, given by its global index: that, or the user's id. Collective.
+  Index id_of(Index row) const;
+
   Context context;
-  Index size;
+  Index size;  ///< on this rank
+  Ranges rows;
   Format format;
   Format wide;
   Filter filter;
@@ -42,11 +47,12 @@ class System {
   double scale = 1;
 
  private:
-  void take_values(const CsrStorage& entries);
+  void take_values(const SplitCsr& entries);
   bool looks_hermitian() const;
 
   std::shared_ptr<const Operator> given_;
-  std::optional<CsrStorage> entries_;
+  std::optional<SplitCsr> entries_;
+  RowIds ids_;
 };
 
 }  // namespace lafem::detail

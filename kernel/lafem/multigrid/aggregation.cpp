@@ -7,37 +7,65 @@
 #include <lafem/arch/sparse/merge.hpp>
 #include <lafem/arch/sparse/survey.hpp>
 #include <lafem/multigrid/aggregation.hpp>
+#include <lafem/multigrid/coarse_unknowns.hpp>
 
 namespace lafem::detail {
 
 namespace {
 
+/// The patterns of a rank's own columns, and of its ghosts', which are numbered after those.
+struct TwoParts {
+  CsrStorage own;
+  CsrStorage ghost;
+};
+
+WorkVector with_ghosts(const Halo* halo, const WorkVector& own, int width = 1) {
+  return halo != nullptr ? halo->extend(own, width) : own;
+}
+
 template <class W>
-Array<double> unit_scales(const Context& context, const VectorView& inverse_diagonal) {
-  Array<double> scales(context, inverse_diagonal.size);
-  for_each(context, scales.size(),
-           arch::RootOfInverse<W>{static_cast<const W*>(inverse_diagonal.data), scales});
+WorkVector unit_scales(const Context& context, const VectorView& inverse_diagonal) {
+  WorkVector scales(context, inverse_diagonal.size, Format::float64);
+  for_each(context, scales.size,
+           arch::RootOfInverse<W>{static_cast<const W*>(inverse_diagonal.data),
+                                  static_cast<double*>(scales.data)});
   return scales;
 }
 
 template <class W>
-CsrStorage strong_couplings(const CsrStorage& a, const VectorView& inverse_diagonal, int side,
-                            double strength) {
+TwoParts strong_couplings(const TwoParts& a, const Halo* halo, const VectorView& inverse_diagonal,
+                          double strength) {
+  const Context& context = a.own.context;
+  const WorkVector scales = with_ghosts(halo, unit_scales<W>(context, inverse_diagonal));
+  const auto couplings = [&](const CsrStorage& part) {
+    return arch::Couplings<W>{part.view(), static_cast<double*>(scales.data)};
+  };
+  const WorkVector own_largest(context, a.own.rows, Format::float32);
+  for_each(context, a.own.rows,
+           arch::FindLargestCoupling<W>{couplings(a.own), couplings(a.ghost),
+                                        static_cast<float*>(own_largest.data)});
+  const WorkVector largest = with_ghosts(halo, own_largest);
+  const auto strong = [&](const CsrStorage& part) {
+    return arch::write_rows(
+               context, part.rows, part.columns,
+               arch::ListStrong<W>{
+                   {}, couplings(part), static_cast<float*>(largest.data), static_cast<float>(strength)})
+        .pattern;
+  };
+  return {strong(a.own), a.ghost.nonzeros > 0 ? strong(a.ghost) : a.ghost};
+}
+
+/// Among a rank's own nodes.
+template <class W>
+TwoParts strong_blocks(const CsrStorage& a, const VectorView& inverse_diagonal, int side, double strength) {
   const Context& context = a.context;
-  const Array<double> scales = unit_scales<W>(context, inverse_diagonal);
-  const arch::Couplings<W> couplings{a.view(), scales};
-  if (side > 1) {
-    const CsrStorage nodes = arch::zeros_like(arch::block_pattern(a, side), Format::float64);
-    for_each(context, nodes.rows, arch::MeasureBlocks<W>{nodes.view(), couplings, side});
-    const WorkVector node_inverses(context, nodes.rows, nodes.format);
-    arch::survey_rows(nodes, node_inverses);
-    return strong_couplings<double>(nodes, node_inverses, 1, strength);
-  }
-  const Array<float> largest(context, a.rows);
-  for_each(context, a.rows, arch::FindLargestCoupling<W>{couplings, largest});
-  return arch::write_rows(context, a.rows, a.rows,
-                          arch::ListStrong<W>{{}, couplings, largest, static_cast<float>(strength)})
-      .pattern;
+  const WorkVector scales = unit_scales<W>(context, inverse_diagonal);
+  const CsrStorage nodes = arch::zeros_like(arch::block_pattern(a, side), Format::float64);
+  for_each(context, nodes.rows,
+           arch::MeasureBlocks<W>{nodes.view(), {a.view(), static_cast<double*>(scales.data)}, side});
+  const WorkVector node_inverses(context, nodes.rows, nodes.format);
+  arch::survey_rows(nodes, node_inverses);
+  return strong_couplings<double>({nodes, {context, nodes.format}}, nullptr, node_inverses, strength);
 }
 
 /// Each node's aggregate, or their count for a node in none.
@@ -88,25 +116,51 @@ Modes split_modes(const Context& context, const Modes& modes, const arch::Aggreg
 }
 
 template <class W>
-std::optional<Coarsening> coarsen_in(const CsrStorage& a, const VectorView& inverse_diagonal,
+CsrStorage smoothed_prolongation(const TwoParts& a, const TwoParts& kept, const arch::Aggregation& aggregates,
+                                 const VectorView& modes, double largest_eigenvalue) {
+  const Context& context = a.own.context;
+  const CsrStorage tentative =
+      arch::write_rows(context, modes.size / aggregates.modes, aggregates.count * aggregates.modes,
+                       arch::ListTentative{{}, aggregates})
+          .pattern;
+  const auto reached = [&](const CsrStorage& part) {
+    return arch::product_pattern(context, part.view(), tentative.view());
+  };
+  CsrStorage p =
+      arch::zeros_like(kept.ghost.nonzeros > 0 ? arch::united_pattern(reached(kept.own), reached(kept.ghost))
+                                               : reached(kept.own),
+                       a.own.format);
+  for_each(
+      context, p.rows,
+      arch::SmoothProlongation<W>{p.view(), a.own.view(), kept.own.view(), a.ghost.view(), kept.ghost.view(),
+                                  aggregates, static_cast<const W*>(modes.data), largest_eigenvalue});
+  return p;
+}
+
+template <class W>
+std::optional<Coarsening> coarsen_in(const SplitCsr& a, const VectorView& inverse_diagonal,
                                      double largest_eigenvalue, const Modes& modes, double strength) {
-  const Context& context = a.context;
-  const CsrStorage graph = strong_couplings<W>(a, inverse_diagonal, modes.side, strength);
-  const Aggregates aggregates = aggregate(graph);
-  const Index coarse_rows = aggregates.count * modes.count;
-  if (coarse_rows == 0 || coarse_rows > a.rows - a.rows / 8) return std::nullopt;
-  const arch::Aggregation aggregation{aggregates.of_node, aggregates.count, modes.side, modes.count};
-  Modes coarse_modes = split_modes<W>(context, modes, aggregation, graph.rows);
+  const TwoParts parts{a.own, a.ghost_after_own()};
+  const TwoParts graph = modes.side == 1
+                             ? strong_couplings<W>(parts, a.halo.get(), inverse_diagonal, strength)
+                             : strong_blocks<W>(a.own, inverse_diagonal, modes.side, strength);
+  const Aggregates aggregates = aggregate(graph.own);
+  const Ranges made(a.context, aggregates.count);
+  const Index coarse_rows = made.total() * modes.count;
+  if (coarse_rows == 0 || coarse_rows > a.rows.total() - a.rows.total() / 8) return std::nullopt;
+
+  const Ranges owned = gathered(a.context, made, modes.count);
+  Modes coarse_modes = split_modes<W>(
+      a.own.context, modes, {aggregates.of_node, aggregates.count, modes.side, modes.count}, graph.own.rows);
+  coarse_modes.entries = moved(a.context, coarse_modes.entries, modes.count * modes.count, made, owned);
+  const CoarseUnknowns coarse(a, aggregates.of_node, modes.side, modes.count, made, owned);
 
   // Weak couplings can be moved to the diagonal for one mode, but not for several.
-  const CsrView kept = modes.side == 1 && modes.count == 1 ? graph.view() : a.view();
-  const CsrStorage tentative =
-      arch::write_rows(context, a.rows, coarse_rows, arch::ListTentative{{}, aggregation}).pattern;
-  const CsrStorage p = arch::zeros_like(arch::product_pattern(context, kept, tentative.view()), a.format);
-  for_each(context, a.rows,
-           arch::SmoothProlongation<W>{p.view(), a.view(), kept, aggregation,
-                                       static_cast<const W*>(modes.entries.data), largest_eigenvalue});
-  return Coarsening{p, std::move(coarse_modes)};
+  const CsrStorage p =
+      smoothed_prolongation<W>(parts, modes.side == 1 && modes.count == 1 ? graph : parts,
+                               {coarse.aggregates, coarse.count, 1, modes.count},
+                               with_ghosts(a.halo.get(), modes.entries, modes.count), largest_eigenvalue);
+  return Coarsening{{p, coarse.numbering}, std::move(coarse_modes)};
 }
 
 }  // namespace
@@ -119,9 +173,9 @@ Modes Modes::constant(const Context& context, Index rows, int side, Format forma
   return modes;
 }
 
-std::optional<Coarsening> coarsen(const CsrStorage& a, const VectorView& inverse_diagonal,
+std::optional<Coarsening> coarsen(const SplitCsr& a, const VectorView& inverse_diagonal,
                                   double largest_eigenvalue, const Modes& modes, double strength) {
-  const auto in_type = is_complex_format(a.format) ? coarsen_in<Cell> : coarsen_in<double>;
+  const auto in_type = is_complex_format(a.own.format) ? coarsen_in<Cell> : coarsen_in<double>;
   return in_type(a, inverse_diagonal, largest_eigenvalue, modes, strength);
 }
 

@@ -1,8 +1,9 @@
-// One coarsening by smoothed aggregation, all of it in the matrix's Context.
+// One coarsening by smoothed aggregation, all of it in the matrix's Context. An aggregate stays within one
+// rank, and its smoothed basis function reaches across.
 #pragma once
 
 #include <lafem/arch/engine/work_vector.hpp>
-#include <lafem/arch/sparse/csr_storage.hpp>
+#include <lafem/multigrid/transfer.hpp>
 
 #include <optional>
 
@@ -19,12 +20,12 @@ struct Modes {
 };
 
 struct Coarsening {
-  CsrStorage prolongation;
+  LocalTransfer prolongation;
   Modes coarse_modes;
 };
 
-/// Nothing if the smoother alone copes with every row. Uses up the modes.
-std::optional<Coarsening> coarsen(const CsrStorage& a, const VectorView& inverse_diagonal,
+/// Nothing if the smoother alone copes with every row. Uses up the modes. Collective.
+std::optional<Coarsening> coarsen(const SplitCsr& a, const VectorView& inverse_diagonal,
                                   double largest_eigenvalue, const Modes& modes, double strength);
 
 }  // namespace lafem::detail

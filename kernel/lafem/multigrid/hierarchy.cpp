@@ -1,30 +1,28 @@
-#include <lafem/arch/amg/prolongation.hpp>
 #include <lafem/arch/copy.hpp>
-#include <lafem/arch/sparse/algebra.hpp>
-#include <lafem/arch/sparse/expansion.hpp>
 #include <lafem/container/containers.hpp>
+#include <lafem/global/split_operator.hpp>
 #include <lafem/multigrid/aggregation.hpp>
 #include <lafem/multigrid/cycle.hpp>
 #include <lafem/multigrid/hierarchy.hpp>
 #include <lafem/solver/dense_inverse.hpp>
 #include <lafem/util/fail.hpp>
 
-#include <numeric>
-
 namespace lafem::detail {
 
 namespace {
 
-CsrStorage given_transfer(const AnyOperator& transfer, const CsrStorage& a) {
+SplitCsr given_transfer(const AnyOperator& transfer, const SplitCsr& a) {
   const Operator& given = *Containers::body(transfer);
   common_device("multigrid", a.context, given.context);
-  const std::optional<CsrStorage> entries = given.entries();
+  const std::optional<SplitCsr> entries = split_entries(given);
   if (!entries) fail("multigrid: a transfer is matrix-free, and Galerkin products need its entries");
-  if (is_complex_format(given.format) && !is_complex_format(a.format))
+  if (is_complex_format(given.format) && !is_complex_format(a.own.format))
     fail("multigrid: a transfer is complex, and the matrix is real");
-  const CsrStorage copy = entries->with_values(a.format);
-  arch::copy(a.context, copy.value_view(), entries->value_view());
-  return copy;
+  return entries->changed([&](const CsrStorage& part) {
+    CsrStorage copy = part.with_values(a.own.format);
+    arch::copy(part.context, copy.value_view(), part.value_view());
+    return copy;
+  });
 }
 
 Modes first_modes(const CsrStorage& a, const std::vector<std::vector<double>>& given, int side) {
@@ -37,35 +35,39 @@ Modes first_modes(const CsrStorage& a, const std::vector<std::vector<double>>& g
   return modes;
 }
 
-/// As a full CSR matrix, so that it is multiplied like any other.
+/// As a full sparse matrix, so that it is multiplied like any other. The first rank computes it.
 template <class W>
-CsrStorage dense_inverse_of(const CsrStorage& a, double noise) {
-  const Index n = a.rows;
-  const CsrStorage on_host = a.on_host();
-  const CsrView entries = on_host.view();
-  std::vector<W> transposed(n * n);
-  std::vector<Column> columns(n * n);
-  for (Index row = 0; row < n; ++row) {
-    for (Index k = entries.offsets[row]; k < entries.offsets[row + 1]; ++k)
-      transposed[entries.indices[k] + row * n] = entries.value<W>(k);
-    std::iota(columns.begin() + row * n, columns.begin() + (row + 1) * n, 0);
-  }
-  CsrStorage inverse = arch::even_rows(a.context, n, n, n, Array<Column>(a.context, columns).buffer());
-  inverse.format = a.format;
-  inverse.values = Array<W>(a.context, generalised_inverse(std::move(transposed), n, noise)).buffer();
-  return inverse;
+SplitCsr dense_inverse_of(const SplitCsr& a, double noise) {
+  const Index n = own_rank(a.context) == 0 ? a.rows.total() : 0;
+  std::vector<W> dense(n * n);
+  for (const auto& [row, column, value] : gather_on_first(a.context, a.entries()))
+    dense[row + column * n] = cast<W>(value);
+  dense = generalised_inverse(std::move(dense), n, noise);
+  GlobalEntries entries(n * n);
+  for (Index k = 0; k < n * n; ++k) entries[k] = {k / n, k % n, cast<Cell>(dense[k / n + k % n * n])};
+  return SplitCsr::assemble(a.context, a.own.format, a.rows, a.rows, std::move(entries));
+}
+
+arch::RowSurvey survey_of(const SplitCsr& a, const VectorView& inverse_diagonal) {
+  arch::RowSurvey all;
+  for (const Index* first = a.rows.starts().data();
+       const arch::RowSurvey& part :
+       all_gather(a.context, arch::survey_rows(a.own, inverse_diagonal, a.ghost.view())))
+    all.add(part, *first++);
+  return all;
 }
 
 }  // namespace
 
-SurveyedMatrix::SurveyedMatrix(CsrStorage a, bool may_stay_csr)
+SurveyedMatrix::SurveyedMatrix(SplitCsr a, bool may_stay_csr)
     : matrix(std::move(a), may_stay_csr),
       inverse_diagonal(matrix.csr().context, matrix.csr().rows, matrix.csr().format),
-      survey(arch::survey_rows(matrix.csr(), inverse_diagonal)) {}
+      survey(survey_of(matrix.split(), inverse_diagonal)),
+      nonzeros(matrix.split().nonzeros()) {}
 
-void SurveyedMatrix::set_values(CsrStorage a) {
+void SurveyedMatrix::set_values(SplitCsr a) {
   matrix.set_values(std::move(a));
-  survey = arch::survey_rows(matrix.csr(), inverse_diagonal);
+  survey = survey_of(matrix.split(), inverse_diagonal);
   largest_ = 0;
 }
 
@@ -96,10 +98,11 @@ Hierarchy::Hierarchy(std::shared_ptr<SurveyedMatrix> finest, Multigrid settings,
 void Hierarchy::add_given_levels() {
   const MultigridOptions& options = settings_.options;
   for (std::size_t i = 0; i < options.prolongations.size(); ++i) {
-    const CsrStorage& a = levels_.back()->matrix.csr();
-    add_level(given_transfer(options.prolongations[i], a),
-              options.restrictions.empty() ? std::nullopt
-                                           : std::optional(given_transfer(options.restrictions[i], a)));
+    const SplitCsr& a = levels_.back()->matrix.split();
+    add_level(as_prolongation(given_transfer(options.prolongations[i], a)),
+              options.restrictions.empty()
+                  ? std::nullopt
+                  : std::optional(as_restriction(given_transfer(options.restrictions[i], a))));
   }
 }
 
@@ -110,35 +113,29 @@ void Hierarchy::add_algebraic_levels(const LevelPrecisions& precisions) {
   Modes modes =
       levels_.size() == 1
           ? first_modes(first, options.near_null_space, settings_.block_size)
-          : first_modes(first, {}, first.rows % settings_.block_size == 0 ? settings_.block_size : 1);
-  while (levels_.back()->matrix.csr().rows > options.coarse_rows) {
+          : first_modes(first, {},
+                        on_all(levels_.back()->matrix.split().context, first.rows % settings_.block_size == 0)
+                            ? settings_.block_size
+                            : 1);
+  while (levels_.back()->rows() > options.coarse_rows) {
     SurveyedMatrix& level = *levels_.back();
     const double largest = level.largest_eigenvalue(settings_.hermitian, precisions.of(levels_.size() - 1));
     std::optional<Coarsening> coarsening =
-        coarsen(level.matrix.csr(), level.inverse_diagonal, largest, modes, options.strength);
+        coarsen(level.matrix.split(), level.inverse_diagonal, largest, modes, options.strength);
     if (!coarsening) return;
     modes = std::move(coarsening->coarse_modes);
     add_level(coarsening->prolongation, std::nullopt);
   }
 }
 
-void Hierarchy::add_level(const CsrStorage& p, std::optional<CsrStorage> r) {
-  if (!r) r = arch::transpose(p, true);
-  transfers_.push_back({{p, true}, {*r, true}});
+void Hierarchy::add_level(const LocalTransfer& p, const std::optional<LocalTransfer>& r) {
+  transfers_.emplace_back(levels_.back()->matrix.split(), p, r);
   levels_.push_back(std::make_shared<SurveyedMatrix>(coarse_matrix(transfers_.size() - 1), true));
 }
 
-CsrStorage Hierarchy::coarse_matrix(std::size_t level) {
-  Transfer& transfer = transfers_[level];
-  const CsrStorage& r = transfer.restriction.csr();
-  CsrStorage coarse = transfer.galerkin(r, levels_[level]->matrix.csr(), transfer.prolongation.csr());
-  with_type(WideTypes{}, r.format, [&]<class W>(W) {
-    for_each(
-        r.context, r.rows,
-        arch::DropNullRow<W>{coarse.view(), r.view(),
-                             static_cast<const W*>(levels_[level]->inverse_diagonal.data), settings_.noise});
-  });
-  return coarse;
+SplitCsr Hierarchy::coarse_matrix(std::size_t level) {
+  return transfers_[level].coarse_matrix(levels_[level]->matrix.split(), levels_[level]->inverse_diagonal,
+                                         settings_.noise);
 }
 
 void Hierarchy::refresh() {
@@ -162,14 +159,14 @@ Inverse Hierarchy::cycle(const LevelPrecisions& precisions) {
   };
 
   // The coarsest level is inverted if it is small, and else the smoother copes with it.
-  const CsrStorage& last = levels_.back()->matrix.csr();
+  const SplitCsr& last = levels_.back()->matrix.split();
   Inverse below;
-  if (last.rows <= options.coarse_rows) {
-    const CsrStorage inverse = is_complex_format(last.format)
-                                   ? dense_inverse_of<Cell>(last, settings_.noise)
-                                   : dense_inverse_of<double>(last, settings_.noise);
-    const Format vectors = compute_format(values_in(precisions.of(transfers_.size()), last.format));
-    below = as_inverse(csr_operator(inverse.in_format(vectors)), vectors);
+  if (last.rows.total() <= options.coarse_rows) {
+    const auto invert =
+        is_complex_format(last.own.format) ? dense_inverse_of<Cell> : dense_inverse_of<double>;
+    const Format vectors = compute_format(values_in(precisions.of(transfers_.size()), last.own.format));
+    below = as_inverse(std::make_shared<SplitOperator>(invert(last, settings_.noise).in_format(vectors)),
+                       vectors);
   } else {
     below = make_chebyshev(smoother(transfers_.size()));
   }
@@ -177,7 +174,7 @@ Inverse Hierarchy::cycle(const LevelPrecisions& precisions) {
   for (std::size_t level = transfers_.size(); level-- > 0;) {
     const Precision own = precisions.of(level);
     Transfer& transfer = transfers_[level];
-    coarser = add_finer_level({smoother(level), transfer.restriction.in(own), transfer.prolongation.in(own)},
+    coarser = add_finer_level({smoother(level), transfer.restriction(own), transfer.prolongation(own)},
                               coarser, options.cycle);
   }
   return coarser.cycle;
@@ -187,7 +184,7 @@ std::vector<LevelSummary> Hierarchy::summary(const LevelPrecisions& precisions) 
   std::vector<LevelSummary> levels;
   levels.reserve(levels_.size());
   for (const auto& level : levels_)
-    levels.push_back({level->matrix.csr().rows, level->matrix.csr().nonzeros, precisions.of(levels.size())});
+    levels.push_back({level->rows(), level->nonzeros, precisions.of(levels.size())});
   return levels;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <lafem/arch/sparse/algebra.hpp>
 #include <lafem/arch/sparse/survey.hpp>
+#include <lafem/multigrid/transfer.hpp>
 #include <lafem/solver/chebyshev.hpp>
 
 #include <deque>
@@ -10,10 +10,10 @@ namespace lafem::detail {
 
 /// A square matrix with what smoothers need to know of it.
 struct SurveyedMatrix {
-  SurveyedMatrix(CsrStorage a, bool may_stay_csr);
+  SurveyedMatrix(SplitCsr a, bool may_stay_csr);
 
   /// On the same pattern.
-  void set_values(CsrStorage a);
+  void set_values(SplitCsr a);
 
   /// Of D^-1 A. The first call estimates it, with products in this precision.
   double largest_eigenvalue(bool hermitian, Precision precision);
@@ -24,9 +24,12 @@ struct SurveyedMatrix {
 
   Chebyshev smoother(bool hermitian, Precision precision, double ratio, int degree);
 
+  Index rows() const { return matrix.split().rows.total(); }
+
   WorkingMatrix matrix;
   WorkVector inverse_diagonal;
-  arch::RowSurvey survey;
+  arch::RowSurvey survey;  ///< of all ranks' rows
+  Index nonzeros;
 
  private:
   double bound() const { return larger(survey.sum_over_diagonal.value(), 1.0); }
@@ -71,16 +74,10 @@ class Hierarchy {
   std::vector<LevelSummary> summary(const LevelPrecisions& precisions) const;
 
  private:
-  struct Transfer {
-    WorkingMatrix prolongation;
-    WorkingMatrix restriction;
-    arch::Galerkin galerkin{};
-  };
-
-  void add_level(const CsrStorage& p, std::optional<CsrStorage> r);
+  void add_level(const LocalTransfer& p, const std::optional<LocalTransfer>& r);
   void add_given_levels();
   void add_algebraic_levels(const LevelPrecisions& precisions);
-  CsrStorage coarse_matrix(std::size_t level);
+  SplitCsr coarse_matrix(std::size_t level);
 
   Multigrid settings_;
   std::vector<std::shared_ptr<SurveyedMatrix>> levels_;

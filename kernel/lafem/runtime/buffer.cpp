@@ -26,8 +26,8 @@ std::shared_ptr<void> allocate(Device& owner, Index count, Index item_bytes, Mem
 
 }  // namespace
 
-Buffer::Buffer(Device& device, Index count, Index item_bytes)
-    : memory_(allocate(device, count, item_bytes, Memory::device)) {}
+Buffer::Buffer(Device& device, Index count, Index item_bytes, Memory memory)
+    : memory_(allocate(device, count, item_bytes, memory)) {}
 
 Buffer Buffer::pinned(Device& device, Index count, Index item_bytes) {
   return Buffer(allocate(device, count, item_bytes, Memory::pinned));

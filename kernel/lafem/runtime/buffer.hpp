@@ -13,13 +13,19 @@ inline constexpr struct Uninitialized {
 
 namespace detail {
 
+enum class Memory {
+  device,    ///< where kernels run fastest
+  pinned,    ///< on the host, and within reach of asynchronous copies and of kernels
+  exported,  ///< on the device, and within reach of other processes, as pooled memory is not
+};
+
 /// Untyped memory of a Context. Copies share it, and the last one frees it, in the order of the queue.
 class Buffer {
  public:
   Buffer() = default;
 
   /// Room for `count` items, not initialised.
-  Buffer(Device& device, Index count, Index item_bytes);
+  Buffer(Device& device, Index count, Index item_bytes, Memory memory = Memory::device);
   Buffer(const Context& context, Index count, Index item_bytes)
       : Buffer(*device_of(context), count, item_bytes) {}
 

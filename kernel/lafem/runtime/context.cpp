@@ -150,8 +150,8 @@ void Context::set_launch_shape(std::string_view operation, Format format, const 
 void detail::fail_mixed_contexts(const char* operation, const Context& a, const Context& b) {
   const auto label = [](const Context& context) {
     const std::string& name = device_of(context)->name();
-    return fmt::format("{} on {}", name.empty() ? "the default one" : "'" + name + "'",
-                       context.description());
+    return fmt::format("{} on {}{}", name.empty() ? "the default one" : "'" + name + "'",
+                       context.description(), ranks_of(context) != nullptr ? " across ranks" : "");
   };
   fail("{}: the operands belong to different contexts, {} and {}; copy one across first", operation, label(a),
        label(b));

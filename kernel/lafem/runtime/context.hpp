@@ -57,6 +57,9 @@ class Context;
 
 namespace detail {
 class Device;
+class Ranks;
+inline Ranks* ranks_of(const Context& context);
+inline Context spanning(Context context, std::shared_ptr<Ranks> ranks);
 inline const std::shared_ptr<Device>& device_of(const Context& context);
 }  // namespace detail
 
@@ -111,6 +114,9 @@ class Context {
 
   friend bool operator==(const Context&, const Context&) = default;
 
+  /// For a Comm's Context, the same queue for containers that belong to this rank alone; else this Context.
+  Context local() const { return Context(device_); }
+
   /// Backend::generic or Backend::cuda.
   Backend backend() const;
 
@@ -160,11 +166,22 @@ class Context {
  private:
   explicit Context(std::shared_ptr<detail::Device> device) : device_(std::move(device)) {}
   friend const std::shared_ptr<detail::Device>& detail::device_of(const Context& context);
+  friend detail::Ranks* detail::ranks_of(const Context& context);
+  friend Context detail::spanning(Context context, std::shared_ptr<detail::Ranks> ranks);
 
   std::shared_ptr<detail::Device> device_;
+  std::shared_ptr<detail::Ranks> ranks_;
 };
 
 namespace detail {
+
+/// Null for one process.
+inline Ranks* ranks_of(const Context& context) { return context.ranks_.get(); }
+
+inline Context spanning(Context context, std::shared_ptr<Ranks> ranks) {
+  context.ranks_ = std::move(ranks);
+  return context;
+}
 
 inline const std::shared_ptr<Device>& device_of(const Context& context) { return context.device_; }
 

@@ -34,13 +34,18 @@ const std::string& why_no_gpu() {
   return reason;
 }
 
+int gpu_count() {
+  int count = 0;
+  if (why_no_gpu().empty()) check(cudaGetDeviceCount(&count), "Context");
+  return count;
+}
+
 int resolve_gpu(int device) {
   if (!why_no_gpu().empty()) fail<DeviceError>("the CUDA backend is not available: {}", why_no_gpu());
   gpu_in_use = true;
   if (device == Context::current_device) check(cudaGetDevice(&device), "Context");
-  int count = 0;
-  check(cudaGetDeviceCount(&count), "Context");
-  if (device < 0 || device >= count) fail<DeviceError>("there is no GPU {}: {} found", device, count);
+  if (device < 0 || device >= gpu_count())
+    fail<DeviceError>("there is no GPU {}: {} found", device, gpu_count());
   return device;
 }
 
@@ -175,7 +180,9 @@ void* CudaDevice::allocate(Index bytes, Memory memory) {
                         cudaGetErrorString(status));
   }
   for (int attempt = 0; attempt < 2 && bytes <= total_memory_; ++attempt) {
-    const cudaError_t status = cudaMallocFromPoolAsync(&pointer, bytes, pool_, stream_);
+    const cudaError_t status = memory == Memory::exported
+                                   ? cudaMalloc(&pointer, bytes)
+                                   : cudaMallocFromPoolAsync(&pointer, bytes, pool_, stream_);
     if (status != cudaErrorMemoryAllocation) {
       check(status, "allocating");
       return pointer;
@@ -191,10 +198,12 @@ void* CudaDevice::allocate(Index bytes, Memory memory) {
 void CudaDevice::release(void* pointer, Memory memory) noexcept {
   if (pointer == nullptr) return;
   const Access access(*this);
-  if (memory == Memory::pinned) cudaStreamSynchronize(stream_);
+  if (memory != Memory::device) cudaStreamSynchronize(stream_);
   // Frees fail only once the GPU is lost or the process is ending; there is nobody to tell.
   const cudaError_t status =
-      memory == Memory::pinned ? cudaFreeHost(pointer) : cudaFreeAsync(pointer, stream_);
+      memory == Memory::pinned
+          ? cudaFreeHost(pointer)
+          : (memory == Memory::exported ? cudaFree(pointer) : cudaFreeAsync(pointer, stream_));
   if (status != cudaSuccess) cudaGetLastError();
 }
 

@@ -13,6 +13,8 @@ namespace lafem::detail {
 /// Why no GPU can be used; empty if one can.
 const std::string& why_no_gpu();
 
+int gpu_count();
+
 /// The number of a GPU that exists, given as a Context takes it.
 int resolve_gpu(int device);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lafem/runtime/buffer.hpp>
 #include <lafem/runtime/context.hpp>
 #include <lafem/runtime/factor.hpp>
 #include <lafem/runtime/profiler.hpp>
@@ -13,11 +14,6 @@
 #include <string>
 
 namespace lafem::detail {
-
-enum class Memory {
-  device,  ///< where kernels run fastest
-  pinned,  ///< on the host, and within reach of asynchronous copies and of kernels
-};
 
 /// A point in a device's queue. Null stands for one that has been passed.
 using Marker = std::shared_ptr<void>;

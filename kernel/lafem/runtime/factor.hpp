@@ -7,6 +7,15 @@ namespace lafem::detail {
 /// The place of one coefficient or one reduction's result, real or complex.
 using Cell = Complex<double>;
 
+/// How the results of several ranks become one.
+enum class Merge {
+  sum,
+  norm,
+  least,     ///< with its position as the imaginary part
+  greatest,  ///< likewise
+  greatest_value,
+};
+
 /// A coefficient as kernels take it: a constant, times a quotient of cells in device memory that is
 /// formed when the kernel runs. Either cell may be missing.
 struct Factor {

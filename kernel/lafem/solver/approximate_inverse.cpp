@@ -128,7 +128,7 @@ Inverse make_block_jacobi(const CsrStorage& a, int side, Precision precision) {
       arch::write_rows(context, a.rows, a.rows, arch::ListBlockRow{{}, a.rows, side}, count * side * side)
           .gather(blocks, a.format);
   const Precision kept = precision == Precision::full ? precision : Precision::single;
-  return as_inverse(WorkingMatrix(inverse, true).in(kept), values_in(kept, a.format));
+  return as_inverse(WorkingMatrix(SplitCsr::of(inverse), true).in(kept), values_in(kept, a.format));
 }
 
 Inverse as_inverse(std::shared_ptr<const Operator> m, Format vectors) {

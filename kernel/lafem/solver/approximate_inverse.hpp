@@ -55,6 +55,11 @@ Inverse make_block_jacobi(const CsrStorage& a, int side, Precision precision);
 Inverse make_ilu0(const CsrStorage& a);
 Inverse make_threshold_ilu(const CsrStorage& a, double drop_tolerance, double fill);
 
+/// A small distributed matrix on the first rank, with an empty one on the others; and a preconditioner for
+/// it, made from one for that copy. Collective.
+CsrStorage whole_on_first(const SplitCsr& a);
+Inverse gathering(const SplitCsr& a, Inverse whole);
+
 /// M is this operator.
 Inverse as_inverse(std::shared_ptr<const Operator> m, Format vectors);
 

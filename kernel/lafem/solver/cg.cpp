@@ -63,14 +63,21 @@ class PipelinedCg final : public Krylov {
     m->apply(queue(), u_, r, &c_->gamma);
     a->multiply(queue(), Product{w_, u_}.with_dot(&c_->delta, u_));
     for_each(queue(), 1, arch::PipelinedAdvance{progress(), c_, true});
+    precondition_and_multiply();
   }
 
   void iterate() override {
+    detail::run<arch::PipelinedUpdate>(queue().local(), factor_in(c_->alpha), factor_in(c_->beta), mw_, amw_,
+                                       z_, q_, s_, p_, x, r, u_, w_, &c_->gamma, &c_->delta, &c_->squares);
+    const Pending finish_sums = start_sums_across(queue(), &c_->gamma, 6);  // the three cells
+    precondition_and_multiply();
+    finish_sums();
+    for_each(queue(), 1, arch::PipelinedAdvance{progress(), c_, false});
+  }
+
+  void precondition_and_multiply() const {
     m->apply(queue(), mw_, w_);
     a->multiply(queue(), {amw_, mw_});
-    detail::run<arch::PipelinedUpdate>(queue(), factor_in(c_->alpha), factor_in(c_->beta), mw_, amw_, z_, q_,
-                                       s_, p_, x, r, u_, w_, &c_->gamma, &c_->delta, &c_->squares);
-    for_each(queue(), 1, arch::PipelinedAdvance{progress(), c_, false});
   }
 
   WorkVector u_ = new_vector(), w_ = new_vector(), mw_ = new_vector(), amw_ = new_vector();

@@ -51,14 +51,14 @@ class Polynomial final : public ApproximateInverse {
 
 /// CG's coefficients give the Lanczos matrix.
 double largest_eigenvalue(const Operator& a, const VectorView& inverse_diagonal, double bound) {
-  const int steps = a.rows > 1 << 18 ? 8 : 14;
+  const int steps = total(a.context, a.rows) > 1 << 18 ? 8 : 14;
   constexpr double margin = 1.1;
   const Context& context = a.context;
   const WorkColumns work(context, a.rows, inverse_diagonal.format, 3);
   const VectorView r = work[0];
   const VectorView p = work[1];
   const VectorView q = work[2];
-  run<arch::RandomResidual>(context, Index{0}, inverse_diagonal, r);
+  run<arch::RandomResidual>(context, entries_before(context, a.rows), inverse_diagonal, r);
   arch::fill(context, p, Factor::of(0));
 
   std::vector<double> diagonal;

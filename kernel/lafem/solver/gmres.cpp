@@ -85,7 +85,7 @@ class Gmres final : public Krylov {
   WorkColumns basis_;
   WorkColumns directions_;
   int column_ = 0;
-  double stretch_ = std::exp2(smaller(std::ilogb(double(x.size) + 1) / 2, 14));
+  double stretch_ = std::exp2(smaller(std::ilogb(double(total(context, x.size)) + 1) / 2, 14));
   VectorList basis_list_ = basis_.list(context), direction_list_ = directions_.list(context);
   VectorList r_list_ = ColumnsView(r).list(context), x_list_ = ColumnsView(x).list(context);
   Array<W> triangle_{context, Index{restart_ + 1} * restart_}, cosines_{context, restart_},
@@ -97,7 +97,7 @@ class Gmres final : public Krylov {
 }  // namespace
 
 std::unique_ptr<Krylov> make_gmres(std::shared_ptr<const Operator> a, Inverse m, int restart, Format basis) {
-  restart = static_cast<int>(smaller<Index>(restart, a->rows + 1));
+  restart = static_cast<int>(smaller<Index>(restart, total(a->context, a->rows) + 1));
   if (is_complex_format(basis))
     return std::make_unique<Gmres<Cell>>(std::move(a), std::move(m), restart, basis);
   return std::make_unique<Gmres<double>>(std::move(a), std::move(m), restart, basis);

@@ -41,16 +41,15 @@ Progress Krylov::run(const arch::Goal& goal, bool resume, const Watch& watch) {
     device.copy(snapshots_.as<Progress>() + slot, progress(), sizeof seen);
     return device.mark();
   };
-  const bool runs_ahead = a->can_record() && m->can_record();
   Marker copied = queue_batch(0);
   for (int slot = 0;; slot = 1 - slot) {
-    Marker next = runs_ahead ? queue_batch(1 - slot) : nullptr;
+    Marker next = runs_ahead() ? queue_batch(1 - slot) : nullptr;
     device.wait(copied);
     Index watched = seen.iterations;
     seen = snapshots_.as<Progress>()[slot];
     for (; watched < seen.iterations; ++watched) watch(seen.recent[watched % Progress::memory]);
     if (seen.stop != 0) break;
-    copied = runs_ahead ? std::move(next) : queue_batch(1 - slot);
+    copied = runs_ahead() ? std::move(next) : queue_batch(1 - slot);
   }
   finish(seen);
   return seen;

@@ -41,10 +41,10 @@ class Krylov {
   virtual void start(bool resume) = 0;
   virtual void iterate() = 0;
   virtual void finish(const arch::Progress& /*end*/) {}
-  virtual bool can_record() const { return a->can_record() && m->can_record(); }
+  virtual bool can_record() const { return runs_ahead(); }
 
   /// It halts once the method has stopped.
-  Queue queue() const { return {*device_of(context), &progress()->stop}; }
+  Queue queue() const { return {context, &progress()->stop}; }
   arch::Progress* progress() const { return progress_.data(); }
 
   WorkVector new_vector() const { return {context, a->rows, m->format}; }
@@ -63,6 +63,8 @@ class Krylov {
   const WorkVector r;
 
  private:
+  bool runs_ahead() const { return ranks_of(context) == nullptr && a->can_record() && m->can_record(); }
+
   Array<arch::Progress> progress_;
   Buffer snapshots_;
   std::optional<Graph> graph_;

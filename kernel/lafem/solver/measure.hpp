@@ -10,12 +10,12 @@ namespace lafem::detail {
 
 inline double norm_of(const Context& context, const VectorView& x) {
   Device& device = *device_of(context);
-  return device.wait_for([&](Cell* result) { arch::norm2(Queue::own_kernels(device), result, x); }).re;
+  return device.wait_for([&](Cell* result) { arch::norm2(Queue::own_kernels(context), result, x); }).re;
 }
 
 inline Cell dot_of(const Context& context, const VectorView& x, const VectorView& y) {
   Device& device = *device_of(context);
-  return device.wait_for([&](Cell* result) { arch::dot(Queue::own_kernels(device), result, x, y); });
+  return device.wait_for([&](Cell* result) { arch::dot(Queue::own_kernels(context), result, x, y); });
 }
 
 inline Cell sum_of(const Context& context, const VectorView& x) {

@@ -136,4 +136,8 @@ void set_option(SolveOptions& options, std::string_view name, std::string_view v
 /// other.
 std::vector<std::vector<double>> rigid_body_modes(std::span<const double> coordinates, int dimensions);
 
+/// The same for each rank's own nodes, with one centre of rotation for all. Collective.
+std::vector<std::vector<double>> rigid_body_modes(const Context& context, std::span<const double> coordinates,
+                                                  int dimensions);
+
 }  // namespace lafem

@@ -3,6 +3,7 @@
 #include <lafem/arch/fill.hpp>
 #include <lafem/container/containers.hpp>
 #include <lafem/container/filter_step.hpp>
+#include <lafem/global/split_operator.hpp>
 #include <lafem/solver/columns.hpp>
 #include <lafem/solver/working_matrix.hpp>
 
@@ -77,20 +78,22 @@ Format values_in(Precision precision, Format wide) {
   return precision == Precision::bfloat16 ? Format::bfloat16 : Format::fixed16;
 }
 
-WorkingMatrix::WorkingMatrix(CsrStorage a, bool may_stay_csr)
-    : csr_(std::move(a)), stays_csr_(may_stay_csr && !irregular_sell_pays(csr_)) {}
+WorkingMatrix::WorkingMatrix(SplitCsr a, bool may_stay_csr)
+    : matrix_(std::move(a)), stays_csr_(may_stay_csr && !irregular_sell_pays(csr())) {}
 
 std::shared_ptr<const Operator> WorkingMatrix::in(Precision precision) {
-  const Format values = values_in(precision, csr_.format);
+  const Format values = values_in(precision, csr().format);
   std::shared_ptr<const Operator>& copy = copies_[values];
   if (copy) return copy;
-  if (stays_csr_) return copy = csr_operator(csr_.in_format(compute_format(values)));
-  if (!pattern_) pattern_ = std::make_shared<SellPattern>(csr_);
-  return copy = std::make_shared<SellProduct>(pattern_, csr_, values);
+  if (!stays_csr_ && !pattern_) pattern_ = std::make_shared<SellPattern>(csr());
+  const std::shared_ptr<const Operator> own = stays_csr_
+                                                  ? csr_operator(csr().in_format(compute_format(values)))
+                                                  : std::make_shared<SellProduct>(pattern_, csr(), values);
+  return copy = with_ghost_columns(matrix_, own, compute_format(values));
 }
 
-void WorkingMatrix::set_values(CsrStorage a) {
-  csr_ = std::move(a);
+void WorkingMatrix::set_values(SplitCsr a) {
+  matrix_ = std::move(a);
   forget_copies();
 }
 

@@ -2,6 +2,7 @@
 
 #include <lafem/arch/sparse/sell.hpp>
 #include <lafem/container/sparse/operator.hpp>
+#include <lafem/global/split_csr.hpp>
 #include <lafem/solver/options.hpp>
 
 #include <map>
@@ -17,19 +18,22 @@ class WorkingMatrix {
  public:
   /// With `may_stay_csr`, one for which sliced ELL would not pay is multiplied as CSR, in no less than
   /// float.
-  WorkingMatrix(CsrStorage a, bool may_stay_csr);
+  WorkingMatrix(SplitCsr a, bool may_stay_csr);
 
-  const CsrStorage& csr() const { return csr_; }
+  const SplitCsr& split() const { return matrix_; }
 
-  /// It takes vectors of the type that the values are computed in, or in double precision.
+  /// The rank's own block.
+  const CsrStorage& csr() const { return matrix_.own; }
+
+  /// It takes vectors of the type that the values are computed in.
   std::shared_ptr<const Operator> in(Precision precision);
 
   /// Frees the copies, for new values on the same pattern or another precision.
   void forget_copies() { copies_.clear(); }
-  void set_values(CsrStorage a);
+  void set_values(SplitCsr a);
 
  private:
-  CsrStorage csr_;
+  SplitCsr matrix_;
   bool stays_csr_;
   std::shared_ptr<const SellPattern> pattern_;
   std::map<Format, std::shared_ptr<const Operator>> copies_;

@@ -8,6 +8,8 @@ namespace lafem::detail {
 
 int thread_count() { return omp_in_parallel() != 0 ? 1 : omp_get_max_threads(); }
 
+void limit_threads(int most) { omp_set_num_threads(smaller(most, omp_get_max_threads())); }
+
 void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index), const void* closure,
                int threads) {
   threads = schedule == Schedule::serial || count < 2

@@ -20,6 +20,9 @@ constexpr Schedule schedule_for(Index bytes, Schedule threaded = Schedule::even)
 
 int thread_count();
 
+/// For the calling thread, and for OpenMP as a whole.
+void limit_threads(int most);
+
 void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index), const void* closure,
                int threads);
 

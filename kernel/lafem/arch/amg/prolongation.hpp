@@ -26,13 +26,30 @@ struct Aggregation {
   int modes;  ///< and at an aggregate
 };
 
+/// From nodes to their unknowns, and from one numbering to another. Each has its number for "none".
+struct RenumberAggregate {
+  static constexpr const char* name = "amg_number";
+  Column* of_unknown;
+  const Column* of_node;
+  int side;
+  Index none;
+  Index shift;
+  Index new_none;
+
+  LAFEM_HOST_DEVICE void operator()(Index i) const {
+    const Index aggregate = of_node[side == 1 ? i : i / side];
+    of_unknown[i] = static_cast<Column>(aggregate == none ? new_none : aggregate + shift);
+  }
+};
+
+/// Here and in SmoothProlongation, each unknown is a node.
 struct ListTentative {
   static constexpr const char* name = "amg_tentative";
   RowWriter out;
   Aggregation aggregates;
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
-    const Index aggregate = aggregates.of_node[aggregates.side == 1 ? row : row / aggregates.side];
+    const Index aggregate = aggregates.of_node[row];
     out.write(row, [&](const auto& take) {
       for (int m = 0; aggregate < aggregates.count && m < aggregates.modes; ++m)
         take(aggregate * aggregates.modes + m, 0);
@@ -92,22 +109,23 @@ struct SmoothProlongation {
   CsrView p;  ///< zeros at first
   CsrView a;
   CsrView kept;
+  CsrView ghost;  ///< the same two for the rows' further entries, if there are any
+  CsrView ghost_kept;
   Aggregation aggregates;
   const W* modes;  ///< the entries of T
   double largest_eigenvalue;
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
-    if (aggregates.side == 1 && aggregates.modes == 1)
-      smooth(row, 1, 1);  // constants make the usual case quick
-    else smooth(row, aggregates.side, aggregates.modes);
+    if (aggregates.modes == 1) smooth(row, 1);  // the constant makes the usual case quick
+    else smooth(row, aggregates.modes);
   }
 
-  LAFEM_HOST_DEVICE void smooth(Index row, int side, int count) const {
+  LAFEM_HOST_DEVICE void smooth(Index row, int count) const {
     const Column* const columns = p.indices + p.offsets[row];
     W* const values = &p.value<W>(p.offsets[row]);
     const auto length = static_cast<int>(p.length(row));
     const auto add = [&](Index from, W factor) {
-      const Index first = Index{aggregates.of_node[from / side]} * count;
+      const Index first = Index{aggregates.of_node[from]} * count;
       if (first == p.columns) return;
       int place = length > 16 ? first_at_least(columns, 0, length, first) : 0;
       for (int i = 0; length <= 16 && i < length; ++i) place += columns[i] < first ? 1 : 0;
@@ -117,13 +135,7 @@ struct SmoothProlongation {
     W diagonal{};
     W dropped{};
     double sum = 0;
-    for (Index k = a.offsets[row], end = a.offsets[row + 1], next = kept.offsets[row],
-               last = kept.offsets[row + 1] - 1;
-         k < end; ++k) {
-      const Index column = a.indices[k];
-      const W value = a.value<W>(k);
-      const bool is_kept = kept.indices[smaller(next, last)] == column;
-      next += is_kept ? 1 : 0;
+    const auto take = [&](Index column, W value, bool is_kept) {
       if (column == row) {
         diagonal = value;
       } else if (is_kept) {
@@ -132,6 +144,17 @@ struct SmoothProlongation {
       } else if (aggregates.of_node[column] < aggregates.count) {
         dropped += value * modes[column];
       }
+    };
+    for (Index k = a.offsets[row], end = a.offsets[row + 1], next = kept.offsets[row],
+               last = kept.offsets[row + 1] - 1;
+         k < end; ++k) {
+      const bool is_kept = kept.indices[smaller(next, last)] == a.indices[k];
+      next += is_kept ? 1 : 0;
+      take(a.indices[k], a.value<W>(k), is_kept);
+    }
+    for (Index i = 0; ghost.nonzeros > 0 && i < ghost.length(row); ++i) {
+      const Index k = ghost.offsets[row] + i;
+      take(ghost.indices[k], ghost.value<W>(k), ghost_kept.find(row, ghost.indices[k]) >= 0);
     }
     const W lumped = diagonal + dropped / modes[row * count];
     if (magnitude(lumped - diagonal) > 0 && real(lumped / diagonal) > 0 && magnitude(lumped) > 0.5 * sum)

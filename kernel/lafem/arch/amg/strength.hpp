@@ -37,16 +37,21 @@ struct FindLargestCoupling {
   static constexpr const char* name = "amg_strength";
   using Types = WideTypes;
   Couplings<W> c;
+  Couplings<W> ghost;  ///< the rows' further entries, if it has any
   float* largest;
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     constexpr double negligible_sum = 0.05;  // beside the diagonal
     float most = 0;
     double sum = 0;
-    for (Index k = c.a.offsets[row], end = c.a.offsets[row + 1]; k < end; ++k) {
-      most = larger(most, c.size(row, k));
-      sum += magnitude(c.a.template value<W>(k));
-    }
+    const auto scan = [&](const Couplings<W>& part) {
+      for (Index k = part.a.offsets[row], end = part.a.offsets[row + 1]; k < end; ++k) {
+        most = larger(most, part.size(row, k));
+        sum += magnitude(part.a.template value<W>(k));
+      }
+    };
+    scan(c);
+    if (ghost.a.nonzeros > 0) scan(ghost);
     largest[row] = sum * c.scales[row] * c.scales[row] > 1 + negligible_sum ? most : 0;
   }
 };

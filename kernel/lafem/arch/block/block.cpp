@@ -69,11 +69,13 @@ void block_dot(const Queue& queue, const BlockDot& job) {
       if (overlap(g, MatrixView::column(vector))) fail("{}: the result overlaps a vector", name);
     }
   }
-  if (g.size() == 0 || x.size == 0) return fill_matrix(queue, g, {zero});
 
   const Activity activity(queue.device, name);
-  if (queue.device.is_host()) generic::block_dot(job);
+  if (g.size() == 0 || x.size == 0) fill_matrix(queue, g, {zero});
+  else if (queue.device.is_host()) generic::block_dot(job);
   else if constexpr (has_cuda) cuda::block_dot(queue, job);
+  const Index parts = is_complex_format(g.format) ? 2 : 1;
+  start_sums_across(queue, g.data, parts * g.rows, g.columns, parts * g.ld)();
   queue.device.count({1, flops_of(x.size * g.size(), g.format) / (hermitian ? 2 : 1),
                       x.bytes() + (x.table == y.table ? 0 : y.bytes())});
 }

@@ -10,6 +10,7 @@ namespace lafem::detail {
 template <class W>
 struct Sum {
   static constexpr int words = is_complex<W> ? 2 : 1;
+  static constexpr Merge across_ranks = Merge::sum;
   double word[words];
 
   LAFEM_HOST_DEVICE void add(W term) {
@@ -34,6 +35,7 @@ struct SumOfSquares : Sum<double> {
 
 /// The 2-norm of floats, whose squares always fit a double.
 struct SinglesNorm : SumOfSquares {
+  static constexpr Merge across_ranks = Merge::norm;
   LAFEM_HOST_DEVICE Cell result() const { return {__builtin_sqrt(word[0]), 0}; }
 };
 
@@ -41,6 +43,7 @@ struct SinglesNorm : SumOfSquares {
 /// powers of two and summed apart (Blue, 1978).
 struct DoublesNorm {
   static constexpr int words = 3;
+  static constexpr Merge across_ranks = Merge::norm;
   enum { tiny, middle, huge };
   double word[words];
 
@@ -92,6 +95,7 @@ LAFEM_HOST_DEVICE double as_double(Index index) {
 /// largest of all. Positions must be added in rising order.
 struct Peak {
   static constexpr int words = 2;
+  static constexpr Merge across_ranks = Merge::greatest;
   enum { value, position };
   double word[words];
 
@@ -118,6 +122,7 @@ struct Peak {
 template <int sign>
 struct Extreme {
   static constexpr int words = 2;
+  static constexpr Merge across_ranks = sign > 0 ? Merge::greatest : Merge::least;
   enum { value, place };  ///< the value times the sign; the position plus one, so that zero means none yet
   double word[words];
 
@@ -139,6 +144,7 @@ struct Extreme {
 
 /// The greatest number alone.
 struct Greatest : Extreme<1> {
+  static constexpr Merge across_ranks = Merge::greatest_value;
   LAFEM_HOST_DEVICE Cell result() const { return {Extreme::result().re, 0}; }
 };
 

@@ -9,13 +9,20 @@ inline constexpr bool has_cuda = LAFEM_HAS_CUDA != 0;
 
 /// Where an operation goes.
 struct Queue {
-  Queue(Device& where, const int* halt_word = nullptr) : device(where), halt(halt_word) {}
-  Queue(const Context& where) : Queue(*device_of(where)) {}
+  Queue(Device& where) : device(where) {}
+  Queue(const Context& where, const int* halt_word = nullptr)
+      : device(*device_of(where)), halt(halt_word), ranks(ranks_of(where)) {}
 
   /// For results that must have our kernels' precision and range.
-  static Queue own_kernels(Device& where) {
-    Queue queue(where);
+  static Queue own_kernels(Queue queue) {
     queue.may_use_vendor = false;
+    return queue;
+  }
+
+  /// For results of this rank's entries alone.
+  Queue local() const {
+    Queue queue = *this;
+    queue.ranks = nullptr;
     return queue;
   }
 
@@ -30,7 +37,10 @@ struct Queue {
 
   /// A word in the device's memory, or null. Operations that find it non-zero do nothing, so iterations
   /// can be queued before it is known whether they are needed.
-  const int* halt;
+  const int* halt = nullptr;
+
+  /// If given, reductions of vectors span these.
+  Ranks* ranks = nullptr;
 
   /// Whether the Context's preference for cuBLAS applies.
   bool may_use_vendor = true;

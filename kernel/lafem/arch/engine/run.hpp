@@ -2,7 +2,7 @@
 #pragma once
 
 #include <lafem/arch/cuda/kernel.hpp>
-#include <lafem/arch/engine/queue.hpp>
+#include <lafem/arch/engine/across_ranks.hpp>
 #include <lafem/arch/engine/signature.hpp>
 #include <lafem/arch/engine/tuning.hpp>
 #include <lafem/arch/engine/vector_view.hpp>
@@ -136,6 +136,19 @@ template <class Functor, class... Value>
   check_and_launch<Functor, false>(queue, value...);
 }
 
+template <class... Kind, class... Value>
+[[gnu::noinline]] void merge_results(List<Kind...> /*kinds*/, const Queue queue, const Value... value) {
+  std::array<Partial, sizeof...(Kind)> results{};
+  std::size_t count = 0;
+  Index entries = 0;
+  const auto note = [&]<class One>(One, const auto& operand) {
+    if constexpr (One::words > 0) results[count++] = {operand, One::across_ranks};
+    else if constexpr (One::entry_bytes > 0) entries = operand.size;
+  };
+  (note(Kind{}, value), ...);
+  if (!queue.has_halted()) reduce_across(queue, {results.data(), count}, entries);
+}
+
 /// Runs a functor over all entries. The values are its operands in order: a Factor for each Given, an
 /// offset for a Position, a VectorView for each vector, and a Cell in the device's reach for each result.
 ///
@@ -146,6 +159,9 @@ void run(const Queue& queue, const Value&... value) {
   if (device.is_host() && !device.profiler.is_on() && !device.tuner.is_active())
     check_and_launch<Functor, true>(queue, value...);
   else run_in_full<Functor>(queue, sliced(value)...);
+  if constexpr (ShapeOf<Functor>::words > 0) {
+    if (queue.ranks != nullptr) merge_results(typename ShapeOf<Functor>::Kinds{}, queue, sliced(value)...);
+  }
 }
 
 }  // namespace lafem::detail

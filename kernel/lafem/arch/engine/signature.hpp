@@ -52,6 +52,7 @@ using InOut = Entries<S, true, true>;
 template <class Accumulator>
 struct Reduce : Operand {
   static constexpr int words = Accumulator::words;
+  static constexpr Merge across_ranks = Accumulator::across_ranks;
 };
 
 /// Where a vector's entries are, or those of a matrix whose columns have `gap` entries between them.

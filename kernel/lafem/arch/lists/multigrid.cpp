@@ -18,6 +18,7 @@ template struct backend::BuiltTask<arch::JoinNeighbours>;
 template struct backend::BuiltTask<arch::NumberAggregate>;
 
 template struct backend::BuiltTasks<arch::ConstantModes>;
+template struct backend::BuiltTask<arch::RenumberAggregate>;
 template struct backend::BuiltTask<arch::ListTentative>;
 template struct backend::BuiltTasks<arch::OrthonormaliseModes>;
 template struct backend::BuiltTasks<arch::SmoothProlongation>;

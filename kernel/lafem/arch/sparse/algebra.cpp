@@ -1,5 +1,6 @@
 #include <lafem/arch/engine/report.hpp>
 #include <lafem/arch/sparse/algebra.hpp>
+#include <lafem/arch/sparse/block_tasks.hpp>
 #include <lafem/arch/sparse/expansion.hpp>
 #include <lafem/arch/sparse/merge.hpp>
 #include <lafem/arch/sparse/value_tasks.hpp>
@@ -34,6 +35,26 @@ CsrStorage transpose(const CsrStorage& a, bool conjugated) {
 CsrStorage select_rows(const CsrStorage& a, const RowOffsets& map, Index count) {
   return write_rows(a.context, count, a.columns, ExpandRow{{}, {a.view()}, map}, a.nonzeros)
       .gather(a.values, a.format);
+}
+
+CsrStorage submatrix(const CsrStorage& a, Range rows, Range columns) {
+  if (rows.count == a.rows && columns.count == a.columns) return a;
+  const Array<Index> lengths(a.context, rows.count + 1);
+  const ListColumnRange range{lengths, a.view(), rows.first, columns.first, columns.first + columns.count};
+  for_each(a.context, rows.count, range);
+  CsrStorage block = CsrStorage::with_lengths(a.context, columns.count, lengths).with_values(a.format);
+  with_arithmetic_type(a.format, [&]<class V>(V) {
+    for_each(a.context, block.nonzeros > 0 ? rows.count : 0,
+             CopyColumnRange<V>{range, block.view(), block.columns_to_fill()});
+  });
+  return block;
+}
+
+CsrStorage matrix_sum(const CsrStorage& a, const CsrStorage& b) {
+  if (a.nonzeros == 0) return b;
+  CsrStorage c = zeros_like(united_pattern(a, b), a.format);
+  for (const CsrStorage* term : {&a, &b}) add_entries({c.view()}, *term, {1, 0});
+  return c;
 }
 
 CsrStorage united_pattern(const CsrStorage& a, const CsrStorage& b) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <lafem/arch/engine/for_each.hpp>
+#include <lafem/arch/engine/matrix_view.hpp>
 #include <lafem/arch/sparse/csr_storage.hpp>
 
 #include <optional>
@@ -19,6 +20,11 @@ CsrStorage transpose(const CsrStorage& a, bool conjugated);
 
 /// Row i is row map(i) of A.
 CsrStorage select_rows(const CsrStorage& a, const RowOffsets& map, Index count);
+
+/// It shares the arrays if it is all of A.
+CsrStorage submatrix(const CsrStorage& a, Range rows, Range columns);
+
+CsrStorage matrix_sum(const CsrStorage& a, const CsrStorage& b);
 
 CsrStorage united_pattern(const CsrStorage& a, const CsrStorage& b);
 

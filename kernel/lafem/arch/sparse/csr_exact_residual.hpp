@@ -30,31 +30,38 @@ struct ExactResidual {
   const W* x;
   const W* b;
   W* r;
+  CsrView ghost;  ///< the rows' further entries, if it has any
+  const W* ghosts;
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     CompensatedSum re{real(b[row])};
     CompensatedSum im{imag(b[row])};
-    for (Index k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k) {
-      const W value = static_cast<const W*>(a.values)[k];
-      const W entry = x[a.indices[k]];
-      re.add(-real(value), real(entry));
-      if constexpr (is_complex<W>) {
-        re.add(value.im, entry.im);
-        im.add(-value.re, entry.im);
-        im.add(-value.im, entry.re);
+    const auto subtract = [&](const CsrView& part, const W* entries) {
+      for (Index k = part.offsets[row], end = part.offsets[row + 1]; k < end; ++k) {
+        const W value = part.value<W>(k);
+        const W entry = entries[part.indices[k]];
+        re.add(-real(value), real(entry));
+        if constexpr (is_complex<W>) {
+          re.add(value.im, entry.im);
+          im.add(-value.re, entry.im);
+          im.add(-value.im, entry.re);
+        }
       }
-    }
+    };
+    subtract(a, x);
+    if (ghost.nonzeros > 0) subtract(ghost, ghosts);
     r[row] = cast<W>(Complex<double>{re.value(), im.value()});
   }
 };
 
 /// r = b - A x without the rounding errors of the products and their sum. All is in double precision.
 inline void exact_residual(const Queue& queue, const VectorView& r, const CsrView& a, const VectorView& x,
-                           const VectorView& b) {
+                           const VectorView& b, const CsrView& ghost, const void* ghosts) {
   const auto run = [&](auto* y) {
     using W = std::remove_pointer_t<decltype(y)>;
     for_each(queue, a.rows,
-             ExactResidual<W>{a, static_cast<const W*>(x.data), static_cast<const W*>(b.data), y});
+             ExactResidual<W>{a, static_cast<const W*>(x.data), static_cast<const W*>(b.data), y, ghost,
+                              static_cast<const W*>(ghosts)});
   };
   if (is_complex_format(a.format)) run(static_cast<Complex<double>*>(r.data));
   else run(static_cast<double*>(r.data));

@@ -56,6 +56,9 @@ void arch::multiply(const Queue& queue, const View& a, const Product& product) {
   if (queue.device.is_host()) generic::multiply(a, product);
   else if constexpr (has_cuda) cuda::multiply(queue, a, product);
 
+  if (const Partial dot{product.dot, Merge::sum}; dot.cell != nullptr && queue.ranks != nullptr)
+    reduce_across(queue, {&dot, 1}, 0);
+
   const bool reads_third = product.dot != nullptr && product.dot_with != product.x.data &&
                            product.dot_with != product.y.data && product.dot_with != product.z;
   const Index terms =

@@ -85,8 +85,8 @@ Sell::Sell(std::shared_ptr<const SellPattern> pattern, const CsrStorage& a, Form
   view_.bytes += pattern_->value_count() * bytes_of(values);
   int greatest = 0;
   if (values != a.format) {
-    const Cell peak =
-        device_of(context)->wait_for([&](Cell* result) { arch::max_abs(context, result, a.value_view()); });
+    const Cell peak = device_of(context)->wait_for(
+        [&](Cell* result) { arch::max_abs(Queue(context).local(), result, a.value_view()); });
     if (is_finite(peak.re) ? peak.re >= 0x1p127 : bytes_of(values) == 2)
       fail("sliced ELL: row {} has a value that {} cannot hold", a.row_of(static_cast<Index>(peak.im)),
            name_of(values));

@@ -30,6 +30,18 @@ struct RowSurvey {
   UpperBound inverse_of_least_sum;
   UpperBound signed_over_sum;    ///< zero if the rows sum to zero
   UpperBound sum_over_diagonal;  ///< by Gershgorin, a bound on the eigenvalues of D^-1 A
+
+  /// Takes in that of further rows, which start at this one.
+  void add(const RowSurvey& other, Index first_row) {
+    for (const auto kind : {&RowSurvey::not_finite, &RowSurvey::empty, &RowSurvey::zero_diagonal,
+                            &RowSurvey::not_positive, &RowSurvey::not_negative}) {
+      if (!(this->*kind).found() && (other.*kind).found())
+        (this->*kind).value = first_row + (other.*kind).value;
+    }
+    for (const auto bound : {&RowSurvey::largest_sum, &RowSurvey::inverse_of_least_sum,
+                             &RowSurvey::signed_over_sum, &RowSurvey::sum_over_diagonal})
+      (this->*bound).bits = larger((this->*bound).bits, (other.*bound).bits);
+  }
 };
 
 /// The inverse of a zero diagonal is taken as zero.
@@ -38,6 +50,7 @@ struct SurveyRow {
   static constexpr const char* name = "survey_rows";
   using Types = WideTypes;
   CsrView a;
+  CsrView ghost;  ///< the rows' further entries, if it has any
   W* inverse_diagonal;
   RowSurvey* survey;
 
@@ -45,11 +58,16 @@ struct SurveyRow {
     W diagonal{};
     W signed_sum{};
     double sum = 0;
+    const auto add = [&](W value) {
+      signed_sum += 0x1p-32 * value;
+      sum += 0x1p-32 * magnitude(value);  // so that no row of finite entries overflows
+    };
     for (Index k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k) {
       if (a.indices[k] == row) diagonal = a.value<W>(k);
-      signed_sum += 0x1p-32 * a.value<W>(k);
-      sum += 0x1p-32 * magnitude(a.value<W>(k));  // so that no row of finite entries overflows
+      add(a.value<W>(k));
     }
+    for (Index k = 0; ghost.nonzeros > 0 && k < ghost.length(row); ++k)
+      add(ghost.value<W>(ghost.offsets[row] + k));
     const W inverse = cast<W>(1.0) / diagonal;
     inverse_diagonal[row] = is_finite(inverse) ? inverse : W{};
     if (!is_finite(inverse)) survey->zero_diagonal.note(row);
@@ -65,10 +83,12 @@ struct SurveyRow {
 };
 
 /// Waits.
-inline RowSurvey survey_rows(const CsrStorage& a, const VectorView& inverse_diagonal) {
+inline RowSurvey survey_rows(const CsrStorage& a, const VectorView& inverse_diagonal,
+                             const CsrView& ghost = {}) {
   return collect<RowSurvey>(a.context, [&](RowSurvey* survey) {
     with_type(WideTypes{}, a.format, [&]<class W>(W) {
-      for_each(a.context, a.rows, SurveyRow<W>{a.view(), static_cast<W*>(inverse_diagonal.data), survey});
+      for_each(a.context, a.rows,
+               SurveyRow<W>{a.view(), ghost, static_cast<W*>(inverse_diagonal.data), survey});
     });
   });
 }

@@ -4,6 +4,7 @@
 #include <lafem/arch/sparse/algebra.hpp>
 #include <lafem/container/containers.hpp>
 #include <lafem/container/sparse/operator.hpp>
+#include <lafem/runtime/collective.hpp>
 #include <lafem/util/fail.hpp>
 
 namespace lafem {
@@ -31,9 +32,11 @@ class FunctionOperator final : public Operator {
  private:
   void call(const VectorView& y, const VectorView& x) const {
     DenseVector<T> output = Containers::borrow<T>(context, y);
-    function_(output, Containers::borrow<T>(context, x));
-    if (output.data() != y.data)
-      fail("apply: the function replaced y; it must write into it, as y.copy() does");
+    call_user(context, [&] {
+      function_(output, Containers::borrow<T>(context, x));
+      if (output.data() != y.data)
+        fail("apply: the function replaced y; it must write into it, as y.copy() does");
+    });
   }
 
   void multiply_one(const Queue& queue, const Product& p) const {
@@ -47,10 +50,9 @@ class FunctionOperator final : public Operator {
   typename LinearOperator<T>::Function function_;
 };
 
-/// The device that the product runs on.
 template <class... Vector>
-Device& checked(const char* name, const Operator& a, const VectorView& y, const VectorView& x,
-                bool transposed, const Vector&... operand) {
+Queue checked(const char* name, const Operator& a, const VectorView& y, const VectorView& x, bool transposed,
+              const Vector&... operand) {
   Device& device = common_device(name, a.context, operand.context()...);
   if (x.size != (transposed ? a.rows : a.columns) || y.size != (transposed ? a.columns : a.rows)) {
     fail("{}: {} {} x {} matrix cannot take a vector of size {} to one of size {}", name,
@@ -58,7 +60,7 @@ Device& checked(const char* name, const Operator& a, const VectorView& y, const 
   }
   if (overlap(y, x) || a.reads(y)) fail("{}: the output overlaps the input vector or the matrix", name);
   if (device.debug) a.check();
-  return device;
+  return a.context;
 }
 
 void apply_dot(const Operator& a, Cell* dot, const AnyVector& y, const AnyVector& x) {
@@ -68,10 +70,10 @@ void apply_dot(const Operator& a, Cell* dot, const AnyVector& y, const AnyVector
 }
 
 void residual(const Operator& a, Cell* squares, const AnyVector& r, const AnyVector& x, const AnyVector& b) {
-  Device& device = checked("residual", a, view_of(r), view_of(x), false, r, x, b);
+  const Queue queue = checked("residual", a, view_of(r), view_of(x), false, r, x, b);
   if (view_of(b).size != a.rows) fail_sizes("residual", a.rows, view_of(b).size);
   if (view_of(b).data != view_of(r).data && overlap(view_of(r), view_of(b))) fail_overlap("residual");
-  a.multiply(device, Product::residual(view_of(r), view_of(x), view_of(b)).with_dot(squares, view_of(r)));
+  a.multiply(queue, Product::residual(view_of(r), view_of(x), view_of(b)).with_dot(squares, view_of(r)));
 }
 
 void apply_to_list(const Operator& a, const VectorList& y, Index y_stride, const VectorList& x,
@@ -99,7 +101,7 @@ void apply_to_list(const Operator& a, const VectorList& y, Index y_stride, const
 
 CsrStorage entries_of(const char* operation, const Operator& a) {
   std::optional<CsrStorage> entries = a.entries();
-  if (!entries) fail("{}: the operator is matrix-free, or has a part that is", operation);
+  if (!entries) fail("{}: the operator is matrix-free or distributed, or has a part that is", operation);
   return *std::move(entries);
 }
 
@@ -142,12 +144,12 @@ void LinearOperator<T>::apply(DenseVector<T>& y, const DenseVector<T>& x, const 
   if (op == Op::conjugate && detail::ComplexEntry<T>)
     detail::fail("apply: a sparse matrix is conjugated only together with transposing");
   const bool transposed = op == Op::transpose || op == Op::conjugate_transpose;
-  detail::Device& device = detail::checked("apply", *body(), view_of(y), view_of(x), transposed, y, x);
+  const detail::Queue queue = detail::checked("apply", *body(), view_of(y), view_of(x), transposed, y, x);
   const auto product =
       detail::Product::update(view_of(y), view_of(x), Scalars::factor("apply", context_, alpha),
                               Scalars::factor("apply", context_, beta));
-  if (transposed) body_->multiply_transposed(device, product, op == Op::conjugate_transpose);
-  else body_->multiply(device, product);
+  if (transposed) body_->multiply_transposed(queue, product, op == Op::conjugate_transpose);
+  else body_->multiply(queue, product);
 }
 
 template <ArithmeticEntry T>

@@ -1,0 +1,43 @@
+#include <lafem/c_api/handles.hpp>
+#include <lafem/global/comm.hpp>
+
+using namespace lafem;
+using namespace lafem::detail::c;
+
+int lafem_context_create_mpi(lafem_context** context, int fortran_communicator, int backend) {
+  return create(context, [&] {
+    return Comm::from_fortran(fortran_communicator, choice("backend", backend, Backend::cuda)).context();
+  });
+}
+
+int lafem_context_ranks(int* rank, int* count, const lafem_context* context) {
+  return guarded([&] {
+    std::tie(need(rank), need(count)) =
+        std::pair(detail::own_rank(held(context)), detail::rank_count(held(context)));
+  });
+}
+
+int lafem_global_csr_create(lafem_global_csr** a, const lafem_context* context, int format, int64_t own_rows,
+                            const int64_t* row_offsets, const int64_t* column_indices, const void* values,
+                            int base) {
+  return create(a, [&] {
+    return detail::together(held(context), [&] {
+      const Partition rows(held(context), own_rows);
+      const std::vector<Index> offsets = from_base(row_offsets, own_rows + 1, base);
+      const std::vector<Index> indices = from_base(column_indices, offsets.back(), base);
+      return make_in<lafem_global_csr>(format, [&]<class T>(T) {
+        return GlobalMatrix<T>::from_arrays(rows, rows, offsets, indices,
+                                            span_of(static_cast<const T*>(values), offsets.back()));
+      });
+    });
+  });
+}
+
+void lafem_global_csr_destroy(lafem_global_csr* a) { delete a; }
+
+int lafem_global_csr_apply(lafem_vector* y, const lafem_global_csr* a, const lafem_vector* x,
+                           lafem_number alpha, lafem_number beta) {
+  return with(a, [&]<class T>(auto& self, T) {
+    self.apply(as<T>(y), as<T>(x), number_for<T>(alpha), number_for<T>(beta));
+  });
+}

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <lafem/runtime/collective.hpp>
+
+#include <string>
+#include <vector>
+
+namespace lafem {
+
+namespace detail {
+/// Initialises MPI unless the program has, and then finalises it at exit.
+void start_mpi();
+
+/// <lafem/mpi.hpp> defines it for MPI_Comm.
+template <class Handle>
+struct MpiHandle;
+}  // namespace detail
+
+/// What one rank has sent. Grows only at the end.
+struct MessageCounts {
+  Index messages = 0;  ///< from point to point
+  Index bytes = 0;     ///< in those
+  Index allreduces = 0;
+};
+
+/// The ranks that work on one problem, and their Context. Vectors in that Context are distributed: each rank
+/// holds its own entries, and reductions span them all.
+///
+/// Whatever communicates is collective: all ranks call it, in the same order, from one thread each.
+class Comm {
+ public:
+  /// All processes that were launched together. A program that was started plainly is alone, and needs no
+  /// MPI.
+  static Comm world(Backend backend = Backend::automatic);
+
+  /// Works on a duplicate of an MPI_Comm, and needs <lafem/mpi.hpp>. If MPI has not been initialised, it is
+  /// now, and is finalised at exit.
+  template <class Handle>
+    requires(!std::is_class_v<Handle>)
+  explicit Comm(Handle communicator, Backend backend = Backend::automatic)
+      : Comm(from_fortran(detail::MpiHandle<Handle>::to_fortran(communicator), backend)) {}
+  static Comm from_fortran(int communicator, Backend backend = Backend::automatic);
+
+  /// The same ranks on another backend. `automatic` means CUDA only if it does on all. Each rank takes a GPU
+  /// by its place on its node.
+  Comm on(Backend backend) const;
+
+  int rank() const { return detail::own_rank(context_); }
+  int size() const { return detail::rank_count(context_); }
+  const Context& context() const { return context_; }
+
+  /// Returns what the body does. If that throws on any rank, all ranks throw the first one's error, also from
+  /// within the body's collective calls, each of which costs a further allreduce.
+  template <class Body>
+  auto together(const Body& body) const {
+    return detail::together(context_, body);
+  }
+
+  /// The same, but only rank 0 runs the body.
+  template <class Body>
+  void on_first(const Body& body) const {
+    together([&] {
+      if (rank() == 0) body();
+    });
+  }
+
+  double sum(double own) const;
+  double max(double own) const;
+
+  /// Rank 0's.
+  template <class Item>
+    requires std::is_trivially_copyable_v<Item>
+  Item broadcast(const Item& item) const {
+    return detail::broadcast(context_, item);
+  }
+  template <class Item>
+    requires std::is_trivially_copyable_v<Item>
+  std::vector<Item> broadcast(std::vector<Item> items) const {
+    detail::broadcast_all(context_, items);
+    return items;
+  }
+
+  MessageCounts message_counts() const;
+
+ private:
+  Comm(std::shared_ptr<detail::Ranks> ranks, int place_on_node, Backend backend);
+
+  std::shared_ptr<detail::Ranks> ranks_;
+  int place_on_node_;
+  Context context_;
+};
+
+}  // namespace lafem

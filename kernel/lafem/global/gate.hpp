@@ -1,0 +1,84 @@
+#pragma once
+
+#include <lafem/global/global_matrix.hpp>
+
+namespace lafem {
+
+/// The unknowns that are shared with one other rank, in the same order on both. DenseVector's gather and
+/// scatter_add take them.
+struct VectorMirror {
+  int rank;
+  IndexMap unknowns;
+};
+
+/// Joins the ranks' parts of a mesh that is partitioned by cells, where an unknown on an interface lives on
+/// each rank that touches it. The lowest of those owns it.
+///
+/// Local vectors have an entry for each unknown of a rank, and lie in `context.local()`. One of type 0, as
+/// after assembly, has the true value as the sum over the ranks; one of type 1 has it on each. A Gate never
+/// changes, so copies share it. Its operations are collective.
+class Gate {
+ public:
+  /// From the global id of each local node, on the host. A node has `block_size` consecutive unknowns.
+  Gate(const Context& context, IndexSpan ids, int block_size = 1);
+
+  /// The number of local unknowns.
+  Index size() const;
+
+  /// By rank.
+  const std::vector<VectorMirror>& mirrors() const;
+
+  /// Of the unknowns that each rank owns, in their local order.
+  const Partition& partition() const;
+
+  /// A local unknown's place among those that this rank owns, or -1.
+  Index own_place(Index unknown) const;
+
+  /// From type 0 to type 1. The copies are summed in the order of the ranks, and get the same bits.
+  template <class T>
+  void sync_0(DenseVector<T>& x) const {
+    synchronize(x, false);
+  }
+
+  /// Averages the copies.
+  template <class T>
+  void sync_1(DenseVector<T>& x) const {
+    synchronize(x, true);
+  }
+
+  /// Of two vectors of type 1, with each unknown counted once.
+  template <detail::Entry T>
+  Number<T> dot(const DenseVector<T>& y, const DenseVector<T>& x) const {
+    return distributed(y).dot(distributed(x));
+  }
+
+  /// From a vector of type 1 to a distributed one, which needs no other rank; and back.
+  template <detail::Entry T>
+  DenseVector<T> distributed(const DenseVector<T>& local) const {
+    DenseVector<T> x(partition().context(), partition().size(), uninitialized);
+    take_own(x, local);
+    return x;
+  }
+  template <detail::Entry T>
+  DenseVector<T> local(const DenseVector<T>& distributed) const {
+    DenseVector<T> x(partition().context().local(), size(), uninitialized);
+    spread(x, distributed);
+    return x;
+  }
+
+  /// The sum of the ranks' local matrices, which may have any sparse format. One process may share the
+  /// values.
+  template <detail::ArithmeticEntry T>
+  GlobalMatrix<T> distributed(const LinearOperator<T>& local) const;
+
+ private:
+  struct State;
+
+  void synchronize(const detail::AnyVector& x, bool averages) const;
+  void take_own(const detail::AnyVector& x, const detail::AnyVector& local) const;
+  void spread(const detail::AnyVector& local, const detail::AnyVector& x) const;
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace lafem

@@ -1,0 +1,205 @@
+#include <lafem/arch/copy.hpp>
+#include <lafem/arch/sparse/algebra.hpp>
+#include <lafem/container/containers.hpp>
+#include <lafem/container/sparse/csr_builder.hpp>
+#include <lafem/global/global_matrix.hpp>
+#include <lafem/global/graph_partition.hpp>
+#include <lafem/global/split_operator.hpp>
+#include <lafem/util/fail.hpp>
+
+namespace lafem {
+
+namespace detail {
+namespace {
+
+std::shared_ptr<Operator> operator_for(const SplitCsr& a, const Partition& rows, int block_size) {
+  auto body = std::make_shared<SplitOperator>(a);
+  body->row_ids = Partitions::ids(rows);
+  body->block_size = block_size;
+  return body;
+}
+
+void check_global_entry(const char* operation, Index place, Index row, Index column, const Partition& rows,
+                        const Partition& columns) {
+  if (row < 0 || row >= rows.global_size() || column < 0 || column >= columns.global_size())
+    fail("{}: entry {}, at ({}, {}), is outside the {} x {} matrix", operation, place, row, column,
+         rows.global_size(), columns.global_size());
+}
+
+/// each(take) calls take(row, column, value), with global indices.
+template <class T, class Each>
+SplitCsr split_from(const Partition& row_partition, const Partition& column_partition, Index count,
+                    const Each& each) {
+  const Context& context = row_partition.context();
+  common_device("GlobalMatrix", context, column_partition.context());
+  const Ranges& rows = Partitions::ranges(row_partition);
+  const Ranges& columns = Partitions::ranges(column_partition);
+  check_sparse_shape("a rank's part of a matrix", rows.own(), columns.own());
+  GlobalEntries further;
+  each([&](Index row, Index column, const T& value) {
+    if (!rows.owns(row) || !columns.owns(column)) further.push_back({row, column, to_cell(value)});
+  });
+  CsrBuilder<T> own(rows.own(), columns.own());
+  own.scatter(count, [&](const auto& take) {
+    each([&](Index row, Index column, const T& value) {
+      if (rows.owns(row) && columns.owns(column)) take(row - rows.first(), column - columns.first(), value);
+    });
+  });
+  return SplitCsr::assemble(context, Containers::storage(std::move(own).finish(context.local())), {rows},
+                            {columns}, std::move(further));
+}
+
+std::vector<Index> inverse_of(const std::vector<Index>& permutation) {
+  std::vector<Index> inverse(permutation.size());
+  for (Index i = 0; i < std::ssize(permutation); ++i) inverse[permutation[i]] = i;
+  return inverse;
+}
+
+}  // namespace
+}  // namespace detail
+
+using namespace detail;
+
+template <ArithmeticEntry T>
+GlobalMatrix<T>::GlobalMatrix(std::shared_ptr<Operator> body, Partition rows, Partition columns)
+    : SparseMatrix<T>(std::move(body)),
+      rows_(std::move(rows)),
+      columns_(std::move(columns)),
+      nonzeros_(split().nonzeros()) {}
+
+template <ArithmeticEntry T>
+GlobalMatrix<T>::GlobalMatrix(const SplitCsr& a, const Partition& rows, const Partition& columns,
+                              int block_size)
+    : GlobalMatrix(operator_for(a, rows, block_size), rows, columns) {}
+
+template <ArithmeticEntry T>
+const SplitCsr& GlobalMatrix<T>::split() const {
+  return static_cast<const SplitOperator&>(*this->body()).matrix;
+}
+
+template <ArithmeticEntry T>
+std::shared_ptr<Operator> GlobalMatrix<T>::in_format(Format format) const {
+  return together(this->context(), [&] {
+    return operator_for(split().in_format(format), rows_,
+                        static_cast<const SplitOperator&>(*this->body()).block_size);
+  });
+}
+
+template <ArithmeticEntry T>
+GlobalMatrix<T> GlobalMatrix<T>::from_triplets(const Partition& rows, const Partition& columns,
+                                               std::span<const Triplet<T>> entries) {
+  return together(rows.context(), [&] {
+    for (Index k = 0; const Triplet<T>& entry : entries)
+      check_global_entry("from_triplets", k++, entry.row, entry.column, rows, columns);
+    const auto each = [&](const auto& take) {
+      for (const auto& [row, column, value] : entries) take(row, column, value);
+    };
+    return GlobalMatrix(split_from<T>(rows, columns, std::ssize(entries), each), rows, columns);
+  });
+}
+
+template <ArithmeticEntry T>
+GlobalMatrix<T> GlobalMatrix<T>::from_arrays(const Partition& rows, const Partition& columns,
+                                             IndexSpan row_offsets, IndexSpan column_indices,
+                                             std::span<const T> values) {
+  return together(rows.context(), [&] {
+    const Index count = std::ssize(values);
+    if (row_offsets.size() != rows.size() + 1 || column_indices.size() != count || row_offsets[0] != 0 ||
+        row_offsets[rows.size()] != count)
+      fail(
+          "from_arrays: {} rows need {} offsets that run from 0 to the {} values, and as many column "
+          "indices; there are {} offsets and {} indices",
+          rows.size(), rows.size() + 1, count, row_offsets.size(), column_indices.size());
+    for (Index row = 0; row < rows.size(); ++row) {
+      if (row_offsets[row + 1] < row_offsets[row] || row_offsets[row + 1] > count)
+        fail("from_arrays: the offsets of row {} are {} and {}, with {} entries in all", rows.first() + row,
+             row_offsets[row], row_offsets[row + 1], count);
+      for (Index k = row_offsets[row]; k < row_offsets[row + 1]; ++k)
+        check_global_entry("from_arrays", k, rows.first() + row, column_indices[k], rows, columns);
+    }
+    const auto each = [&, first = rows.first(), size = rows.size()](const auto& take) {
+      for (Index row = 0; row < size; ++row) {
+        for (Index k = row_offsets[row]; k < row_offsets[row + 1]; ++k)
+          take(first + row, column_indices[k], values[k]);
+      }
+    };
+    return GlobalMatrix(split_from<T>(rows, columns, count, each), rows, columns);
+  });
+}
+
+template <ArithmeticEntry T>
+GlobalMatrix<T> GlobalMatrix<T>::scatter(const Partition& rows, const Partition& columns,
+                                         const SparseMatrixCSR<T>& whole) {
+  const Context& context = rows.context();
+  return together(context, [&] {
+    const std::vector<Index> row_places = Partitions::places(rows);
+    const std::vector<Index> global_columns = inverse_of(Partitions::places(columns));
+    Parcels<Triplet<T>> outgoing(rank_count(context));
+    if (own_rank(context) == 0) {
+      if (whole.rows() != rows.global_size() || whole.columns() != columns.global_size())
+        fail("scatter: the matrix is {} x {}, and the partitions are for {} x {}", whole.rows(),
+             whole.columns(), rows.global_size(), columns.global_size());
+      const CsrStorage on_host = Containers::storage(whole).on_host();
+      const CsrView a = on_host.view();
+      for (Index row = 0; row < a.rows; ++row) {
+        std::vector<Triplet<T>>& parcel = outgoing[Partitions::ranges(rows).owner(row)];
+        for (Index k = a.offsets[row_places[row]]; k < a.offsets[row_places[row] + 1]; ++k)
+          parcel.push_back({row, global_columns[a.indices[k]], static_cast<const T*>(a.values)[k]});
+      }
+    }
+    return from_triplets(rows, columns, joined(exchange(context, std::move(outgoing))));
+  });
+}
+
+template <ArithmeticEntry T>
+GlobalMatrix<T> GlobalMatrix<T>::distribute(const Context& context, const SparseMatrixCSR<T>& whole,
+                                            int block_size) {
+  return together(context, [&] {
+    const bool is_first = own_rank(context) == 0;
+    if (is_first && (whole.rows() != whole.columns() || block_size < 1 || whole.rows() % block_size != 0))
+      fail("distribute: a {} x {} matrix is not a square one of whole blocks of {}", whole.rows(),
+           whole.columns(), block_size);
+    if (rank_count(context) == 1) {
+      const CsrStorage& a = Containers::storage(whole);
+      const Partition all(context, a.rows);
+      return GlobalMatrix(SplitCsr::of(a.context == context ? a : a.clone(context)), all, all, block_size);
+    }
+    Parcels<Index> rows_for(rank_count(context));
+    if (is_first) {
+      const std::vector<int> part_of =
+          partition_graph(Containers::storage(whole).on_host(), block_size, rank_count(context));
+      for (Index row = 0; row < whole.rows(); ++row) rows_for[part_of[row / block_size]].push_back(row);
+    }
+    const Partition rows = Partition::with_ids(context, joined(exchange(context, std::move(rows_for))));
+    return GlobalMatrix(scatter(rows, rows, whole).split(), rows, rows, block_size);
+  });
+}
+
+template <ArithmeticEntry T>
+SparseMatrixCSR<T> GlobalMatrix<T>::gather() const {
+  return together(this->context(), [&] {
+    const std::vector<Index> rows = Partitions::places(rows_);
+    const std::vector<Index> columns = Partitions::places(columns_);
+    check_sparse_shape("gather", rows_.global_size(), columns_.global_size());
+    GlobalEntries entries = gather_on_first(this->context(), split().entries());
+    for (GlobalEntry& entry : entries) entry = {rows[entry.row], columns[entry.column], entry.value};
+    return Containers::csr<T>(from_entries(Context(Backend::generic), format_of<T>, std::ssize(rows),
+                                           std::ssize(columns), entries));
+  });
+}
+
+template <ArithmeticEntry T>
+DenseVector<T> GlobalMatrix<T>::diagonal() const {
+  if (Partitions::ranges(rows_) != Partitions::ranges(columns_))
+    fail("diagonal: the rows and the columns are not partitioned alike");
+  DenseVector<T> entries(this->context(), this->rows(), uninitialized);
+  arch::diagonal(this->context(), view_of(entries), split().own.view());
+  return entries;
+}
+
+template class GlobalMatrix<float>;
+template class GlobalMatrix<double>;
+template class GlobalMatrix<std::complex<float>>;
+template class GlobalMatrix<std::complex<double>>;
+
+}  // namespace lafem

@@ -1,0 +1,226 @@
+#include <lafem/global/comm.hpp>
+#include <lafem/global/mpi_ranks.hpp>
+#include <lafem/util/config.hpp>
+#include <lafem/util/environment.hpp>
+#include <lafem/util/fail.hpp>
+
+#if LAFEM_HAS_MPI
+#include <dlfcn.h>
+#include <mpi.h>
+#endif
+
+#include <cstdlib>
+#include <mutex>
+
+namespace lafem::detail {
+namespace {
+
+/// What mpirun, mpiexec and srun tell their processes.
+bool is_launched_among_others() {
+  for (const char* name :
+       {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (!environment(name).empty()) return environment(name) != "1";
+  }
+  return !environment("PMIX_RANK").empty();
+}
+
+#if LAFEM_HAS_MPI
+
+void check_mpi(int status, const char* call) {
+  if (status == MPI_SUCCESS) return;
+  char text[MPI_MAX_ERROR_STRING]{};
+  int length = 0;
+  MPI_Error_string(status, text, &length);
+  fail<DeviceError>("{} failed: {}", call, text);
+}
+
+bool mpi_says(int (*question)(int*)) {
+  int answer = 0;
+  question(&answer);
+  return answer != 0;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature
+void merge_tallies(void* left, void* right, int* count, MPI_Datatype* /*type*/) {
+  auto* const results = static_cast<Tally*>(right);
+  for (int i = 0; i < *count; ++i) results[i] = merged(static_cast<const Tally*>(left)[i], results[i]);
+}
+
+/// No standard call says so, but Open MPI and MPICH share this one.
+bool is_cuda_aware() {
+  const std::string_view wanted = environment("LAFEM_MPI_BUFFERS");
+  if (!wanted.empty() && wanted != "host" && wanted != "device")
+    fail("LAFEM_MPI_BUFFERS is '{}'; it can be host or device", wanted);
+  if (!wanted.empty()) return wanted == "device";
+  const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
+  return query != nullptr && query() != 0;
+}
+
+class MpiRanks final : public Ranks {
+ public:
+  /// Takes the communicator over.
+  static std::shared_ptr<Ranks> around(MPI_Comm comm) {
+    int own = 0;
+    int all = 0;
+    check_mpi(MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
+    check_mpi(MPI_Comm_rank(comm, &own), "MPI_Comm_rank");
+    check_mpi(MPI_Comm_size(comm, &all), "MPI_Comm_size");
+    auto ranks = std::make_shared<MpiRanks>(comm, own, all);
+    return all > 1 ? ranks : nullptr;
+  }
+
+  MpiRanks(MPI_Comm comm, int own, int all) : Ranks(own, all), comm_(comm) {
+    check_mpi(MPI_Type_contiguous(sizeof(Tally), MPI_BYTE, &tally_), "MPI_Type_contiguous");
+    check_mpi(MPI_Type_commit(&tally_), "MPI_Type_commit");
+    check_mpi(MPI_Op_create(merge_tallies, 0, &merge_), "MPI_Op_create");  // it does not commute
+  }
+
+  ~MpiRanks() override {
+    if (mpi_says(MPI_Finalized)) return;
+    MPI_Op_free(&merge_);
+    MPI_Type_free(&tally_);
+    MPI_Comm_free(&comm_);
+  }
+
+  bool reaches_gpu() const override { return is_cuda_aware(); }
+
+ private:
+  static constexpr Index longest_piece = Index{1} << 30;  // counts are ints
+
+  MPI_Comm comm() const {
+    if (mpi_says(MPI_Finalized)) fail("a distributed container is used after MPI_Finalize");
+    return comm_;
+  }
+
+  static Pending waiting_for(std::vector<MPI_Request> requests) {
+    return [requests = std::move(requests)]() mutable {
+      check_mpi(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE),
+                "MPI_Waitall");
+    };
+  }
+
+  void do_reduce(std::span<Tally> tallies) override {
+    check_mpi(
+        MPI_Allreduce(MPI_IN_PLACE, tallies.data(), static_cast<int>(tallies.size()), tally_, merge_, comm()),
+        "MPI_Allreduce");
+  }
+
+  Pending do_sum(std::span<double> terms, bool overlaps) override {
+    const auto size = static_cast<int>(terms.size());
+    std::vector<MPI_Request> requests(overlaps ? 1 : 0);
+    check_mpi(overlaps ? MPI_Iallreduce(MPI_IN_PLACE, terms.data(), size, MPI_DOUBLE, MPI_SUM, comm(),
+                                        requests.data())
+                       : MPI_Allreduce(MPI_IN_PLACE, terms.data(), size, MPI_DOUBLE, MPI_SUM, comm()),
+              "MPI_Allreduce");
+    return waiting_for(std::move(requests));
+  }
+
+  int do_min(int number) override {
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, &number, 1, MPI_INT, MPI_MIN, comm()), "MPI_Allreduce");
+    return number;
+  }
+
+  void do_all_gather(void* all, const void* own, Index bytes) override {
+    const auto size = static_cast<int>(bytes);
+    check_mpi(MPI_Allgather(own, size, MPI_BYTE, all, size, MPI_BYTE, comm()), "MPI_Allgather");
+  }
+
+  void do_broadcast(void* data, Index bytes, int root) override {
+    each_piece({root, data, bytes}, [&](void* piece, int size) {
+      check_mpi(MPI_Bcast(piece, size, MPI_BYTE, root, comm()), "MPI_Bcast");
+    });
+  }
+
+  void do_all_to_all(Index* received, const Index* numbers) override {
+    check_mpi(MPI_Alltoall(numbers, 1, MPI_INT64_T, received, 1, MPI_INT64_T, comm()), "MPI_Alltoall");
+  }
+
+  /// One tag serves, as messages between two ranks arrive in order.
+  Pending do_post(std::span<const Message> sends, std::span<const Message> receives) override {
+    std::vector<MPI_Request> requests;
+    for (const Message& message : receives) {
+      each_piece(message, [&](void* piece, int size) {
+        check_mpi(MPI_Irecv(piece, size, MPI_BYTE, message.rank, 0, comm(), &requests.emplace_back()),
+                  "MPI_Irecv");
+      });
+    }
+    for (const Message& message : sends) {
+      each_piece(message, [&](void* piece, int size) {
+        check_mpi(MPI_Isend(piece, size, MPI_BYTE, message.rank, 0, comm(), &requests.emplace_back()),
+                  "MPI_Isend");
+      });
+    }
+    return waiting_for(std::move(requests));
+  }
+
+  template <class Take>
+  static void each_piece(const Message& message, const Take& take) {
+    for (Index done = 0; done < message.bytes; done += longest_piece)
+      take(static_cast<char*>(message.data) + done,
+           static_cast<int>(smaller(longest_piece, message.bytes - done)));
+  }
+
+  [[noreturn]] void abort(int status) override {
+    MPI_Abort(comm_, status);
+    std::_Exit(status);
+  }
+
+  MPI_Comm comm_;
+  MPI_Datatype tally_{};
+  MPI_Op merge_{};
+};
+
+#endif
+
+}  // namespace
+
+#if LAFEM_HAS_MPI
+
+void start_mpi() {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (mpi_says(MPI_Finalized)) fail("Comm: MPI has been finalised");
+  if (mpi_says(MPI_Initialized)) return;
+  int provided = 0;
+  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided), "MPI_Init_thread");
+  std::atexit([] {
+    std::fflush(nullptr);  // a launcher may stop the other ranks as soon as one has gone
+    if (!mpi_says(MPI_Finalized)) MPI_Finalize();
+  });
+}
+
+std::optional<int> world_communicator() {
+  if (!mpi_says(MPI_Initialized) && !is_launched_among_others()) return std::nullopt;
+  start_mpi();
+  return MPI_Comm_c2f(MPI_COMM_WORLD);
+}
+
+Joined join_ranks(int communicator) {
+  start_mpi();
+  MPI_Comm given = MPI_Comm_f2c(communicator);
+  if (given == MPI_COMM_NULL || given == MPI_Comm{})
+    fail("Comm: the communicator is null, or no valid handle");
+  MPI_Comm all{};
+  MPI_Comm node{};
+  check_mpi(MPI_Comm_dup(given, &all), "MPI_Comm_dup");
+  check_mpi(MPI_Comm_split_type(all, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node), "MPI_Comm_split_type");
+  return {MpiRanks::around(all), MpiRanks::around(node)};
+}
+
+#else
+
+void start_mpi() { fail<DeviceError>("MPI is not available: the library was built without it"); }
+
+std::optional<int> world_communicator() {
+  if (is_launched_among_others()) start_mpi();
+  return std::nullopt;
+}
+
+Joined join_ranks(int /*communicator*/) {
+  start_mpi();
+  return {};
+}
+
+#endif
+
+}  // namespace lafem::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <lafem/arch/sparse/csr_storage.hpp>
+#include <lafem/global/halo.hpp>
+
+namespace lafem::detail {
+
+/// An entry on the host, by its global indices.
+struct GlobalEntry {
+  Index row;
+  Index column;
+  Cell value;
+};
+using GlobalEntries = std::vector<GlobalEntry>;
+
+/// A rank's rows of a matrix, split by who owns the columns. In one process there is only `own`. Copies share
+/// the arrays, whose Context is the local one.
+struct SplitCsr {
+  /// One with no entries in other ranks' columns. Collective.
+  static SplitCsr of(CsrStorage own);
+
+  /// The sum of all ranks' local matrices and further entries, which go to the owners of their rows.
+  /// Collective.
+  static SplitCsr assemble(const Context& context, const CsrStorage& local, const Numbering& rows,
+                           const Numbering& columns, GlobalEntries further = {});
+  static SplitCsr assemble(const Context& context, Format format, const Ranges& rows, const Ranges& columns,
+                           GlobalEntries entries);
+
+  /// The columns by the halo's Numbering: with both parts, and with the ghosts' alone.
+  CsrStorage extended() const;
+  CsrStorage ghost_after_own() const;
+
+  /// The same with each part's values replaced by what the function makes of that part.
+  template <class Change>
+  SplitCsr changed(const Change& change) const {
+    return {context, rows, change(own), halo ? change(ghost) : ghost, halo};
+  }
+  SplitCsr in_format(Format format) const {
+    return changed([&](const CsrStorage& part) { return part.in_format(format); });
+  }
+
+  Numbering columns() const { return halo ? halo->numbering : Numbering{{context, own.columns}}; }
+
+  /// Of the own rows.
+  GlobalEntries entries() const;
+
+  /// Of all ranks. Collective.
+  Index nonzeros() const { return total(context, own.nonzeros + ghost.nonzeros); }
+
+  Context context;
+  Ranges rows;
+  CsrStorage own;
+  CsrStorage ghost;  ///< a column for each of the halo's ghosts
+  std::shared_ptr<const Halo> halo;
+};
+
+/// A local matrix's entries, where its first row and column have these numbers. Waits.
+GlobalEntries entries_of(const CsrStorage& local, const Numbering& rows, const Numbering& columns,
+                         Index first_row = 0, Index first_column = 0);
+
+/// From entries that have local indices.
+CsrStorage from_entries(const Context& context, Format format, Index rows, Index columns,
+                        const GlobalEntries& entries);
+
+/// The rows of a matrix that belong to a halo's ghosts, one for each, and the Numbering of their columns.
+/// Collective.
+std::pair<CsrStorage, Numbering> fetch_rows(const Halo& halo, const CsrStorage& a, const Numbering& columns);
+
+}  // namespace lafem::detail

@@ -1,0 +1,96 @@
+#include <lafem/arch/halo.hpp>
+#include <lafem/arch/sparse/index_lists.hpp>
+#include <lafem/container/containers.hpp>
+#include <lafem/global/split_operator.hpp>
+
+namespace lafem::detail {
+namespace {
+
+Product without_dot(Product product) {
+  product.dot = nullptr;
+  return product;
+}
+
+class GhostRows final : public Operator {
+ public:
+  GhostRows(std::shared_ptr<const Halo> halo, std::shared_ptr<const Operator> own, CsrStorage ghost_rows)
+      : Operator(halo->context, own->format, own->rows, own->columns),
+        halo_(std::move(halo)),
+        own_(std::move(own)),
+        ghost_rows_(std::move(ghost_rows)) {}
+
+  void multiply(const Queue& queue, const Product& product) const override {
+    for (int j = 0; j < product.count && !queue.has_halted(); ++j) {
+      const Product one = without_dot(product.only(j));
+      halo_->add_back(
+          queue, one.y,
+          [&](const VectorView& terms) {
+            arch::multiply(queue, ghost_rows_.view(), {terms, one.x, one.alpha});
+          },
+          [&] { own_->multiply(queue, one); });
+    }
+    take_dot(queue, product);
+  }
+
+  bool can_record() const override { return false; }
+
+ private:
+  std::shared_ptr<const Halo> halo_;
+  std::shared_ptr<const Operator> own_;
+  CsrStorage ghost_rows_;
+};
+
+}  // namespace
+
+SplitOperator::SplitOperator(const SplitCsr& a) : SplitOperator(a, csr_operator(a.own), a.own.format) {}
+
+SplitOperator::SplitOperator(const SplitCsr& a, std::shared_ptr<const Operator> own, Format vectors)
+    : Operator(a.context, a.own.format, a.own.rows, a.own.columns),
+      matrix(a),
+      own_(std::move(own)),
+      ghost_(csr_operator(a.halo ? a.ghost.in_format(vectors) : a.ghost)) {
+  if (a.ghost.nonzeros > 0) border_ = arch::filled_rows(a.ghost.context, a.ghost.view().offsets, rows);
+}
+
+void SplitOperator::multiply(const Queue& queue, const Product& product) const {
+  if (!matrix.halo) return own_->multiply(queue, product);
+  if (queue.has_halted()) return;
+  const void* const ghosts =
+      matrix.halo->fetch(queue, product, [&] { own_->multiply(queue, without_dot(product)); });
+  with_type(ArithmeticTypes{}, ghost_->format, [&]<class T>(T) {
+    for_each(queue, border_.size(),
+             arch::AddGhostTerms<T>{storage_of(*ghost_).view(), border_, static_cast<const T*>(ghosts),
+                                    static_cast<T*>(product.y.data), static_cast<const T*>(product.weights),
+                                    product.alpha, product.count, product.y_stride});
+  });
+  take_dot(queue, product);
+}
+
+void SplitOperator::multiply_transposed(const Queue& queue, const Product& product, bool conjugated) const {
+  if (!matrix.halo) return own_->multiply_transposed(queue, product, conjugated);
+  matrix.halo->add_back(
+      queue, product.y,
+      [&](const VectorView& terms) {
+        ghost_->multiply_transposed(queue, {terms, product.x, product.alpha}, conjugated);
+      },
+      [&] { own_->multiply_transposed(queue, product, conjugated); });
+}
+
+std::shared_ptr<const Operator> with_ghost_columns(const SplitCsr& a, std::shared_ptr<const Operator> own,
+                                                   Format vectors) {
+  return a.halo ? std::make_shared<SplitOperator>(a, std::move(own), vectors) : std::move(own);
+}
+
+std::shared_ptr<const Operator> with_ghost_rows(std::shared_ptr<const Halo> halo,
+                                                std::shared_ptr<const Operator> own,
+                                                const CsrStorage& ghost_rows) {
+  return std::make_shared<GhostRows>(std::move(halo), std::move(own), ghost_rows);
+}
+
+std::optional<SplitCsr> split_entries(const Operator& a) {
+  if (const auto* const split = dynamic_cast<const SplitOperator*>(&a)) return split->matrix;
+  const std::optional<CsrStorage> entries = a.entries();
+  return entries ? std::optional(SplitCsr::of(*entries)) : std::nullopt;
+}
+
+}  // namespace lafem::detail

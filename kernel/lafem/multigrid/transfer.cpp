@@ -1,0 +1,52 @@
+#include <lafem/arch/amg/prolongation.hpp>
+#include <lafem/global/split_operator.hpp>
+#include <lafem/multigrid/transfer.hpp>
+
+namespace lafem::detail {
+
+Transfer::Transfer(const SplitCsr& fine, const LocalTransfer& p, const std::optional<LocalTransfer>& r)
+    : p_(p),
+      r_(r ? *r : LocalTransfer{arch::transpose(p.matrix, true), p.coarse}),
+      prolongation_(SplitCsr::assemble(fine.context, p.matrix, {fine.rows}, p.coarse), true),
+      own_restriction_(
+          SplitCsr::of(arch::submatrix(r_.matrix, {0, r_.coarse.ranges.own()}, {0, fine.own.rows})), true) {
+  if (!fine.halo) return;
+  coarse_halo_ = std::make_shared<Halo>(fine.context, r_.coarse);
+  auto [rows, numbering] = fetch_rows(*fine.halo, p.matrix, p.coarse);
+  ghosts_p_ = {std::move(rows), std::move(numbering)};
+}
+
+std::shared_ptr<const Operator> Transfer::restriction(Precision precision) {
+  if (!coarse_halo_) return own_restriction_.in(precision);
+  const CsrStorage& r = r_.matrix;
+  const CsrStorage ghost_rows =
+      arch::submatrix(r, {r_.coarse.ranges.own(), coarse_halo_->ghost_count()}, {0, r.columns});
+  return with_ghost_rows(coarse_halo_, own_restriction_.in(precision),
+                         ghost_rows.in_format(compute_format(values_in(precision, r.format))));
+}
+
+SplitCsr Transfer::coarse_matrix(const SplitCsr& a, const VectorView& inverse_diagonal, double noise) {
+  const CsrStorage& r = r_.matrix;
+  const CsrStorage coarse = own_product_(r, a.own, p_.matrix);
+  with_type(WideTypes{}, r.format, [&]<class W>(W) {
+    for_each(
+        r.context, r.rows,
+        arch::DropNullRow<W>{coarse.view(), r.view(), static_cast<const W*>(inverse_diagonal.data), noise});
+  });
+  return SplitCsr::assemble(
+      a.context, coarse, r_.coarse, p_.coarse,
+      ghosts_p_ ? entries_of(ghost_product_(r, a.ghost, ghosts_p_->matrix), r_.coarse, ghosts_p_->coarse)
+                : GlobalEntries{});
+}
+
+LocalTransfer as_prolongation(const SplitCsr& p) { return {p.extended(), p.columns()}; }
+
+/// Its transpose is sent to the owners of the fine rows.
+LocalTransfer as_restriction(const SplitCsr& r) {
+  if (!r.halo) return {r.own, {r.rows}};
+  const SplitCsr turned =
+      SplitCsr::assemble(r.context, arch::transpose(r.extended(), false), r.columns(), {r.rows});
+  return {arch::transpose(turned.extended(), false), turned.columns()};
+}
+
+}  // namespace lafem::detail
