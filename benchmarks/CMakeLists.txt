@@ -18,16 +18,18 @@ endif()
 # Eigen's speed depends on the flags, so it gets those of the machine that builds.
 set_source_files_properties(cpu_eigen.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-Wno-maybe-uninitialized;-Wno-unknown-warning-option")
 
-# hypre needs MPI, so it runs in processes of its own.
-find_package(MPI COMPONENTS CXX)
+# What needs MPI runs in processes of its own.
+add_executable(lafem_solve_once once/lafem.cpp)
+lafem_compile_options(lafem_solve_once)
+target_link_libraries(lafem_solve_once PRIVATE lafem::lafem)
+
 find_path(HYPRE_INCLUDE_DIR HYPRE.h PATH_SUFFIXES hypre)
 find_library(HYPRE_LIBRARY HYPRE)
-if(MPI_FOUND AND HYPRE_INCLUDE_DIR AND HYPRE_LIBRARY)
-  add_executable(lafem_solve_once hypre/solve_once.cpp)
-  lafem_compile_options(lafem_solve_once)
-  target_compile_definitions(lafem_solve_once PRIVATE OMPI_SKIP_MPICXX)
-  target_include_directories(lafem_solve_once SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
-  target_link_libraries(lafem_solve_once PRIVATE lafem::lafem MPI::MPI_CXX ${HYPRE_LIBRARY})
+if(LAFEM_HAS_MPI AND HYPRE_INCLUDE_DIR AND HYPRE_LIBRARY)
+  add_executable(hypre_solve_once hypre/solve_once.cpp)
+  lafem_compile_options(hypre_solve_once)
+  target_include_directories(hypre_solve_once SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
+  target_link_libraries(hypre_solve_once PRIVATE lafem::lafem MPI::MPI_CXX ${HYPRE_LIBRARY})
 else()
   message(STATUS "lafem: hypre or MPI is missing, so the benchmarks against hypre are left out")
 endif()

@@ -1,16 +1,10 @@
-// Usage: lafem_solve_once PROBLEM lafem, or mpirun lafem_solve_once PROBLEM hypre RELAXATION
-// Solves for a random right-hand side to 1e-8, and prints the seconds of set-up and solve, the iterations,
-// and the peak memory of all ranks in MiB. Both count from the assembled matrix on; the memory includes it,
-// but not the idle program.
-#include <lafem/lafem.hpp>
+// Usage: mpirun hypre_solve_once PROBLEM RELAXATION
+#include "../once/measurement.hpp"
 
 #include <HYPRE.h>
 #include <HYPRE_parcsr_ls.h>
-#include <malloc.h>
 #include <mpi.h>
 
-#include <cstdio>
-#include <fstream>
 #include <numeric>
 
 namespace {
@@ -23,34 +17,10 @@ struct Figures {
   Index iterations;
 };
 
-void forget_peak_memory() {
-  malloc_trim(0);
-  std::ofstream("/proc/self/clear_refs") << "5";
-}
-
-double resident_memory(std::string_view key) {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word && word != key;) {
-  }
-  double kib = 0;
-  status >> kib;
-  return kib / 1024;
-}
-
 DenseVector<double> random_rhs(const SparseMatrixCSR<double>& a) {
   DenseVector<double> b(a.context(), a.rows());
   b.fill_random();
   return b;
-}
-
-Figures by_lafem(const char* problem) {
-  const auto a = make_problem(Context(Backend::generic), problem);
-  const auto b = random_rhs(a);
-  DenseVector<double> x(a.context(), a.rows());
-  forget_peak_memory();
-  const SolveResult result = solve(a, x, b);
-  if (!result.converged()) throw Error(result.message);
-  return {result.setup_seconds, result.solve_seconds, result.iterations};
 }
 
 /// This rank's share of the rows.
@@ -105,7 +75,7 @@ struct HypreSystem {
 Figures by_hypre(const char* problem, int relaxation, int rank, int ranks) {
   HYPRE_Init();
   const HypreSystem system(make_problem(Context(Backend::generic), problem), rank, ranks);
-  forget_peak_memory();
+  bench::Measurement::forget_peak_memory();
   HYPRE_Solver amg = nullptr;
   HYPRE_BoomerAMGCreate(&amg);
   HYPRE_BoomerAMGSetAggNumLevels(amg, 1);
@@ -128,30 +98,15 @@ Figures by_hypre(const char* problem, int relaxation, int rank, int ranks) {
   return {set_up - start, MPI_Wtime() - set_up, iterations};
 }
 
-void print(const Figures& figures, double memory) {
-  std::printf("%g %g %ld %g\n", figures.setup, figures.solve, figures.iterations, memory);
-}
-
 }  // namespace
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the caller sees that there are no figures
 int main(int argc, char** argv) {
-  if (argc < 3) return 2;
-  if (argc == 3) {
-    const double idle = resident_memory("VmRSS:");
-    const Figures figures = by_lafem(argv[1]);
-    print(figures, resident_memory("VmHWM:") - idle);
-    return 0;
-  }
+  if (argc != 3) return 2;
   MPI_Init(&argc, &argv);
-  const double idle = resident_memory("VmRSS:");
-  int rank = 0;
-  int ranks = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  const Figures figures = by_hypre(argv[1], std::stoi(argv[3]), rank, ranks);
-  double memory = resident_memory("VmHWM:") - idle;
-  MPI_Allreduce(MPI_IN_PLACE, &memory, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-  if (rank == 0) print(figures, memory);
+  const Comm comm = Comm::world(Backend::generic);
+  const bench::Measurement measurement(comm);
+  const Figures figures = by_hypre(argv[1], std::stoi(argv[2]), comm.rank(), comm.size());
+  measurement.print(figures.setup, figures.solve, figures.iterations);
   MPI_Finalize();
 }

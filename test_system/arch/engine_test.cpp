@@ -25,7 +25,7 @@ TEST_F(Engine, AHaltedQueueChangesNothing) {
   DenseVector<double> y(context, {1});
   DenseVector<float> word(context, 1);
   Scalar<double> dot(context, -1);
-  const detail::Queue queue(*detail::device_of(context), reinterpret_cast<const int*>(word.data()));
+  const detail::Queue queue(context, reinterpret_cast<const int*>(word.data()));
   const auto work = [&] {
     detail::arch::multiply(queue, detail::Containers::storage(a).view(), {view_of(y), view_of(x)});
     detail::arch::axpy(queue, view_of(y), view_of(x), Factor::of(1));

@@ -112,7 +112,7 @@ TEST_F(CInterface, SolversTakeFunctionsFiltersAndManyRightHandSides) {
   lafem_matrix* loads = nullptr;
   std::array<double, 4> entries{3, 0, 0, 6};
   ASSERT_EQ(lafem_options_create(&options), LAFEM_SUCCESS);
-  EXPECT_EQ(lafem_options_set_coordinates(options, context, entries.data(), 1, 2), LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_options_set_coordinates(options, handle, entries.data(), 1, 2), LAFEM_SUCCESS);
   EXPECT_EQ(lafem_options_add_level(options, a, nullptr), LAFEM_SUCCESS);
   ASSERT_EQ(lafem_solver_create(&solver, a, options), LAFEM_SUCCESS);
   ASSERT_EQ(lafem_matrix_create(&unknowns, handle, LAFEM_DOUBLE, 2, 2) |

@@ -1,0 +1,43 @@
+// A program with a Measurement solves for a random right-hand side to 1e-8, and prints the seconds of set-up
+// and solve, the iterations, and the peak memory of all ranks in MiB. Both count from the assembled matrix
+// on; the memory includes it, but not the idle program.
+#pragma once
+
+#include <lafem/lafem.hpp>
+
+#include <malloc.h>
+
+#include <cstdio>
+#include <fstream>
+
+namespace lafem::bench {
+
+class Measurement {
+ public:
+  explicit Measurement(Comm comm) : comm_(std::move(comm)) {}
+
+  static void forget_peak_memory() {
+    malloc_trim(0);
+    std::ofstream("/proc/self/clear_refs") << "5";
+  }
+
+  void print(double setup, double solve, Index iterations) const {
+    const double memory = comm_.sum(resident_memory("VmHWM:") - idle_);
+    if (comm_.rank() == 0) std::printf("%g %g %ld %g\n", setup, solve, iterations, memory);
+  }
+
+ private:
+  static double resident_memory(std::string_view key) {
+    std::ifstream status("/proc/self/status");
+    for (std::string word; status >> word && word != key;) {
+    }
+    double kib = 0;
+    status >> kib;
+    return kib / 1024;
+  }
+
+  Comm comm_;
+  double idle_ = resident_memory("VmRSS:");
+};
+
+}  // namespace lafem::bench
