@@ -1,6 +1,9 @@
 // The subcommands of lafem. Each takes its parsed arguments, and returns the exit status or throws.
 #pragma once
 
+#include "../fem/elasticity.hpp"
+#include "../fem/poisson.hpp"
+
 #include <lafem/lafem.hpp>
 
 #include <optional>
@@ -29,6 +32,15 @@ struct SolveArguments {
   SolverArguments solver;
 };
 
+/// What the finite-element commands have in common.
+struct MeshArguments {
+  std::optional<std::string> mesh;
+  std::optional<std::string> out;
+  int refinements = 0;
+  std::optional<int> order;
+  SolverArguments solver;
+};
+
 struct ConvertArguments {
   std::string in;
   std::string out;
@@ -41,10 +53,14 @@ struct InfoArguments {
 
 /// Those that take a Comm are collective; the others run on its first rank.
 ExitStatus run(const SolveArguments& arguments, const Comm& world);
+ExitStatus run(const MeshArguments& arguments, fem::PoissonData data, const Comm& world);
+ExitStatus run(const MeshArguments& arguments, fem::ElasticityData data, const Comm& world);
 ExitStatus run(const ConvertArguments& arguments);
 ExitStatus run(const InfoArguments& arguments);
 
 /// Throws now what writing to the path would throw after the work is done, as far as that can be foreseen.
 void check_output_path(const std::string& path);
+
+inline bool is_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
 
 }  // namespace lafem::command

@@ -81,6 +81,50 @@ void add_solve(CLI::App& solve_app, SolveArguments& solve) {
   add_solver_options(solve_app, solve.solver);
 }
 
+void add_mesh_options(CLI::App& app, MeshArguments& arguments) {
+  app.add_option("mesh", arguments.mesh, "A Gmsh file; without one, a built-in mesh serves")
+      ->type_name("MESH");
+  app.add_option("--refine", arguments.refinements, "Split each cell, so many times")
+      ->type_name("K")
+      ->check(CLI::Range(0, INT32_MAX).description(""));
+  app.add_option("--order", arguments.order, "Of the elements; the default is the mesh's")
+      ->type_name("1|2")
+      ->check(CLI::Range(1, 2).description(""));
+  app.add_option("--out", arguments.out, "Where to write the mesh with the solution")->type_name("u.vtu");
+  add_solver_options(app, arguments.solver);
+}
+
+void add_repeated(CLI::App& app, const std::string& flag, std::vector<std::string>& values,
+                  const std::string& form, const std::string& help) {
+  // One by one, as CLI11 would split a list in brackets.
+  app.add_option_function<std::string>(
+         flag, [&values](const std::string& value) { values.push_back(value); }, help)
+      ->type_name(form)
+      ->trigger_on_parse();
+}
+
+void add_poisson(CLI::App& app, fem::PoissonData& data) {
+  add_repeated(app, "--dirichlet", data.dirichlet, "[GROUP=]EXPR",
+               "u on a group, or on the whole boundary; with none, u has a mean of zero");
+  add_repeated(app, "--neumann", data.neumann, "GROUP=EXPR",
+               "k du/dn, along the outward normal; the default is 0");
+  add_repeated(app, "--coefficient", data.coefficients, "[GROUP=]EXPR", "k; the default is 1");
+  app.add_option("--source", data.source, "f; the default is 0")->type_name("EXPR");
+  app.add_option("--exact", data.exact, "A solution to take the L2 error from")->type_name("EXPR");
+  app.footer(
+      "An EXPR is in x, y and z, such as 'x<=0.5 ? sin(pi*y) : 0'. A GROUP is a name or a number. Options "
+      "with one may repeat.");
+}
+
+void add_elasticity(CLI::App& app, fem::ElasticityData& data) {
+  add_repeated(app, "--material", data.materials, "[GROUP=]E,NU[,DENSITY]", "The default is 1,0.3,1");
+  add_repeated(app, "--clamp", data.clamps, "GROUP", "No displacement");
+  add_repeated(app, "--slip", data.slips, "GROUP", "No displacement along the normal");
+  add_repeated(app, "--traction", data.tractions, "GROUP=X,Y[,Z]", "A force on each unit of area");
+  app.add_option("--gravity", data.gravity, "An acceleration")->type_name("X,Y[,Z]");
+  app.footer("A GROUP is a name or a number. Options with one may repeat.");
+}
+
 int parse_and_run(int argc, char** argv, const Comm& world) {
   CLI::App app("Linear algebra for finite-element codes, on the CPU and on CUDA.", "lafem");
   app.set_version_flag("--version", fmt::format("lafem {}", version));
@@ -90,6 +134,18 @@ int parse_and_run(int argc, char** argv, const Comm& world) {
   SolveArguments solve;
   CLI::App& solve_app = *app.add_subcommand("solve", "Solve A x = b");
   add_solve(solve_app, solve);
+
+  MeshArguments on_mesh;
+  fem::PoissonData poisson;
+  CLI::App& poisson_app = *app.add_subcommand("poisson", "Solve -div(k grad u) = f on a mesh");
+  add_poisson(poisson_app, poisson);
+  add_mesh_options(poisson_app, on_mesh);
+
+  fem::ElasticityData elasticity;
+  CLI::App& elasticity_app =
+      *app.add_subcommand("elasticity", "Find the displacement and stress of a loaded solid");
+  add_elasticity(elasticity_app, elasticity);
+  add_mesh_options(elasticity_app, on_mesh);
 
   ConvertArguments convert;
   CLI::App& convert_app =
@@ -115,6 +171,8 @@ int parse_and_run(int argc, char** argv, const Comm& world) {
     throw ArgumentError(fmt::format("{}; see lafem --help", error.what()));
   }
   if (solve_app.parsed()) return run(solve, world);
+  if (poisson_app.parsed()) return run(on_mesh, poisson, world);
+  if (elasticity_app.parsed()) return run(on_mesh, elasticity, world);
   if (convert_app.parsed()) return on_first(world, [&] { return run(convert); });
   if (info_app.parsed()) return on_first(world, [&] { return run(info); });
   if (world.rank() == 0) fmt::print(stderr, "{}", app.help());

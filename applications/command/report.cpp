@@ -1,4 +1,3 @@
-#include "record.hpp"
 #include "report.hpp"
 
 namespace lafem::command {
@@ -60,7 +59,14 @@ void report(const SystemSummary& system, const SolverArguments& arguments, const
   if (arguments.json) {
     Record record = record_of(system, arguments.options, result);
     record["communication"] = counts;
+    record.update(system.figures);
     return print_json(record);
+  }
+  for (const auto& [name, value] : system.figures.items()) {
+    fmt::print(stream, "{:<18}{}\n", name + ":",
+               value.is_number_float()
+                   ? fmt::format("{:.{}g}", double(value), name.ends_with("seconds") ? 3 : 10)
+                   : (value.is_string() ? value.get<std::string>() : value.dump()));
   }
   fmt::print(stream,
              "{} after {} iteration{}: relative residual {:.2e}\n"

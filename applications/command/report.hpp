@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands.hpp"
+#include "record.hpp"
 
 #include <cstdio>
 
@@ -11,6 +12,7 @@ struct SystemSummary {
   Index rows;
   Index nonzeros;
   std::string rhs;
+  Record figures = Record::object();  ///< whatever else the command has to say
 };
 
 /// Prints a solve's outcome: notes and failures on standard error, and the rest as JSON or as text on

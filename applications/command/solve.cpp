@@ -44,7 +44,7 @@ void check_arguments(const SolveArguments& arguments) {
   if (arguments.matrix == "-" && arguments.rhs == "-")
     throw ArgumentError("only one file can come from standard input");
   if (!arguments.out) return;
-  if (arguments.solver.json && (arguments.out == "-" || arguments.out == "/dev/stdout")) {
+  if (arguments.solver.json && is_standard_output(*arguments.out)) {
     throw ArgumentError("--json and --out cannot both use standard output");
   }
   check_output_path(*arguments.out);
@@ -96,7 +96,7 @@ class Run {
 
     const SolveResult result = solve_with_progress(a, x, b, options);
     if (arguments_.out) write_solutions(*arguments_.out, x, rows);
-    const bool out_is_taken = arguments_.out == "-" || arguments_.out == "/dev/stdout";
+    const bool out_is_taken = arguments_.out && is_standard_output(*arguments_.out);
     report({comm_, rows.global_size(), a.global_nonzeros(), arguments_.rhs.value_or("A times ones")},
            arguments_.solver, result, out_is_taken ? stderr : stdout);
     return result.converged() ? success : not_converged;
@@ -138,26 +138,6 @@ class Run {
   }
 
   void load_multigrid(MultigridOptions& multigrid, Partition rows) const {
-    std::vector<std::vector<double>> modes;
-    comm_.on_first([&] {
-      if (arguments_.coordinates)
-        modes =
-            rigid_body_modes(coordinates_.transposed().to_vector(), static_cast<int>(coordinates_.columns()));
-      const DenseMatrix<double> given = arguments_.near_null_space ? load_real(*arguments_.near_null_space)
-                                                                   : DenseMatrix<double>(host_, 0, 0);
-      for (Index j = 0; j < given.columns(); ++j) modes.push_back(given.column(j).to_vector());
-      if (const auto odd = std::ranges::find_if(
-              modes, [&](const auto& mode) { return std::ssize(mode) != rows.global_size(); });
-          odd != modes.end())
-        throw ArgumentError(
-            fmt::format("solve: the matrix has {} rows, but a near-null-space vector has {} entries",
-                        rows.global_size(), odd->size()));
-    });
-    modes.resize(comm_.broadcast(modes.size()));
-    if (arguments_.coordinates) multigrid.near_null_space.clear();
-    for (const std::vector<double>& mode : modes)
-      multigrid.near_null_space.push_back(rows.scatter(DenseVector<double>(host_, mode)).to_vector());
-
     for (const std::string& path : arguments_.prolongations) {
       auto whole = SparseMatrixCSR<T>::from_triplets(host_, 0, 0, {});
       comm_.on_first([&] {
@@ -170,6 +150,31 @@ class Run {
       multigrid.prolongations.emplace_back(GlobalMatrix<T>::scatter(rows, coarse, whole));
       rows = coarse;
     }
+    if (!arguments_.prolongations.empty()) multigrid.near_null_space.clear();
+    load_modes(multigrid, rows);
+  }
+
+  void load_modes(MultigridOptions& multigrid, const Partition& rows) const {
+    std::vector<std::vector<double>> modes;
+    comm_.on_first([&] {
+      if (arguments_.coordinates)
+        modes =
+            rigid_body_modes(coordinates_.transposed().to_vector(), static_cast<int>(coordinates_.columns()));
+      const DenseMatrix<double> given = arguments_.near_null_space ? load_real(*arguments_.near_null_space)
+                                                                   : DenseMatrix<double>(host_, 0, 0);
+      for (Index j = 0; j < given.columns(); ++j) modes.push_back(given.column(j).to_vector());
+      if (const auto odd = std::ranges::find_if(
+              modes, [&](const auto& mode) { return std::ssize(mode) != rows.global_size(); });
+          odd != modes.end())
+        throw ArgumentError(
+            fmt::format("solve: the {} has {} rows, but a near-null-space vector has {} entries",
+                        arguments_.prolongations.empty() ? "matrix" : "coarsest given level",
+                        rows.global_size(), odd->size()));
+    });
+    modes.resize(comm_.broadcast(modes.size()));
+    if (arguments_.coordinates) multigrid.near_null_space.clear();
+    for (const std::vector<double>& mode : modes)
+      multigrid.near_null_space.push_back(rows.scatter(DenseVector<double>(host_, mode)).to_vector());
   }
 
   /// Of several right-hand sides, the one that fared worst.

@@ -12,6 +12,7 @@
 #include <lafem/container/out_of_core.hpp>
 #include <lafem/container/sparse/assembly.hpp>
 #include <lafem/container/sparse/block_operator.hpp>
+#include <lafem/container/sparse/integrator.hpp>
 #include <lafem/container/sparse/sparse_algebra.hpp>
 #include <lafem/container/sparse/sparse_matrix_banded.hpp>
 #include <lafem/container/sparse/sparse_matrix_bcsr.hpp>
@@ -25,6 +26,7 @@
 #include <lafem/global/gate.hpp>
 #include <lafem/global/global_checkpoint.hpp>
 #include <lafem/io/checkpoint.hpp>
+#include <lafem/io/files.hpp>
 #include <lafem/io/matrix_market.hpp>
 #include <lafem/io/vector_text.hpp>
 #include <lafem/runtime/context.hpp>

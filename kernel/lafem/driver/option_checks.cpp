@@ -34,13 +34,6 @@ void check_numbers(const SolveOptions& options) {
 }
 
 void check_multigrid(const MultigridOptions& options, Index rows) {
-  for (const std::vector<double>& mode : options.near_null_space) {
-    if (std::ssize(mode) != rows)
-      fail("solve: the matrix has {} rows, but a near-null-space vector has {} entries", rows, mode.size());
-    const auto bad = std::ranges::find_if(mode, [](double value) { return !is_finite(value); });
-    if (bad != mode.end())
-      fail("solve: row {} of a near-null-space vector holds NaN or Inf", bad - mode.begin());
-  }
   if (!options.restrictions.empty() && options.restrictions.size() != options.prolongations.size())
     fail("solve: there are {} prolongations and {} restrictions", options.prolongations.size(),
          options.restrictions.size());
@@ -54,6 +47,14 @@ void check_multigrid(const MultigridOptions& options, Index rows) {
       fail("solve: restriction {} is {} x {}, and its prolongation {} x {}", i, r->rows, r->columns, p.rows,
            p.columns);
     rows = p.columns;
+  }
+  for (const std::vector<double>& mode : options.near_null_space) {
+    if (std::ssize(mode) != rows)
+      fail("solve: the {} has {} rows, but a near-null-space vector has {} entries",
+           options.prolongations.empty() ? "matrix" : "coarsest given level", rows, mode.size());
+    const auto bad = std::ranges::find_if(mode, [](double value) { return !is_finite(value); });
+    if (bad != mode.end())
+      fail("solve: row {} of a near-null-space vector holds NaN or Inf", bad - mode.begin());
   }
 }
 

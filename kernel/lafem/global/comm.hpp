@@ -47,6 +47,7 @@ class Comm {
 
   int rank() const { return detail::own_rank(context_); }
   int size() const { return detail::rank_count(context_); }
+  int size_on_node() const { return detail::ranks_on_node(context_); }
   const Context& context() const { return context_; }
 
   /// Returns what the body does. If that throws on any rank, all ranks throw the first one's error, also from
@@ -78,6 +79,13 @@ class Comm {
   std::vector<Item> broadcast(std::vector<Item> items) const {
     detail::broadcast_all(context_, items);
     return items;
+  }
+
+  /// All ranks' items in their order, on rank 0. The others get none.
+  template <class Item>
+    requires std::is_trivially_copyable_v<Item>
+  std::vector<Item> gather(std::vector<Item> own) const {
+    return detail::gather_on_first(context_, std::move(own));
   }
 
   MessageCounts message_counts() const;

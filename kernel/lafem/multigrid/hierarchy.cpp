@@ -106,17 +106,11 @@ void Hierarchy::add_given_levels() {
   }
 }
 
-/// The near-null space is known on the finest level alone.
 void Hierarchy::add_algebraic_levels(const LevelPrecisions& precisions) {
   const MultigridOptions& options = settings_.options;
-  const CsrStorage& first = levels_.back()->matrix.csr();
-  Modes modes =
-      levels_.size() == 1
-          ? first_modes(first, options.near_null_space, settings_.block_size)
-          : first_modes(first, {},
-                        on_all(levels_.back()->matrix.split().context, first.rows % settings_.block_size == 0)
-                            ? settings_.block_size
-                            : 1);
+  const SplitCsr& first = levels_.back()->matrix.split();
+  const bool has_nodes = on_all(first.context, first.own.rows % settings_.block_size == 0);
+  Modes modes = first_modes(first.own, options.near_null_space, has_nodes ? settings_.block_size : 1);
   while (levels_.back()->rows() > options.coarse_rows) {
     SurveyedMatrix& level = *levels_.back();
     const double largest = level.largest_eigenvalue(settings_.hermitian, precisions.of(levels_.size() - 1));

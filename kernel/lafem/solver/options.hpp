@@ -69,7 +69,7 @@ struct MultigridOptions {
   std::vector<Precision> precisions{};
 
   /// Vectors on the host that A nearly annihilates, such as rigid_body_modes. With none, a constant for each
-  /// of a node's unknowns.
+  /// of a node's unknowns. If you give levels, they are for the coarsest of those, where aggregation starts.
   std::vector<std::vector<double>> near_null_space{};
 
   /// Your own levels: each matrix takes a level to the next finer, the finest first. With no restrictions,

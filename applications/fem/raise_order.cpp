@@ -1,0 +1,137 @@
+#include "refine.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace lafem::fem {
+namespace {
+
+/// An edge, a face or the inside of a hexahedron: its lowest corner, and as many others as tell it from the
+/// rest.
+struct Entity {
+  using Others = std::array<Node, 3>;
+  static constexpr Node inside = -2;
+
+  Entity(std::span<const Node> element, std::string_view digits) {
+    if (digits.size() == 2) {
+      std::tie(lowest, others[0]) = std::minmax(element[digits[0] - '0'], element[digits[1] - '0']);
+      return;
+    }
+    std::array<Node, 8> corners{};
+    corners.fill(INT32_MAX);
+    std::ranges::transform(digits, corners.begin(), [&](char digit) { return element[digit - '0']; });
+    const int opposite = static_cast<int>(std::ranges::min_element(corners) - corners.begin()) ^ 6;
+    const Node far = corners[opposite];
+    std::ranges::sort(corners);
+    lowest = corners[0];
+    others = digits.size() == 4 ? Others{corners[1], corners[2], corners[3]} : Others{far, inside, inside};
+  }
+
+  static int corner_count(const Others& others) { return others[1] == inside ? 8 : (others[1] < 0 ? 2 : 4); }
+
+  Node lowest = 0;
+  Others others{-1, -1, -1};
+};
+
+/// The cells' entities, by their lowest corner.
+class Entities {
+ public:
+  explicit Entities(const Mesh& mesh) : offsets_(mesh.points.size() + 2), numbers_(mesh.points.size() + 1) {
+    const auto each = [&](const auto& visit) {
+      for (const Block& block : mesh.cells()) {
+        for (Index cell = 0; cell < block.size(); ++cell) {
+          for (const std::string_view digits : std::span(block.shape->nodes).subspan(block.width()))
+            visit(Entity(block[cell], digits));
+        }
+      }
+    };
+    each([&](const Entity& entity) { ++offsets_[entity.lowest + 2]; });
+    std::partial_sum(offsets_.begin(), offsets_.end(), offsets_.begin());
+    others_.resize(offsets_.back());
+    each([&](const Entity& entity) { others_[offsets_[entity.lowest + 1]++] = entity.others; });
+
+#pragma omp parallel for schedule(dynamic, 1024)
+    for (Index node = 0; node < std::ssize(mesh.points); ++node) {
+      const auto first = others_.begin() + offsets_[node];
+      std::sort(first, others_.begin() + offsets_[node + 1]);
+      numbers_[node + 1] = 1 + (std::unique(first, others_.begin() + offsets_[node + 1]) - first);
+    }
+    std::partial_sum(numbers_.begin(), numbers_.end(), numbers_.begin());
+    if (numbers_.back() > INT32_MAX)
+      throw ResourceError(fmt::format("{} nodes are too many for one rank", numbers_.back()));
+  }
+
+  std::span<const Entity::Others> at(Node node) const {
+    return std::span(others_).subspan(offsets_[node], numbers_[node + 1] - numbers_[node] - 1);
+  }
+
+  /// The new number of the node amid these corners; -1 if no cell has one there.
+  Node number(std::span<const Node> element, std::string_view digits) const {
+    if (digits.size() == 1) return static_cast<Node>(numbers_[element[digits[0] - '0']]);
+    const Entity entity(element, digits);
+    const auto known = at(entity.lowest);
+    const auto found = std::ranges::lower_bound(known, entity.others);
+    return found != known.end() && *found == entity.others
+               ? static_cast<Node>(numbers_[entity.lowest] + 1 + (found - known.begin()))
+               : -1;
+  }
+
+ private:
+  std::vector<Index> offsets_;
+  std::vector<Index> numbers_;
+  std::vector<Entity::Others> others_;
+};
+
+std::vector<Node> raised_nodes(const Block& block, const Entities& entities) {
+  const Index width = block.shape->node_count(2);
+  std::vector<Node> nodes(block.size() * width);
+#pragma omp parallel for
+  for (Index element = 0; element < block.size(); ++element) {
+    for (Index a = 0; a < width; ++a)
+      nodes[element * width + a] = entities.number(block[element], block.shape->nodes[a]);
+  }
+  return nodes;
+}
+
+/// The first cell that has a node gives its parents and its position.
+void place_nodes(const Block& block, std::span<const Node> raised, std::span<const Point> before,
+                 Parents& parents, std::vector<Point>& points) {
+  const Index width = block.shape->node_count(2);
+  for (Index k = 0; k < std::ssize(raised); ++k) {
+    Node* parent = &parents.nodes[parents.offsets[raised[k]]];
+    if (*parent >= 0) continue;
+    const std::string_view digits = block.shape->nodes[k % width];
+    Point sum{};
+    for (const char digit : digits) sum = sum + before[*parent++ = block[k / width][digit - '0']];
+    points[raised[k]] = block.curves.empty() ? 1 / double(digits.size()) * sum : block.curves[k];
+  }
+}
+
+}  // namespace
+
+Parents raise_order(Mesh& mesh) {
+  const Entities entities(mesh);
+  Parents parents{{0}, {}};
+  for (Node node = 0; node < std::ssize(mesh.points); ++node) {
+    parents.offsets.push_back(parents.offsets.back() + 1);
+    for (const Entity::Others& others : entities.at(node))
+      parents.offsets.push_back(parents.offsets.back() + Entity::corner_count(others));
+  }
+  parents.nodes.assign(parents.offsets.back(), -1);
+
+  std::vector<Point> points(parents.offsets.size() - 1);
+  for (Block& block : mesh.blocks) {
+    std::vector<Node> raised = raised_nodes(block, entities);
+    if (std::ranges::count(raised, -1) > 0)
+      throw FileError(fmt::format("{}: a {} of a group cuts across a cell", mesh.name, block.shape->name));
+    if (block.shape->dimension == mesh.dimension) place_nodes(block, raised, mesh.points, parents, points);
+    block.nodes = std::move(raised);
+    block.order = 2;
+  }
+  mesh.points = std::move(points);
+  return parents;
+}
+
+}  // namespace lafem::fem

@@ -1,0 +1,171 @@
+#include "parallel.hpp"
+#include "vtu.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace lafem::fem {
+namespace {
+
+/// The length of the character of UTF-8 that the text starts with, if XML allows it; else 0.
+std::size_t character_length(std::string_view text) {
+  const auto byte = [&](std::size_t i) -> unsigned {
+    return i < text.size() ? static_cast<unsigned char>(text[i]) : 0;
+  };
+  const auto size = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(byte(0))));
+  if (size == 0) return byte(0) >= ' ' ? 1 : 0;
+  if (size == 1 || size > 4) return 0;
+  unsigned code = byte(0) & 0x7fU >> size;
+  for (std::size_t i = 1; i < size; ++i) {
+    if (byte(i) >> 6 != 2) return 0;
+    code = code << 6 | (byte(i) & 0x3f);
+  }
+  constexpr unsigned least[] = {0, 0, 0x80, 0x800, 0x10000};
+  return code >= least[size] && code <= 0x10ffff && code >> 11 != 0x1b && code >> 1 != 0x7fff ? size : 0;
+}
+
+std::string xml_text(std::string_view text) {
+  std::string escaped;
+  while (!text.empty()) {
+    const std::size_t size = character_length(text);
+    if (size == 0) escaped += "\uFFFD";
+    else if (std::string_view("<>&\"'").find(text[0]) != std::string_view::npos)
+      escaped += fmt::format("&#{};", int{text[0]});
+    else escaped += text.substr(0, size);
+    text.remove_prefix(std::max<std::size_t>(size, 1));
+  }
+  return escaped;
+}
+
+/// Base64 of the length and then the bytes, as one stream.
+void write_encoded(OutputFile& file, std::span<const std::byte> bytes) {
+  static constexpr char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  constexpr Index groups_at_once = Index{1} << 22;
+  const Index size = 8 + std::ssize(bytes);
+  const auto at = [&](Index i) -> unsigned {
+    return i < 8 ? bytes.size() >> 8 * i & 0xff : (i < size ? static_cast<unsigned>(bytes[i - 8]) : 0);
+  };
+  std::string text;
+  for (Index done = 0, groups = (size + 2) / 3; done < groups; done += groups_at_once) {
+    text.resize(4 * std::min(groups_at_once, groups - done));
+    in_pieces(std::ssize(text) / 4, [&, to = text.data()](Index first, Index end) {
+      for (Index k = first; k < end; ++k) {
+        const Index i = 3 * (done + k);
+        const unsigned bits = at(i) << 16 | at(i + 1) << 8 | at(i + 2);
+        for (int d = 0; d < 4; ++d) to[4 * k + d] = i + d > size ? '=' : digits[bits >> (18 - 6 * d) & 63];
+      }
+    });
+    file.write(text);
+  }
+}
+
+/// Only the first rank has the file.
+class VtuWriter {
+ public:
+  VtuWriter(const std::string& path, const Space& space) : space_(space) {
+    space.comm.on_first([&] { file_ = std::make_unique<OutputFile>(path); });
+  }
+
+  void text(std::string_view words) const {
+    if (file_) file_->write(words);
+  }
+
+  template <class Number>
+  void array(std::string_view name, int components, std::vector<Number> own) const {
+    const std::vector<Number> all = space_.comm.gather(std::move(own));
+    const char* const kind =
+        std::is_floating_point_v<Number> ? "Float" : (std::is_signed_v<Number> ? "Int" : "UInt");
+    text(fmt::format(R"(<DataArray type="{}{}" Name="{}"{} format="binary">)", kind, 8 * sizeof(Number), name,
+                     components > 1 ? fmt::format(R"( NumberOfComponents="{}")", components) : ""));
+    if (file_) write_encoded(*file_, std::as_bytes(std::span(all)));
+    text("</DataArray>\n");
+  }
+
+  void at_nodes(std::string_view name, int components, const double* values) const {
+    std::vector<double> own;
+    own.reserve(space_.nodes().own.size() * components);
+    for (const Index node : space_.nodes().own)
+      own.insert(own.end(), values + node * components, values + (node + 1) * components);
+    array(name, components, std::move(own));
+  }
+
+  /// of(block, cell) for each cell.
+  template <class Of>
+  auto for_cells(const Of& of) const {
+    std::vector<decltype(of(Block{}, 0))> values;
+    values.reserve(space_.mesh.cell_count());
+    for (const Block& block : space_.mesh.cells()) {
+      for (Index cell = 0; cell < block.size(); ++cell) values.push_back(of(block, cell));
+    }
+    return values;
+  }
+
+  void cells() const {
+    const std::span<const Block> blocks = space_.mesh.cells();
+    std::vector<Node> nodes(blocks[0].nodes.size() + blocks[1].nodes.size());
+    for (Node* to = nodes.data(); const Block& block : blocks) {
+      std::vector<Index> order(block.width());
+      for (int a = 0; a < block.width(); ++a)
+        order[a] =
+            std::ranges::find(block.shape->nodes, block.shape->vtk_nodes[a]) - block.shape->nodes.begin();
+      in_pieces(block.size(), [&](Index first, Index end) {
+        for (Index cell = first; cell < end; ++cell)
+          std::ranges::transform(order, to + cell * block.width(), [&](Index a) {
+            return static_cast<Node>(space_.nodes().global[block[cell][a]]);
+          });
+      });
+      to += block.nodes.size();
+    }
+    Index end = Partition(space_.comm.context(), std::ssize(nodes)).first();
+    array("connectivity", 1, std::move(nodes));
+    array("offsets", 1, for_cells([&](const Block& block, Index /*cell*/) { return end += block.width(); }));
+    array("types", 1, for_cells([](const Block& block, Index /*cell*/) {
+            return static_cast<std::uint8_t>(block.shape->vtk_types[block.order - 1]);
+          }));
+  }
+
+  void commit() const {
+    space_.comm.on_first([&] { file_->commit(); });
+  }
+
+ private:
+  const Space& space_;
+  std::unique_ptr<OutputFile> file_;
+};
+
+}  // namespace
+
+void write_vtu(const std::string& path, const Space& space, const std::vector<Field>& fields) {
+  const Mesh& mesh = space.mesh;
+  const VtuWriter out(path, space);
+  out.text(R"(<?xml version="1.0" encoding="UTF-8"?>
+<VTKFile type="UnstructuredGrid" version="1.0" byte_order="LittleEndian" header_type="UInt64">
+<UnstructuredGrid>
+<FieldData>
+)");
+  for (const Group& group : mesh.groups) {
+    if (group.dimension != mesh.dimension || group.name.empty()) continue;
+    out.text(fmt::format(
+        "<DataArray type=\"Int32\" Name=\"{}\" NumberOfTuples=\"1\" format=\"ascii\">{}</DataArray>\n",
+        xml_text(group.name), group.number));
+  }
+  const double points = space.comm.sum(double(space.nodes().own.size()));
+  out.text(fmt::format("</FieldData>\n<Piece NumberOfPoints=\"{:.0f}\" NumberOfCells=\"{:.0f}\">\n<Points>\n",
+                       points, space.comm.sum(double(mesh.cell_count()))));
+  out.at_nodes("Points", 3, reinterpret_cast<const double*>(mesh.points.data()));
+  out.text("</Points>\n<Cells>\n");
+  out.cells();
+  out.text(fmt::format("</Cells>\n<PointData Scalars=\"{}\">\n", fields.back().name));
+  for (const Field& field : fields) out.at_nodes(field.name, field.components, field.values.data());
+  out.text("</PointData>\n<CellData>\n");
+  out.array("group", 1, out.for_cells([&](const Block& block, Index cell) {
+    const std::vector<int>& groups = mesh.groups_of_label[block.labels[cell]];
+    return groups.empty() ? 0 : mesh.groups[groups[0]].number;
+  }));
+  out.text("</CellData>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>\n");
+  out.commit();
+}
+
+}  // namespace lafem::fem
