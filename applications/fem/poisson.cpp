@@ -97,6 +97,8 @@ Solution Poisson::solve(const Space& space, SolveOptions options) const {
     options.filter = fix_values(space, is_fixed);
   }
   space.describe_levels(options, std::move(is_fixed));
+  // On nested meshes one step of smoothing takes twice the iterations.
+  if (options.multigrid.degree == 0 && !options.multigrid.prolongations.empty()) options.multigrid.degree = 2;
 
   Solution solution = solve_for("u", space, a, b, options, watch);
   const double measure = weights.sum();

@@ -101,7 +101,7 @@ Attempt::Attempt(const System& system, const SolveOptions& options, const Plan& 
       options_(options),
       plan_(plan),
       precision_(narrowness.precision),
-      levels_{precision_,
+      levels_{narrowness.follows_options ? cycle_precision(system, options, plan, precision_) : precision_,
               narrowness.follows_options ? options.multigrid.precisions : std::vector<Precision>{}},
       basis_(narrowness.follows_options ? options.basis : Precision::mixed),
       narrow_(precision_ != Precision::full ||
@@ -211,7 +211,7 @@ Attempt::Outcome Attempt::converge(Iterate& it, Index patience, bool keeps_lates
     const arch::Progress end = krylov_->run({start * start, abs2(std::max(aim / unit, greatest_gain * start)),
                                              abs2(pace.fall()), limit, patience},
                                             resume, watch);
-    if (!resume) pace.time_fresh_pass(end.iterations, start / std::sqrt(end.squares()));
+    if (!resume) pace.time_fresh_pass(end.iterations, std::sqrt(end.peak / end.squares()));
     Stop stop = static_cast<Stop>(end.stop) == Stop::iteration_limit && limit < left
                     ? Stop::restart
                     : static_cast<Stop>(end.stop);

@@ -179,7 +179,9 @@ bool Driver::step_up(const Attempt::Outcome& outcome, SolveResult& result) {
       (hierarchy_ ? hierarchy_->distrust_estimates() : system_.working->distrust_estimate()))
     return note("weakened the smoother");
   const bool has_narrow_levels =
-      choice_.narrow_options && hierarchy_ && !options_.multigrid.precisions.empty();
+      choice_.narrow_options && hierarchy_ &&
+      (!options_.multigrid.precisions.empty() ||
+       cycle_precision(system_, options_, plans_[choice_.plan], choice_.precision) != choice_.precision);
   if (outcome.end == End::too_narrow || (outcome.end == End::failed && has_narrow_levels)) {
     const Precision before = choice_.precision;
     choice_.precision =

@@ -59,6 +59,14 @@ std::vector<Plan> free_plans(const Facts& facts, const SolveOptions& options, In
   return plans;
 }
 
+bool exceeds_float(const arch::RowSurvey& survey) {
+  return survey.largest_sum.value() * survey.inverse_of_least_sum.value() * survey.sum_over_diagonal.value() >
+         0x1p60;
+}
+
+/// A small matrix stays in the cache anyway.
+bool is_small(const System& system) { return system.working->nonzeros < 1 << 16; }
+
 }  // namespace
 
 std::string Plan::text() const {
@@ -99,20 +107,27 @@ Precision first_precision(const System& system, const SolveOptions& options, con
     return taken;
   };
   if (!system.working) return instead(Precision::full, "the operator is matrix-free");
-  const arch::RowSurvey& survey = system.working->survey;
-  if (survey.largest_sum.value() * survey.inverse_of_least_sum.value() * survey.sum_over_diagonal.value() >
-      0x1p60)
+  if (exceeds_float(system.working->survey))
     return instead(Precision::full, "the rows differ by more than the range of float allows");
   if (wanted == Precision::full) return wanted;
   if (wanted != Precision::mixed)
     return is_complex_format(system.wide) ? instead(Precision::single, "complex values have no 16-bit format")
                                           : wanted;
 
-  // A small matrix stays in the cache, and these preconditioners work in double anyway.
-  if (system.working->nonzeros < 1 << 16 || plan.preconditioner == ilu0 || plan.preconditioner == ilu ||
-      plan.preconditioner == user)
-    return Precision::full;
-  return Facts(system).diffusive && system.block_size == 1 ? Precision::half : Precision::single;
+  const bool works_in_double =
+      plan.preconditioner == ilu0 || plan.preconditioner == ilu || plan.preconditioner == user;
+  if (is_small(system) || works_in_double) return Precision::full;
+  if (Facts(system).diffusive && system.block_size == 1) return Precision::half;
+  // Bending, for one, can make CG in float take many times the iterations. A cycle in float does it no harm.
+  return plan.preconditioner == multigrid ? Precision::full : Precision::single;
+}
+
+Precision cycle_precision(const System& system, const SolveOptions& options, const Plan& plan,
+                          Precision method) {
+  const bool may_narrow =
+      options.precision == Precision::mixed && method == Precision::full && plan.preconditioner == multigrid;
+  return may_narrow && !is_small(system) && !exceeds_float(system.working->survey) ? Precision::single
+                                                                                   : method;
 }
 
 }  // namespace lafem::detail

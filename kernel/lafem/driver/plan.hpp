@@ -25,4 +25,8 @@ std::vector<Plan> plans_for(const System& system, const SolveOptions& options);
 Precision first_precision(const System& system, const SolveOptions& options, const Plan& plan,
                           std::vector<std::string>& notes);
 
+/// Of the multigrid levels, beside a Krylov method in this precision.
+Precision cycle_precision(const System& system, const SolveOptions& options, const Plan& plan,
+                          Precision method);
+
 }  // namespace lafem::detail
