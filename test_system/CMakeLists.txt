@@ -1,4 +1,3 @@
-find_package(Boost REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(GTest REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
@@ -20,13 +19,8 @@ add_dependencies(lafem_tests lafem_command)
 target_compile_options(lafem_tests PRIVATE -O1) # the time goes into software quads, which no level speeds up
 target_include_directories(lafem_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_precompile_headers(lafem_tests PRIVATE <gmock/gmock.h> <lafem/quad.hpp> <complex> <filesystem> <random>)
-target_link_libraries(lafem_tests PRIVATE lafem::lafem Boost::boost fmt::fmt GTest::gmock nlohmann_json::nlohmann_json
+target_link_libraries(lafem_tests PRIVATE lafem::lafem lafem::quad fmt::fmt GTest::gmock nlohmann_json::nlohmann_json
                                           OpenMP::OpenMP_CXX)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
-  execute_process(COMMAND g++ -print-file-name=include OUTPUT_VARIABLE gcc_include OUTPUT_STRIP_TRAILING_WHITESPACE)
-  target_compile_options(lafem_tests PRIVATE "SHELL:-idirafter ${gcc_include}") # quadmath.h, for clang
-  target_link_libraries(lafem_tests PRIVATE quadmath)
-endif()
 if(LAFEM_HAS_CUDA)
   target_link_libraries(lafem_tests PRIVATE CUDA::cudart CUDA::cublas)
 endif()

@@ -1,10 +1,6 @@
 // The lafem command as a user's script sees it.
-#include "support/files.hpp"
+#include "support/shell.hpp"
 #include "support/sparse.hpp"
-
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
-#include <sys/wait.h>
 
 namespace lafem::test {
 namespace {
@@ -12,43 +8,16 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-struct Outcome {
-  int status;
-  std::string out;
-  std::string err;
-
-  nlohmann::json json() const { return nlohmann::json::parse(out); }
-};
-
-class Command : public OnBackend {
+class Command : public InShell {
  protected:
   Command() {
     folder.write("a.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 2\n2 1 -1\n2 2 2\n");
     folder.write("b.mtx", "%%MatrixMarket matrix array real general\n2 1\n2\n5\n");
   }
 
-  /// Runs a shell line in the folder, with the lafem of this build first on the path.
-  Outcome run(const std::string& line) const {
-    const std::string script = fmt::format(
-        "cd '{}' && export PATH='{}':\"$PATH\" LAFEM_BACKEND={} && ({}) >.out 2>.err </dev/null",
-        folder.path().string(), std::filesystem::canonical("/proc/self/exe").parent_path().string(),
-        to_string(backend), line);
-    const int status = std::system(script.c_str());
-    return {WEXITSTATUS(status), read_text(folder / ".out"), read_text(folder / ".err")};
-  }
-
-  void expect_failure(const std::string& line, int status, const std::string& cause) const {
-    const Outcome outcome = run(line);
-    EXPECT_EQ(outcome.status, status) << line;
-    EXPECT_EQ(outcome.out, "") << line;
-    EXPECT_THAT(outcome.err, AllOf(HasSubstr("lafem: "), HasSubstr(cause))) << line;
-  }
-
   std::vector<Z> solution() const {
     return read_matrix_market<DenseVector<Z>>(host, folder / "x.mtx").to_vector();
   }
-
-  TemporaryFolder folder;
 };
 
 TEST_F(Command, SolvesAFileAndReportsJson) {

@@ -125,5 +125,27 @@ TYPED_TEST(Assembly, BadElementsAreNamedAndChangeNothing) {
   EXPECT_EQ(dense_entries(a), (std::vector<T>{1, 2, 0, 3, 14, 20, 0, 30, 40}));
 }
 
+using Integrals = OnBackend;
+
+TEST_F(Integrals, MatchThoseByHandOnALineAndATriangleInSpace) {
+  const DenseVector<double> points(context, {1, 1, 1, 1, 4, 5, 3, 1, 1});  // legs of 5 and 2 at a right angle
+  const DenseVector<double> six(context, std::vector{6.0});
+  const auto near = [](const std::vector<double>& expected) {
+    return testing::Pointwise(testing::DoubleNear(1e-14), expected);
+  };
+  const ReferenceElement trapezoid{1, {0.5, 0.5}, {1, 0, 0, 1}, {-1, 1, -1, 1}};
+  const Integrator line(Elements(context, 3, 2, std::vector{1, 0}), points, trapezoid);
+  EXPECT_THAT(line.mass(six).to_vector(), near({15, 0, 0, 15}));
+  EXPECT_THAT(line.load(DenseVector<double>(context, {2, 4})).to_vector(), near({5, 10}));
+  EXPECT_THAT(line.diffusion(six).to_vector(), near({1.2, -1.2, -1.2, 1.2}));
+
+  const ReferenceElement centroid{2, {0.5}, {1 / 3.0, 1 / 3.0, 1 / 3.0}, {-1, -1, 1, 0, 0, 1}};
+  const Elements triangle(context, 3, 3, std::vector{0, 2, 1});
+  EXPECT_THAT(Integrator(triangle, points, centroid).diffusion(six).to_vector(),
+              near({8.7, -7.5, -1.2, -7.5, 7.5, 0, -1.2, 0, 1.2}));
+  EXPECT_THAT([&] { line.load(points); }, fails_with("9 values", "2 points"));
+  EXPECT_THAT([&] { Integrator(triangle, points, trapezoid); }, fails_with("do not describe 3 nodes"));
+}
+
 }  // namespace
 }  // namespace lafem::test

@@ -41,6 +41,17 @@ ring 3 >ring.mtx
 ring nan >nan.mtx
 seq 500 >b.txt
 
+# Usage: expect_same_figure NAME ARGUMENTS...
+expect_same_figure() {
+  figure() { "$@" --backend "$backend" --tol 1e-10 --json | grep -o "\"$name\":[^,]*" | cut -d: -f2; }
+  local name=$1
+  paste <(figure "$build/bin/lafem" "${@:2}") <(figure "$mpiexec" -n "$ranks" "$build/bin/lafem" "${@:2}" --out u.vtu) |
+    awk 'NF == 2 && ($1 - $2) ^ 2 < 1e-12 * $1 ^ 2 { same = 1 } END { if (!same) { print "they differ: " $0; exit 1 } }'
+}
+
+expect_same_figure l2_error poisson --refine 1 --dirichlet left=0 --neumann right=y --source 'z' --exact x
+expect_same_figure l2_error poisson --order 2 --source 'cos(pi*x)' --exact 0
+expect_same_figure max_von_mises elasticity --refine 1 --slip left --slip front --slip bottom --gravity 1,2,3
 expect_same two.mtx
 expect_same ring.mtx --rhs b.txt
 expect_same --problem tets:12 --rhs random
