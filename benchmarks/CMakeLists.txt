@@ -18,6 +18,10 @@ endif()
 # Eigen's speed depends on the flags, so it gets those of the machine that builds.
 set_source_files_properties(cpu_eigen.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-Wno-maybe-uninitialized;-Wno-unknown-warning-option")
 
+add_executable(lafem_precision_study study/precision_study.cpp)
+lafem_compile_options(lafem_precision_study)
+target_link_libraries(lafem_precision_study PRIVATE lafem::lafem lafem::quad)
+
 # What needs MPI runs in processes of its own.
 add_executable(lafem_solve_once once/lafem.cpp)
 lafem_compile_options(lafem_solve_once)
