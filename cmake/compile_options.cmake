@@ -2,6 +2,10 @@
 function(lafem_compile_options target)
   set(host -Wall -Wextra -Wshadow -Wno-missing-field-initializers
            -fno-math-errno -fno-trapping-math) # without these, sqrt and selects do not vectorise
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    # Ragged blocks need not vectorise, and libstdc++ 12's stable_sort calls what it has deprecated itself.
+    list(APPEND host -Wno-pass-failed -Wno-deprecated-declarations)
+  endif()
   # Never --expt-relaxed-constexpr: it lets std::complex into kernels, where its products vanish silently.
   set(device -std=c++20 -Xcompiler=-Wall,-Wextra,-Wno-unknown-pragmas)
   if(LAFEM_WERROR)

@@ -22,7 +22,7 @@ target_include_directories(lafem PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE
                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(lafem PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB fmt::fmt lafem::openblas)
 
-target_compile_definitions(lafem PRIVATE ZLIB_CONST)
+target_compile_definitions(lafem PRIVATE ZLIB_CONST LAFEM_STARTS_IN_DEBUG=$<BOOL:${LAFEM_DEBUG}>)
 if(LAFEM_HAS_MPI)
   target_link_libraries(lafem PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 endif()
@@ -36,12 +36,14 @@ lafem_compile_by_folder(lafem "/(lists|generic)/")
 
 # Calls within the library go straight to their target, which short vector operations feel.
 target_compile_options(lafem PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
-target_link_options(lafem PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+target_link_options(lafem PRIVATE LINKER:-Bsymbolic-functions $<$<NOT:$<BOOL:${LAFEM_SANITIZE}>>:LINKER:--no-undefined>)
 
-# In the CPU loops, these g++ passes cost short vectors time (`rep stos` for the accumulators) and bloat the code.
+# In the CPU loops, these g++ passes cost short vectors time (`rep stos` for the accumulators), or just bloat the code
+# and slow the build, as vectorising the last, ragged block does.
 file(GLOB lists CONFIGURE_DEPENDS lafem/arch/lists/*.cpp)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  set_source_files_properties(${lists} PROPERTIES COMPILE_OPTIONS "-fno-tree-loop-distribute-patterns;-fno-loop-unroll-and-jam")
+  set_property(SOURCE ${lists} PROPERTY COMPILE_OPTIONS -fno-tree-loop-distribute-patterns -fno-loop-unroll-and-jam -fno-split-loops
+               -fno-split-paths -fno-predictive-commoning -fno-loop-interchange -fno-ipa-icf -fvect-cost-model=very-cheap)
 endif()
 
 if(LAFEM_HAS_CUDA)

@@ -58,9 +58,4 @@ ExitStatus run(const MeshArguments& arguments, fem::ElasticityData data, const C
 ExitStatus run(const ConvertArguments& arguments);
 ExitStatus run(const InfoArguments& arguments);
 
-/// Throws now what writing to the path would throw after the work is done, as far as that can be foreseen.
-void check_output_path(const std::string& path);
-
-inline bool is_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
-
 }  // namespace lafem::command

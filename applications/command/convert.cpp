@@ -1,4 +1,4 @@
-#include "input.hpp"
+#include "output.hpp"
 
 #include <algorithm>
 #include <cmath>

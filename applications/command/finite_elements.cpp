@@ -1,23 +1,18 @@
 // lafem poisson and lafem elasticity.
+#include "../fem/box_mesh.hpp"
 #include "../fem/gmsh.hpp"
-#include "../fem/mesh_builder.hpp"
 #include "../fem/vtu.hpp"
+#include "output.hpp"
 #include "progress_line.hpp"
 #include "report.hpp"
-
-#include <filesystem>
 
 namespace lafem::command {
 namespace {
 
 void check_mesh_arguments(const MeshArguments& arguments) {
-  if (!arguments.out) return;
-  check_output_path(*arguments.out);
-  if (arguments.solver.json && is_standard_output(*arguments.out))
-    throw ArgumentError("--json and --out cannot both use standard output");
-  if (std::error_code ignored;
-      arguments.mesh && std::filesystem::equivalent(*arguments.mesh, *arguments.out, ignored))
-    throw ArgumentError(fmt::format("--out {} would overwrite an input file", *arguments.out));
+  check_out_option(arguments.out, arguments.solver.json, {arguments.mesh});
+  if (arguments.out && arguments.out->ends_with(".gz"))
+    throw ArgumentError(fmt::format("--out {}: a .vtu file is not written compressed", *arguments.out));
 }
 
 fem::Mesh read_mesh(const std::string& path, const Comm& comm) {

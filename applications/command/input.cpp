@@ -36,12 +36,14 @@ bool is_checkpoint(const std::string& path) {
   return kind_by_name(path) == FileKind::checkpoint || CheckpointReader::recognizes(path);
 }
 
-Input::Input(const std::string& path, Wanted wanted) : file(path), place(path) {
+std::string file_of(const std::string& path) {
   std::error_code ignored;
-  if (const auto colon = path.find(".lafem:"); colon != std::string::npos && !fs::exists(path, ignored)) {
-    file = path.substr(0, colon + 6);
-    name = path.substr(colon + 7);
-  }
+  const auto colon = path.find(".lafem:");
+  return colon == std::string::npos || fs::exists(path, ignored) ? path : path.substr(0, colon + 6);
+}
+
+Input::Input(const std::string& path, Wanted wanted)
+    : file(file_of(path)), place(path), name(file == path ? "" : path.substr(file.size() + 1)) {
   if (is_checkpoint(file)) {
     open_checkpoint(wanted);
     return;
@@ -49,7 +51,7 @@ Input::Input(const std::string& path, Wanted wanted) : file(path), place(path) {
   // A Matrix Market file may have any name.
   const bool may_be_text = kind_by_name(path) == FileKind::vector_text;
   try {
-    if (!may_be_text || fs::is_regular_file(path, ignored))
+    if (std::error_code ignored; !may_be_text || fs::is_regular_file(path, ignored))
       market_ = std::make_unique<MatrixMarketReader>(path);
   } catch (const FileError&) {
     if (!may_be_text) throw;
@@ -120,20 +122,6 @@ SparseMatrixCSR<T> Input::matrix(const Context& context) {
   return SparseMatrixCSR<T>::from_triplets(context, rows, columns, entries);
 }
 
-void check_vector_path(const std::string& path, bool is_complex) {
-  if (is_complex && kind_by_name(path) == FileKind::vector_text)
-    throw ArgumentError(
-        fmt::format("{}: one number on each line cannot hold a complex vector; use .mtx or .lafem", path));
-}
-
-template <class T>
-void write_vector(const std::string& path, const std::string& name, const DenseVector<T>& x) {
-  check_vector_path(path, !std::is_same_v<T, double>);
-  if (kind_by_name(path) == FileKind::checkpoint) write_checkpoint(path, name, x);
-  else if (kind_by_name(path) == FileKind::matrix_market) write_matrix_market(path, x);
-  else if constexpr (std::is_same_v<T, double>) write_vector_text(path, x);
-}
-
 using Z = std::complex<double>;
 template DenseVector<double> Input::vector(const Context&);
 template DenseVector<Z> Input::vector(const Context&);
@@ -141,7 +129,4 @@ template DenseMatrix<double> Input::dense(const Context&);
 template DenseMatrix<Z> Input::dense(const Context&);
 template SparseMatrixCSR<double> Input::matrix(const Context&);
 template SparseMatrixCSR<Z> Input::matrix(const Context&);
-template void write_vector(const std::string&, const std::string&, const DenseVector<double>&);
-template void write_vector(const std::string&, const std::string&, const DenseVector<Z>&);
-
 }  // namespace lafem::command

@@ -42,21 +42,10 @@ class Input {
   std::optional<DenseVector<double>> text_;
 };
 
+/// Without the :NAME of a checkpoint's item.
+std::string file_of(const std::string& path);
+
 /// By its signature, or by its name, so that a damaged one is still named as such.
 bool is_checkpoint(const std::string& path);
-
-/// In the kind of file that the name says. In a checkpoint it is the one item, under this name.
-template <class T>
-void write_vector(const std::string& path, const std::string& name, const DenseVector<T>& x);
-
-/// Throws now if write_vector would refuse a complex vector.
-void check_vector_path(const std::string& path, bool is_complex);
-
-template <class Container>
-void write_checkpoint(const std::string& path, const std::string& name, const Container& container) {
-  CheckpointWriter writer(path);
-  writer.add(name, container);
-  writer.commit();
-}
 
 }  // namespace lafem::command

@@ -41,7 +41,9 @@ void add_solver_options(CLI::App& app, SolverArguments& arguments) {
         throw CLI::ValidationError(std::string("--") + error.what());
       }
     };
-    app.add_option_function<std::string>("--" + option.name, set, option.help)->type_name(option.values);
+    const std::string values =
+        option.values.substr(0, option.values.find("|user"));  // only programs have one
+    app.add_option_function<std::string>("--" + option.name, set, option.help)->type_name(values);
   }
   add_choice(app, "--backend", arguments.backend, {Backend::automatic, Backend::generic, Backend::cuda},
              "Where to run; generic is the CPU");

@@ -1,4 +1,4 @@
-#include "input.hpp"
+#include "output.hpp"
 #include "progress_line.hpp"
 #include "report.hpp"
 
@@ -20,15 +20,11 @@ struct Inputs {
     if (arguments.matrix) matrix.emplace(*arguments.matrix, Input::Wanted::matrix);
     if (arguments.rhs && arguments.rhs != "random") rhs.emplace(*arguments.rhs, Input::Wanted::vector);
     if (!arguments.out) return;
-    if (rhs && rhs->rows > 1 && rhs->columns > 1 && kind_by_name(*arguments.out) == FileKind::vector_text)
+    if (rhs && rhs->columns > 1 && (rhs->rows > 1 || (matrix && matrix->rows == 1)) &&
+        kind_by_name(*arguments.out) == FileKind::vector_text)
       throw ArgumentError(
           fmt::format("{}: one number on each line cannot hold {} solutions", *arguments.out, rhs->columns));
     check_vector_path(*arguments.out, any_complex());
-    for (const auto* input : {&matrix, &rhs}) {
-      std::error_code ignored;
-      if (*input && std::filesystem::equivalent((*input)->file, *arguments.out, ignored))
-        throw ArgumentError(fmt::format("--out {} would overwrite an input file", *arguments.out));
-    }
   }
 
   bool any_complex() const { return (matrix && matrix->is_complex) || (rhs && rhs->is_complex); }
@@ -43,11 +39,9 @@ void check_arguments(const SolveArguments& arguments) {
   }
   if (arguments.matrix == "-" && arguments.rhs == "-")
     throw ArgumentError("only one file can come from standard input");
-  if (!arguments.out) return;
-  if (arguments.solver.json && is_standard_output(*arguments.out)) {
-    throw ArgumentError("--json and --out cannot both use standard output");
-  }
-  check_output_path(*arguments.out);
+  std::vector inputs{arguments.matrix, arguments.rhs, arguments.coordinates, arguments.near_null_space};
+  inputs.insert(inputs.end(), arguments.prolongations.begin(), arguments.prolongations.end());
+  check_out_option(arguments.out, arguments.solver.json, inputs);
 }
 
 void check_rhs(const Inputs& inputs, Index rows) {

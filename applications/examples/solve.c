@@ -60,9 +60,9 @@ static int dense_products_are_right(const lafem_context* context) {
   check(lafem_matrix_create(&t, context, LAFEM_FLOAT, 2, 2));
   check(lafem_matrix_create(&c, context, LAFEM_FLOAT, 2, 2));
   check(lafem_matrix_upload(t, entries, 2));
-  check(lafem_gemm(c, t, t, LAFEM_TRANSPOSE, LAFEM_NONE, one, zero));
-  check(lafem_trmm(c, t, c, LAFEM_LEFT, LAFEM_LOWER, LAFEM_NONE, LAFEM_NON_UNIT, one));
-  check(lafem_trsm(c, t, c, LAFEM_LEFT, LAFEM_LOWER, LAFEM_NONE, LAFEM_UNIT, one));
+  check(lafem_gemm(c, t, t, LAFEM_OP_TRANSPOSE, LAFEM_OP_NONE, one, zero));
+  check(lafem_trmm(c, t, c, LAFEM_LEFT, LAFEM_LOWER, LAFEM_OP_NONE, LAFEM_DIAG_NON_UNIT, one));
+  check(lafem_trsm(c, t, c, LAFEM_LEFT, LAFEM_LOWER, LAFEM_OP_NONE, LAFEM_DIAG_UNIT, one));
   check(lafem_matrix_download(entries, 2, c));
   lafem_matrix_destroy(c);
   lafem_matrix_destroy(t);

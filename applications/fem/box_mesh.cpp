@@ -1,3 +1,4 @@
+#include "box_mesh.hpp"
 #include "mesh_builder.hpp"
 
 #include <algorithm>

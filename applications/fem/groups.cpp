@@ -67,6 +67,9 @@ Setting parse_setting(const Mesh& mesh, std::string_view option, std::string_vie
   }
   if (end != std::string_view::npos)
     return {select_group(mesh, option, text.substr(0, end), target), std::string(text.substr(end + 1))};
+  if (target == Target::sides)
+    throw ArgumentError(
+        fmt::format("{} '{}': it must start with GROUP=; {}", option, text, list_of_groups(mesh)));
   Selection selection(mesh.groups_of_label.size(), target == Target::cells ? 1 : 0);
   selection[outer_boundary] = 1;
   return {selection, std::string(text)};

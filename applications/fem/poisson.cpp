@@ -55,17 +55,16 @@ double Poisson::l2_error(const Space& space, const Expression& exact, const std:
       const bool is_affine = block.shape->is_simplex() && space.order == 1;
       std::vector<double> terms(block.size());
       in_pieces(block.size(), [&](Index first, Index end) {
-        const Expression own =
-            exact;  // NOLINT(performance-unnecessary-copy-initialization): one for each thread
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): one for each thread
+        const Expression own = exact;
         for (Index cell = first; cell < end; ++cell) {
           const auto at = space.mesh.positions(block, cell);
           double size = 0;
           for (std::size_t q = 0; q < rule.bases.size(); ++q) {
             const Basis& basis = rule.bases[q];
             if (q == 0 || !is_affine) size = std::abs(determinant(basis.frame(at)));
-            terms[cell] += rule.weights[q] * size * of_error(basis.value([&, nodes = block[cell]](int a) {
-                             return u[nodes[a]];
-                           }) - own(basis.value(at)));
+            const double computed = basis.value([&, nodes = block[cell]](int a) { return u[nodes[a]]; });
+            terms[cell] += rule.weights[q] * size * of_error(computed - own(basis.value(at)));
           }
         }
       });

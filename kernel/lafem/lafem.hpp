@@ -1,5 +1,5 @@
 // The public interface. It needs no CUDA, MPI, Boost or BLAS header. Whatever lies in a namespace `detail`
-// is internal, and may change in any release.
+// is internal, and may change in any release; but members that a public class inherits from there are public.
 #pragma once
 
 #include <lafem/container/block_vectors.hpp>
@@ -26,9 +26,11 @@
 #include <lafem/global/gate.hpp>
 #include <lafem/global/global_checkpoint.hpp>
 #include <lafem/io/checkpoint.hpp>
-#include <lafem/io/files.hpp>
+#include <lafem/io/input_file.hpp>
 #include <lafem/io/matrix_market.hpp>
+#include <lafem/io/output_file.hpp>
 #include <lafem/io/vector_text.hpp>
+#include <lafem/multigrid/rigid_body_modes.hpp>
 #include <lafem/runtime/context.hpp>
 #include <lafem/runtime/scalar.hpp>
 #include <lafem/util/config.hpp>

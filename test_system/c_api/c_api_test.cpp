@@ -85,6 +85,7 @@ TEST_F(CInterface, SolversTakeFunctionsFiltersAndManyRightHandSides) {
   };
   const lafem_progress count = [](std::int64_t iteration, double /*estimate*/, void* last) {
     *static_cast<std::int64_t*>(last) = iteration;
+    return 0;
   };
   std::int64_t seen = 0;
   lafem_options* options = nullptr;
@@ -126,6 +127,69 @@ TEST_F(CInterface, SolversTakeFunctionsFiltersAndManyRightHandSides) {
   lafem_matrix_destroy(unknowns);
   lafem_matrix_destroy(loads);
   lafem_solver_destroy(solver);
+  lafem_options_destroy(options);
+  lafem_csr_destroy(a);
+}
+
+TEST_F(CInterface, ViewsShareMemory) {
+  lafem_vector* x = make({3, 4});
+  void* entries = nullptr;
+  void* stream = &entries;
+  ASSERT_EQ(lafem_vector_data(&entries, x) | lafem_context_stream(&stream, handle), LAFEM_SUCCESS);
+  EXPECT_EQ(stream, Context(backend).stream());
+  ASSERT_EQ(lafem_vector_view(&vectors.emplace_back(), handle, LAFEM_DOUBLE, entries, 2), LAFEM_SUCCESS);
+  lafem_vector* view = vectors.back();
+  ASSERT_EQ(lafem_vector_range(&vectors.emplace_back(), view, 1, 1), LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_fill(vectors.back(), two), LAFEM_SUCCESS);
+  lafem_number dot{};
+  EXPECT_TRUE(lafem_dot(&dot, x, view) == 0 && dot.re == 13);
+
+  lafem_matrix* row = nullptr;
+  std::array<double, 2> copy{};
+  ASSERT_EQ(lafem_matrix_view(&row, handle, LAFEM_DOUBLE, entries, 1, 2, 1), LAFEM_SUCCESS);
+  EXPECT_TRUE(lafem_matrix_download(copy.data(), 1, row) == 0 && copy == (std::array{3.0, 2.0}));
+  lafem_matrix_destroy(row);
+  EXPECT_EQ(lafem_vector_data(&entries, make({1}, LAFEM_FIXED16)), LAFEM_BAD_ARGUMENT);
+}
+
+TEST_F(CInterface, SolversRefreshStopAndKeepConstraints) {
+  lafem_csr* a = nullptr;
+  ASSERT_EQ(lafem_csr_create(&a, handle, LAFEM_DOUBLE, 2, 2, std::array<std::int64_t, 3>{0, 2, 4}.data(),
+                             std::array{0, 1, 0, 1}.data(), std::array{1.0, -1.0, -1.0, 1.0}.data(), 0),
+            LAFEM_SUCCESS);
+  const auto is_near = [](double first, double second) {
+    return testing::Pointwise(testing::DoubleNear(1e-7), std::array{first, second});
+  };
+  lafem_options* options = nullptr;
+  lafem_solver* solver = nullptr;
+  lafem_vector* x = make({0, 0});
+  lafem_vector* b = make({2, -2});
+  ASSERT_EQ(lafem_options_create(&options), LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_options_add_mean_filter(options, make({1, 1}), make({1, 1}), 5), LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_options_add_near_null_vector(options, std::array{1.0, 1.0}.data(), 2), LAFEM_SUCCESS);
+  ASSERT_EQ(lafem_solver_create(&solver, a, options), LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_solver_solve(solver, x, b, nullptr, nullptr), LAFEM_SUCCESS);
+  EXPECT_THAT(read(x), is_near(6, 4));
+  EXPECT_EQ(lafem_csr_set_values(a, std::array{2.0, -2.0, -2.0, 2.0}.data()), LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_solver_refresh(solver, a) | lafem_solver_set_limits(solver, 1e-8, 0), LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_solver_solve(solver, x, b, nullptr, nullptr), LAFEM_NOT_CONVERGED);
+  EXPECT_EQ(lafem_solver_set_limits(solver, 1e-8, 9), LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_solver_solve(solver, x, b, nullptr, nullptr), LAFEM_SUCCESS);
+  EXPECT_THAT(read(x), is_near(5.5, 4.5));
+  lafem_solver_destroy(solver);
+  lafem_options_destroy(options);
+
+  ASSERT_EQ(lafem_options_create(&options), LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_options_add_slip_filter(options, handle, 2, 2, std::array<std::int64_t, 1>{1}.data(),
+                                          std::array{0.0, 3.0}.data(), 1, 1),
+            LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_solve(a, x, b, options, nullptr, nullptr), LAFEM_SUCCESS);
+  EXPECT_THAT(read(x), is_near(1, 0));
+  EXPECT_EQ(lafem_options_set_progress(
+                options, [](std::int64_t, double, void*) { return 7; }, nullptr),
+            LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_solve(a, make({0, 0}), b, options, nullptr, nullptr), LAFEM_BAD_ARGUMENT);
+  EXPECT_THAT(lafem_last_error(), HasSubstr("the progress function returned 7"));
   lafem_options_destroy(options);
   lafem_csr_destroy(a);
 }

@@ -183,6 +183,10 @@ TEST_F(FiniteElements, BadInputIsNamedAndNothingIsWritten) {
   };
   refuses("poisson m.msh --dirichlet top=0", R"(no group 'top'; its groups are 1 "left" (lines), 2 "right")");
   refuses("poisson m.msh --neumann hard=1", "has no sides of cells");
+  refuses("poisson m.msh --neumann 1", "must start with GROUP=; its groups are 1");
+  expect_failure("lafem poisson --out u.vtu.gz", 2, "not written compressed");
+  expect_failure("lafem solve --problem q1:2 --near-null-space m.msh --out m.msh", 2,
+                 "would overwrite an input");
   refuses("poisson m.msh --source '1+w'", "--source '1+w': Unexpected token \"w");
   refuses("poisson m.msh --source 1,5", "a comma");
   refuses("poisson m.msh --source x=1", "lone = at position 1");

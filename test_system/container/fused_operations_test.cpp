@@ -176,6 +176,7 @@ TEST_F(VectorFusedByHand, Reductions) {
   EXPECT_THAT(r.min(), FieldsAre(-7, 1));
   EXPECT_THAT(r.max(), FieldsAre(-1, 3));
   EXPECT_THAT(r.range(0, 0).min(), FieldsAre(infinity, -1));
+  EXPECT_THAT(DenseVector<float>(context, std::vector(70, -HUGE_VALF)).max(), FieldsAre(-infinity, 0));
   r.set(2, float(not_a_number));
   EXPECT_THAT(r.min(), FieldsAre(testing::IsNan(), 2));
 }

@@ -230,12 +230,56 @@ TEST_F(Krylov, QuadReachesWhatDoubleCannot) {
   QuadVector b(216);
   for (const auto& [row, column, value] : entries) b.span()[row] += value / (column + 1);
   QuadVector x(216);
-  const SolveResult result = solve(a, x, b, {.tolerance = 1e-30, .precision = Precision::half}, context);
+  const SolveResult result = solve(context, a, x, b, {.tolerance = 1e-30, .precision = Precision::half});
   ASSERT_TRUE(result.converged()) << result.message;
   for (Index i = 0; i < 216; ++i) ASSERT_LT(double(abs(x.span()[i] - Quad(1) / (i + 1))), 1e-28);
-  EXPECT_EQ(solve(a, x, b, {.tolerance = 0}, context).status, SolveStatus::stagnated);
+  EXPECT_EQ(solve(context, a, x, b, {.tolerance = 0}).status, SolveStatus::stagnated);
+  x = QuadVector(216);
+  const Index limit = result.iterations / 2 + 1;
+  EXPECT_EQ(
+      solve(context, a, x, b, {.tolerance = 1e-30, .max_iterations = limit, .precision = Precision::half})
+          .iterations,
+      limit);
   b.span()[3] = not_a_number;
-  EXPECT_EQ(solve(a, x, b, {}, context).row, 3);
+  EXPECT_EQ(solve(context, a, x, b).row, 3);
+}
+
+TEST_F(Krylov, LimitsChangeWithoutANewSetUp) {
+  const Matrix a = make_problem(context, "rough:9");
+  const DenseVector<double> b = a.row_sums();
+  DenseVector<double> x(context, a.rows());
+  Solver<double> solver(a, {.tolerance = 0.1});
+  EXPECT_GT(solver.solve(x, b).relative_residual, 1e-6);
+  solver.set_limits(1e-12, 2);
+  EXPECT_EQ(solver.solve(x, b).iterations, 2);
+  solver.set_limits(1e-12, 100);
+  EXPECT_THAT([&] { solver.set_limits(-1, 0); }, fails_with("tolerance is -1"));
+  EXPECT_LE(solver.solve(x, b).relative_residual, 1e-12);
+}
+
+TEST_F(Krylov, ASlicedPreconditionerMayTakeNewValues) {
+  const Matrix a =
+      Matrix::from_arrays(context, 2, 2, std::array{0, 1, 2}, std::array{0, 1}, std::array{2.0, 8.0});
+  SparseMatrixSELL<double> m(a);
+  Solver<double> solver(a, {.method = Method::cg, .user_preconditioner = m});
+  const Matrix inverse =
+      Matrix::from_arrays(context, 2, 2, std::array{0, 1, 2}, std::array{0, 1}, std::array{0.5, 0.125});
+  m.set_values(inverse);
+  DenseVector<double> x(context, 2);
+  EXPECT_EQ(solver.solve(x, DenseVector<double>(context, {1, 1})).iterations, 1);
+  EXPECT_EQ(x.to_vector(), (std::vector{0.5, 0.125}));
+}
+
+TEST_F(Krylov, LevelsAreReportedOnlyForMultigrid) {
+  std::vector<Triplet<double>> entries{{0, 0, 1.5}};
+  for (Index i = 1; i < 300; ++i)
+    entries.insert(entries.end(), {{i, i, 1.5}, {i, i - 1, -1}, {i - 1, i, -1}});
+  DenseVector<double> x(context, 300);
+  DenseVector<double> b(context, 300);
+  b.fill_random();
+  const SolveResult result = solve(Matrix::from_triplets(context, 300, 300, entries), x, b);
+  ASSERT_NE(result.preconditioner, Preconditioner::multigrid);
+  EXPECT_THAT(result.levels, testing::IsEmpty());
 }
 
 }  // namespace

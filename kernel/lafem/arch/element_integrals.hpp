@@ -82,8 +82,8 @@ struct IntegrateElement {
   LAFEM_HOST_DEVICE double map_point(const Column* own, const double* slopes, Vector3* gradients) const {
     Vector3 t[3]{};
     for (int a = 1; a < count; ++a) {
-      Vector3 offset = coordinates[own[a]];  // from the first node, so that small cells far from the origin
-                                             // keep their digits
+      // From the first node, so that small cells far from the origin keep their digits.
+      Vector3 offset = coordinates[own[a]];
       offset.add(-1, coordinates[own[0]]);
       for (int d = 0; d < 3; ++d) t[d].add(d < dimensions ? slopes[a * dimensions + d] : 0, offset);
     }

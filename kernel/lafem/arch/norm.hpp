@@ -20,6 +20,19 @@ struct Measure {
 using Norm2 = Measure<true>;
 using Norm2Sqr = Measure<false>;
 
+/// Sums |x|.
+struct Norm1 {
+  static constexpr About about{"norm1", 1, 5};
+  template <class S>
+  using Signature = Computes<Compute<S>, In<S>, Reduce<Sum<double>>>;
+  using Formats = EveryFormat;
+
+  template <class T>
+  LAFEM_HOST_DEVICE void operator()(T x, Sum<double>& sum) const {
+    sum.add(magnitude(x));
+  }
+};
+
 bool try_cublas(Norm2, const Queue& queue, const VectorView& x, Cell* result);
 
 inline void norm2sqr(const Queue& queue, Cell* result, const VectorView& x) {

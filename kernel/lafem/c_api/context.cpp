@@ -8,6 +8,16 @@
 namespace lafem::detail::c {
 namespace {
 
+// The constants of lafem.h are cast to these enumerations.
+template <class Enum>
+constexpr bool matches(int constant, Enum value) {
+  return constant == static_cast<int>(value);
+}
+static_assert(matches(LAFEM_CUDA, Backend::cuda) && matches(LAFEM_COMPLEX_FIXED16, Format::complex_fixed16) &&
+              matches(LAFEM_OP_CONJUGATE, Op::conjugate) && matches(LAFEM_RIGHT, Side::right) &&
+              matches(LAFEM_UPPER, Uplo::upper) && matches(LAFEM_DIAG_UNIT, Diag::unit) &&
+              matches(LAFEM_TUNING_SEARCH, Tuning::search));
+
 thread_local std::array<char, 1024> last_error{};  // fixed, so that noting a failure cannot fail
 
 }  // namespace
@@ -53,6 +63,10 @@ void lafem_context_destroy(lafem_context* context) { delete context; }
 
 int lafem_context_backend(int* backend, const lafem_context* context) {
   return guarded([&] { need(backend) = static_cast<int>(held(context).backend()); });
+}
+
+int lafem_context_stream(void** stream, const lafem_context* context) {
+  return guarded([&] { need(stream) = held(context).stream(); });
 }
 
 int lafem_synchronize(const lafem_context* context) {

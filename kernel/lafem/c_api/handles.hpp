@@ -106,7 +106,7 @@ Enum choice(const char* what, int value, Enum last) {
   return static_cast<Enum>(value);
 }
 
-inline Format format_for(int value) { return choice("format", value, Format::complex_fixed16); }
+inline Format format_for(int value) { return choice("format", value, last_format); }
 
 template <class T>
 Number<T> number_for(lafem_number a) {

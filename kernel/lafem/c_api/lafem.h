@@ -1,4 +1,5 @@
-/* lafem for C and Fortran. Meanings are those of the C++ interface, with the output first and indices from 0.
+/* lafem for C and Fortran. Meanings are those of the C++ interface, with the output first except in solves.
+ * Indices count from 0, unless a call takes a `base`.
  *
  * Every function that can fail returns a status; lafem_last_error() then has the cause, and outputs are
  * unchanged. Handles are opaque, keep what they need alive, and may be destroyed in any order; destroying
@@ -29,30 +30,30 @@ typedef struct lafem_number {
 } lafem_number;
 
 enum {
-  LAFEM_SUCCESS,
-  LAFEM_NOT_CONVERGED,
-  LAFEM_BAD_ARGUMENT,
-  LAFEM_BAD_FILE,
-  LAFEM_OUT_OF_RESOURCES,
-  LAFEM_DEVICE_FAILURE,
-  LAFEM_OTHER_FAILURE
+  LAFEM_SUCCESS = 0,
+  LAFEM_NOT_CONVERGED = 1,
+  LAFEM_BAD_ARGUMENT = 2,
+  LAFEM_BAD_FILE = 3,
+  LAFEM_OUT_OF_RESOURCES = 4,
+  LAFEM_DEVICE_FAILURE = 5,
+  LAFEM_OTHER_FAILURE = 6
 };
-enum { LAFEM_AUTOMATIC, LAFEM_GENERIC, LAFEM_CUDA };
+enum { LAFEM_AUTOMATIC = 0, LAFEM_GENERIC = 1, LAFEM_CUDA = 2 };
 enum {
-  LAFEM_HALF,
-  LAFEM_BFLOAT16,
-  LAFEM_FLOAT,
-  LAFEM_DOUBLE,
-  LAFEM_COMPLEX_FLOAT,
-  LAFEM_COMPLEX_DOUBLE,
-  LAFEM_FIXED16,
-  LAFEM_COMPLEX_FIXED16
+  LAFEM_HALF = 0,
+  LAFEM_BFLOAT16 = 1,
+  LAFEM_FLOAT = 2,
+  LAFEM_DOUBLE = 3,
+  LAFEM_COMPLEX_FLOAT = 4,
+  LAFEM_COMPLEX_DOUBLE = 5,
+  LAFEM_FIXED16 = 6,
+  LAFEM_COMPLEX_FIXED16 = 7
 };
-enum { LAFEM_NONE, LAFEM_TRANSPOSE, LAFEM_CONJUGATE_TRANSPOSE, LAFEM_CONJUGATE };
-enum { LAFEM_LEFT, LAFEM_RIGHT };
-enum { LAFEM_LOWER, LAFEM_UPPER };
-enum { LAFEM_NON_UNIT, LAFEM_UNIT };
-enum { LAFEM_TUNING_OFF, LAFEM_TUNING_SEARCH };
+enum { LAFEM_OP_NONE = 0, LAFEM_OP_TRANSPOSE = 1, LAFEM_OP_CONJUGATE_TRANSPOSE = 2, LAFEM_OP_CONJUGATE = 3 };
+enum { LAFEM_LEFT = 0, LAFEM_RIGHT = 1 };
+enum { LAFEM_LOWER = 0, LAFEM_UPPER = 1 };
+enum { LAFEM_DIAG_NON_UNIT = 0, LAFEM_DIAG_UNIT = 1 };
+enum { LAFEM_TUNING_OFF = 0, LAFEM_TUNING_SEARCH = 1 };
 
 const char* lafem_version(void);
 
@@ -63,6 +64,7 @@ const char* lafem_last_error(void);
 int lafem_context_create(lafem_context** context, int backend, int device);
 void lafem_context_destroy(lafem_context* context);
 int lafem_context_backend(int* backend, const lafem_context* context);
+int lafem_context_stream(void** stream, const lafem_context* context); /* a cudaStream_t; null on the CPU */
 int lafem_synchronize(const lafem_context* context);
 int lafem_set_tuning(const lafem_context* context, int tuning);
 int lafem_set_launch_shape(const lafem_context* context, const char* operation, int format, int threads,
@@ -77,6 +79,7 @@ int lafem_vector_view(lafem_vector** x, const lafem_context* context, int format
 int lafem_vector_range(lafem_vector** part, lafem_vector* x, int64_t first, int64_t count);
 void lafem_vector_destroy(lafem_vector* x);
 int lafem_vector_size(int64_t* size, const lafem_vector* x);
+int lafem_vector_data(void** entries, const lafem_vector* x); /* in the context's memory; not for Fixed16 */
 int lafem_vector_upload(lafem_vector* x, const void* entries);
 int lafem_vector_download(void* entries, const lafem_vector* x);
 
@@ -134,8 +137,7 @@ int lafem_trmm(lafem_matrix* c, const lafem_matrix* t, const lafem_matrix* b, in
 int lafem_trsm(lafem_matrix* c, const lafem_matrix* t, const lafem_matrix* b, int side, int uplo, int op,
                int diag, lafem_number alpha);
 
-/* Sparse matrices, copied from CSR arrays on the host whose indices count from `base`: 0, or 1 for Fortran.
- */
+/* Sparse matrices, copied from CSR arrays on the host that count from `base`: 0, or 1 for Fortran. */
 int lafem_csr_create(lafem_csr** a, const lafem_context* context, int format, int64_t rows, int64_t columns,
                      const int64_t* row_offsets, const int32_t* column_indices, const void* values, int base);
 int lafem_csr_read(lafem_csr** a, const lafem_context* context, int format, const char* path);
@@ -154,7 +156,8 @@ int lafem_options_set_max_iterations(lafem_options* options, int64_t limit);
 /* Any option of the command line, without its dashes: "solver" and "gmres", "block-size" and "3", ... */
 int lafem_options_set(lafem_options* options, const char* name, const char* value);
 
-typedef void (*lafem_progress)(int64_t iteration, double estimate, void* data);
+/* Returns 0 to go on; any other value ends the solve with an error. */
+typedef int (*lafem_progress)(int64_t iteration, double estimate, void* data);
 int lafem_options_set_progress(lafem_options* options, lafem_progress function, void* data);
 
 /* For multigrid, from arrays on the host. Coordinates give the block size and the rigid-body modes. Levels
@@ -187,6 +190,7 @@ int lafem_solver_create_matrix_free(lafem_solver** solver, const lafem_context* 
 int lafem_solver_create(lafem_solver** solver, const lafem_csr* a, const lafem_options* options);
 void lafem_solver_destroy(lafem_solver* solver);
 int lafem_solver_refresh(lafem_solver* solver, const lafem_csr* a);
+int lafem_solver_set_limits(lafem_solver* solver, double tolerance, int64_t max_iterations);
 
 /* x is the start. On LAFEM_NOT_CONVERGED the outputs are set too. `iterations` and `relative_residual` may be
  * null. */
@@ -214,8 +218,8 @@ int lafem_solver_create_global(lafem_solver** solver, const lafem_global_csr* a,
                                const lafem_options* options);
 int lafem_solver_refresh_global(lafem_solver* solver, const lafem_global_csr* a);
 
-/* Of this thread's latest solve, until its next: the status with what was used, and the relative residuals.
- */
+/* Of this thread's latest solve, until its next: the status's name, a colon and what was used; and the
+ * relative residuals. */
 const char* lafem_last_solve(void);
 const double* lafem_last_history(int64_t* count);
 

@@ -1,4 +1,5 @@
 #include <lafem/c_api/handles.hpp>
+#include <lafem/multigrid/rigid_body_modes.hpp>
 
 using namespace lafem;
 using namespace lafem::detail::c;
@@ -95,7 +96,10 @@ int lafem_options_set_progress(lafem_options* options, lafem_progress function, 
   return guarded([&] {
     held(options).progress = nullptr;
     if (function != nullptr)
-      held(options).progress = [=](Index iteration, double estimate) { function(iteration, estimate, data); };
+      held(options).progress = [=](Index iteration, double estimate) {
+        if (const int status = function(iteration, estimate, data); status != 0)
+          detail::fail("the progress function returned {}", status);
+      };
   });
 }
 
@@ -216,6 +220,10 @@ int lafem_solver_refresh(lafem_solver* solver, const lafem_csr* a) {
 
 int lafem_solver_refresh_global(lafem_solver* solver, const lafem_global_csr* a) {
   return refresh<GlobalMatrix>(solver, a);
+}
+
+int lafem_solver_set_limits(lafem_solver* solver, double tolerance, int64_t max_iterations) {
+  return with(solver, [&]<class T>(auto& self, T) { self.set_limits(tolerance, max_iterations); });
 }
 
 int lafem_solver_solve(lafem_solver* solver, lafem_vector* x, const lafem_vector* b, int64_t* iterations,

@@ -70,6 +70,13 @@ int lafem_vector_size(int64_t* size, const lafem_vector* x) {
   return with(x, [&]<class T>(auto& self, T) { need(size) = self.size(); });
 }
 
+int lafem_vector_data(void** entries, const lafem_vector* x) {
+  return with(x, [&]<class T>(auto& self, T) {
+    if constexpr (detail::Entry<T>) need(entries) = const_cast<T*>(self.data());
+    else detail::fail("the entries of a Fixed16 vector have no address of their own");
+  });
+}
+
 int lafem_vector_upload(lafem_vector* x, const void* entries) {
   return with(x, [&]<class T>(auto& self, T) { self.copy(on_host(self, entries)); });
 }

@@ -68,8 +68,8 @@ DenseMatrix<T> DenseMatrix<T>::identity(const Context& context, Index order) {
 template <Entry T>
 DenseMatrix<T> DenseMatrix<T>::pinned(const Context& gpu, Index rows, Index columns) {
   const Index count = detail::entry_count("a dense matrix", rows, columns);
-  DenseMatrix result(Context(Backend::generic), Buffer::pinned(*device_of(gpu), count, sizeof(T)), rows,
-                     columns, rows);
+  DenseMatrix result(Context(Backend::generic),
+                     Buffer(*device_of(gpu), count, sizeof(T), detail::Memory::pinned), rows, columns, rows);
   result.fill(0);
   return result;
 }

@@ -9,7 +9,6 @@
 #include <lafem/arch/fill.hpp>
 #include <lafem/arch/fill_random.hpp>
 #include <lafem/arch/indexed.hpp>
-#include <lafem/arch/max_abs.hpp>
 #include <lafem/arch/norm.hpp>
 #include <lafem/arch/scale.hpp>
 #include <lafem/arch/sum.hpp>
@@ -38,7 +37,10 @@ DotAndNorm<Number<T>> dot_and_norm(const std::array<Cell, 2>& cells) {
   return {from_cell<Number<T>>(cells[0]), cells[1].re};
 }
 
-Extremum extremum(Cell cell) { return {cell.re, static_cast<Index>(cell.im)}; }
+/// The loops find no index if all entries are infinitely bad, and the first then has it.
+Extremum extremum(Cell cell, const Context& context, Index size) {
+  return {cell.re, cell.im < 0 && detail::total(context, size) > 0 ? 0 : static_cast<Index>(cell.im)};
+}
 
 /// The block of a Fixed16 vector that holds entry i.
 template <class T>
@@ -356,19 +358,19 @@ template <VectorEntry T>
 Extremum DenseVector<T>::min() const
   requires(!detail::ComplexEntry<T>)
 {
-  return extremum(results_of<arch::FindExtreme<-1>>(context_, Index{0}, *this)[0]);
+  return extremum(results_of<arch::FindExtreme<-1>>(context_, Index{0}, *this)[0], context_, size_);
 }
 
 template <VectorEntry T>
 Extremum DenseVector<T>::max() const
   requires(!detail::ComplexEntry<T>)
 {
-  return extremum(results_of<arch::FindExtreme<1>>(context_, Index{0}, *this)[0]);
+  return extremum(results_of<arch::FindExtreme<1>>(context_, Index{0}, *this)[0], context_, size_);
 }
 
 template <VectorEntry T>
 Extremum DenseVector<T>::max_abs() const {
-  const Extremum peak = extremum(Call("max_abs", context_).wait<arch::max_abs>(*this));
+  const Extremum peak = extremum(Call("max_abs", context_).wait<arch::max_abs>(*this), context_, size_);
   return peak.value == 0 && detail::total(context_, size_) == 0 ? Extremum{0, -1} : peak;
 }
 

@@ -76,7 +76,8 @@ class DenseVector {
   }
 
   /// A view of `count` entries from `first` on. It shares the memory, and keeps it alive. In Fixed16 it
-  /// starts on a multiple of 32, and ends on one or at the end.
+  /// starts on a multiple of 32, and ends on one or at the end. As with a span, a view that is kept in a
+  /// variable can write even if its source is const.
   DenseVector range(Index first, Index count) { return slice(first, count); }
   const DenseVector range(Index first, Index count) const { return slice(first, count); }
 

@@ -27,7 +27,7 @@ class MeanStep final : public FilterStep {
   bool takes(Format format) const override { return format == compute_format(format); }
 
   void apply(const Queue& queue, const VectorView& v, Form form) const override {
-    const std::lock_guard lock(mutex_);
+    const auto lock = queue.device.lock_scratch(mutex_);
     if (!copies_.contains(v.format))
       copies_.emplace(v.format, copy(copies_.at(Format::float64).p, copies_.at(Format::float64).w, v.format));
     const auto& [p, w] = copies_.at(v.format);
@@ -55,7 +55,7 @@ class MeanStep final : public FilterStep {
   double volume_;
   double mean_;
   Array<Cell> sum_;
-  mutable std::mutex mutex_;
+  mutable std::recursive_mutex mutex_;
   mutable std::map<Format, Pair> copies_;
 };
 

@@ -1,8 +1,7 @@
-#include <lafem/arch/amg/strength.hpp>
 #include <lafem/arch/copy.hpp>
 #include <lafem/arch/scale.hpp>
-#include <lafem/container/containers.hpp>
 #include <lafem/driver/attempt.hpp>
+#include <lafem/driver/preconditioners.hpp>
 #include <lafem/solver/measure.hpp>
 
 #include <algorithm>
@@ -15,6 +14,14 @@ using arch::Stop;
 
 /// One correction cannot gain more than this in double precision; beyond it the estimate is fiction.
 constexpr double greatest_gain = 0x1p-52;
+
+/// Of the tolerance: what the estimate aims at in a narrow format, and after rounding has once spoilt a
+/// claim.
+constexpr double narrow_aim = 0.95;
+constexpr double cautious_aim = 0.5;
+
+/// Below this share of the residual that they were scaled for, narrow vectors near their underflow.
+constexpr double least_resumable = 0x1p-40;
 
 /// Watches the passes of one attempt. In a narrow format a pass ends once the residual has fallen by a
 /// factor, which follows what rounding was seen to take.
@@ -53,36 +60,6 @@ class Pace {
   double iterations_per_e_ = 0;
 };
 
-/// MINRES needs a definite preconditioner.
-WorkVector magnitudes_of(const Context& context, const VectorView& entries) {
-  WorkVector sizes(context, entries.size, Format::float64);
-  with_type(WideTypes{}, entries.format, [&]<class W>(W) {
-    for_each(context, entries.size,
-             arch::RootOfInverse<W>{static_cast<const W*>(entries.data), static_cast<double*>(sizes.data)});
-  });
-  run<arch::Weigh>(context, Factor::of(1), sizes, sizes, sizes);
-  return sizes;
-}
-
-/// A preconditioner that each rank makes alone. If one cannot, all throw its Unusable.
-Inverse on_own_block(const System& system, const std::function<Inverse()>& make) {
-  Inverse m;
-  Unusable fault{SolveStatus::converged, 0, ""};
-  try {
-    m = make();
-  } catch (const Unusable& own) {
-    fault = own;
-  }
-  const std::vector<SolveStatus> all = all_gather(system.context, fault.status);
-  const auto first =
-      std::ranges::find_if(all, [](SolveStatus status) { return status != SolveStatus::converged; });
-  if (first == all.end()) return m;
-  const auto rank = static_cast<int>(first - all.begin());
-  broadcast_all(system.context, fault.fault, rank);
-  throw Unusable{*first, system.id_of(broadcast(system.context, system.rows.first() + fault.row, rank)),
-                 fault.fault};
-}
-
 Format basis_format(Precision basis, Format vectors) {
   if (basis == Precision::mixed || basis == Precision::full) return vectors;
   if (basis == Precision::fixed16 && is_complex_format(vectors)) return Format::complex_fixed16;
@@ -106,49 +83,11 @@ Attempt::Attempt(const System& system, const SolveOptions& options, const Plan& 
       basis_(narrowness.follows_options ? options.basis : Precision::mixed),
       narrow_(precision_ != Precision::full ||
               (plan.method == Method::gmres && basis_format(basis_, system.wide) != system.wide)) {
-  m_ = filtered(for_vectors(preconditioner(hierarchy), system.vectors(precision_)), system.filter);
+  const Inverse m = make_preconditioner(system, options, plan, precision_, levels_, hierarchy);
+  m_ = filtered(for_vectors(m, system.vectors(precision_)), system.filter);
   a_ = system.product(precision_);
   krylov_ = method();
   krylov_->record();
-}
-
-Inverse Attempt::preconditioner(std::optional<Hierarchy>& hierarchy) const {
-  const Preconditioner kind = plan_.preconditioner;
-  const Format vectors = system_.vectors(precision_);
-  if (kind == Preconditioner::none) return make_identity(system_.context, system_.size, vectors);
-  if (kind == Preconditioner::user && options_.user_preconditioner)
-    return as_inverse(widened(Containers::body(*options_.user_preconditioner)), system_.wide);
-
-  SurveyedMatrix& a = *system_.working;
-  const CsrStorage& own = a.matrix.csr();
-  if (kind == Preconditioner::block_jacobi)
-    return on_own_block(system_, [&] { return make_block_jacobi(own, system_.block_size, precision_); });
-  if (kind == Preconditioner::ilu0) return on_own_block(system_, [&] { return make_ilu0(own); });
-  if (kind == Preconditioner::ilu) {
-    const CsrStorage part = plan_.gathers ? whole_on_first(a.matrix.split()) : own;
-    const Inverse m =
-        on_own_block(system_, [&] { return make_threshold_ilu(part, plan_.drop_tolerance, plan_.fill); });
-    return plan_.gathers ? gathering(a.matrix.split(), m) : m;
-  }
-
-  if (a.survey.zero_diagonal.found())
-    throw Unusable{SolveStatus::zero_diagonal, system_.id_of(a.survey.zero_diagonal.value),
-                   "has a zero diagonal, which Jacobi cannot invert"};
-  if (kind == Preconditioner::jacobi)
-    return make_jacobi(system_.context,
-                       plan_.method == Method::minres ? magnitudes_of(system_.context, a.inverse_diagonal)
-                                                      : a.inverse_diagonal,
-                       vectors);
-  if (kind == Preconditioner::chebyshev) {
-    const int degree = options_.chebyshev_degree;
-    return make_chebyshev(
-        a.smoother(system_.hermitian, precision_, system_.hermitian ? 4.0 * degree * degree : 2.5, degree));
-  }
-  if (!hierarchy)
-    hierarchy.emplace(system_.working,
-                      Multigrid{options_.multigrid, system_.block_size, system_.hermitian, system_.noise()},
-                      levels_);
-  return hierarchy->cycle(levels_);
 }
 
 std::unique_ptr<Krylov> Attempt::method() const {
@@ -190,7 +129,7 @@ Attempt::Outcome Attempt::converge(Iterate& it, Index patience, bool keeps_lates
   const bool reliable =
       narrow_ && krylov_->can_resume() && options_.correction == Correction::reliable_updates;
   const double goal = options_.tolerance * it.reference;
-  double aim = narrow_ ? 0.95 * goal : goal;
+  double aim = narrow_ ? narrow_aim * goal : goal;
   double unit = 1;
   Pace pace(narrow_, it.residual_norm);
   const auto watch = [&](double squares) {
@@ -201,9 +140,11 @@ Attempt::Outcome Attempt::converge(Iterate& it, Index patience, bool keeps_lates
   };
 
   for (bool resume = false; result.iterations < options_.max_iterations;) {
-    if (!resume) unit = unit_for(it.residual_norm);
-    if (!resume)
+    // One pass: solve for a correction, afresh or with the direction kept.
+    if (!resume) {
+      unit = unit_for(it.residual_norm);
       arch::scale(Queue::own_kernels(*device_of(context)), krylov_->residual(), it.r, Factor::of(1 / unit));
+    }
     const double start = it.residual_norm / unit;
     const Index left = options_.max_iterations - result.iterations;
     const Index limit =
@@ -215,6 +156,8 @@ Attempt::Outcome Attempt::converge(Iterate& it, Index patience, bool keeps_lates
     Stop stop = static_cast<Stop>(end.stop) == Stop::iteration_limit && limit < left
                     ? Stop::restart
                     : static_cast<Stop>(end.stop);
+
+    // Apply it, and let the true residual decide.
     const bool went_well =
         stop == Stop::reached_target || stop == Stop::restart || stop == Stop::iteration_limit;
     const Correcting fate =
@@ -224,6 +167,7 @@ Attempt::Outcome Attempt::converge(Iterate& it, Index patience, bool keeps_lates
     if (!went_well || stop == Stop::not_finite) return {narrow_ ? End::too_narrow : End::failed, stop};
     if (stop == Stop::iteration_limit) break;
 
+    // Compare that with the estimate, to see what rounding took and whether another pass can help.
     const bool taken = fate == Correcting::taken;
     const double estimate = std::sqrt(end.squares());
     const double truth = it.residual_norm / unit;
@@ -236,13 +180,14 @@ Attempt::Outcome Attempt::converge(Iterate& it, Index patience, bool keeps_lates
           reliable ? std::sqrt(device_of(context)->wait_for(replace).re) : (truth > 2 * estimate ? truth : 0);
       const double lost = error / (reliable ? std::sqrt(end.peak) : start);
       if (!pace.adapt(lost)) return {End::too_narrow, stop, lost};
-      resume = reliable && taken && claimed && error < estimate && truth > 0x1p-40;
+      resume = reliable && taken && claimed && error < estimate && truth > least_resumable;
     }
-    if (!pace.gains(it.residual_norm, claimed ? 0.9 : 0.99, resume ? 20 : (taken ? 3 : 1)))
+    const double worthwhile = claimed ? 0.9 : 0.99;
+    const int fruitless_passes = resume ? 20 : (taken ? 3 : 1);
+    if (!pace.gains(it.residual_norm, worthwhile, fruitless_passes))
       return {narrow_ ? End::too_narrow : (claimed ? End::rounding : End::failed),
               claimed ? stop : Stop::no_progress};
-    if (claimed && estimate * unit <= aim)
-      aim = 0.5 * goal;  // room for the rounding that made another pass necessary
+    if (claimed && estimate * unit <= aim) aim = cautious_aim * goal;
   }
   return {End::iteration_limit, Stop::iteration_limit};
 }

@@ -46,13 +46,12 @@ class Attempt {
   /// Set up on first use.
   BlockCg& block_cg(int count);
 
-  /// Whether any part works below double precision.
+  /// Whether the Krylov method, or its basis, is below double precision. The cycle does not count.
   bool is_narrow() const { return narrow_; }
 
   const LevelPrecisions& level_precisions() const { return levels_; }
 
  private:
-  Inverse preconditioner(std::optional<Hierarchy>& hierarchy) const;
   std::unique_ptr<Krylov> method() const;
   enum class Correcting { taken, refused, overflowed };
   Correcting take_correction(Iterate& iterate, double unit, bool keeps_worse) const;

@@ -32,13 +32,14 @@ class Boxes {
     }
   };
 
-  /// Each prime factor of the count cuts the axis that is least cut, and x last, whose rows are best kept
-  /// long.
+  /// Each prime factor of the count, the largest first, cuts the axis that is least cut. x comes last, since
+  /// its rows are best kept long.
   Boxes(Index n, int count) : n_(n) {
-    for (int factor = count, left = count; left > 1; --factor) {
-      for (; is_prime(factor) && left % factor == 0; left /= factor)
-        *std::min_element(cuts_.rbegin(), cuts_.rend()) *= factor;
+    std::vector<int> primes;
+    for (int factor = 2, left = count; left > 1; ++factor) {
+      for (; left % factor == 0; left /= factor) primes.insert(primes.begin(), factor);
     }
+    for (const int prime : primes) *std::min_element(cuts_.rbegin(), cuts_.rend()) *= prime;
     for (int rank = 0; rank < count; ++rank) starts_.push_back(starts_.back() + (*this)[rank].size());
   }
 
@@ -58,13 +59,6 @@ class Boxes {
   }
 
  private:
-  static bool is_prime(int number) {
-    for (int divisor = 2; divisor * divisor <= number; ++divisor) {
-      if (number % divisor == 0) return false;
-    }
-    return true;
-  }
-
   Index n_;
   Node cuts_{1, 1, 1};
   std::vector<Index> starts_{0};

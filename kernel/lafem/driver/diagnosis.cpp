@@ -28,9 +28,7 @@ const char* advice_for(const System& system, const Attempt::Outcome& outcome, co
                                         : "try a tolerance above that, or double in place of float";
   if (outcome.end == End::iteration_limit) return "try a higher limit";
   if (outcome.stop == Stop::not_finite) return "try scaling the system";
-  const bool needs_symmetry =
-      result.method == Method::cg || result.method == Method::pipelined_cg || result.method == Method::minres;
-  if (needs_symmetry && !system.hermitian) {
+  if (needs_symmetry(result.method) && !system.hermitian) {
     return is_complex_format(system.wide) ? "likely cause: the matrix is not Hermitian; try the solver gmres"
                                           : "likely cause: the matrix is not symmetric; try the solver gmres";
   }
@@ -65,7 +63,7 @@ bool blame_input(const System& system, const VectorView& x, const VectorView& b,
     return row >= 0;
   };
   const arch::RowSurvey survey = system.working ? system.working->survey : arch::RowSurvey{};
-  if (blame(survey.not_finite.found() ? survey.not_finite.value : -1, "the matrix")) return true;
+  if (blame(survey.not_finite.or_minus_one(), "the matrix")) return true;
   if (!is_finite(result.relative_residual)) {
     if (blame(find_not_finite(system.context, b), "the right-hand side") ||
         blame(find_not_finite(system.context, x), "the start"))

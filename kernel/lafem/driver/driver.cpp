@@ -4,6 +4,7 @@
 #include <lafem/driver/block_solve.hpp>
 #include <lafem/driver/diagnosis.hpp>
 #include <lafem/driver/driver.hpp>
+#include <lafem/driver/option_checks.hpp>
 #include <lafem/driver/workplace.hpp>
 #include <lafem/util/fail.hpp>
 #include <lafem/util/timer.hpp>
@@ -17,7 +18,7 @@ namespace {
 using End = Attempt::End;
 
 /// Iterations without a new least residual, where something else can be tried, or no solution exists.
-constexpr Index short_patience = 200;
+constexpr Index brief_patience = 200;
 
 Timer started(const Context& context) {
   context.synchronize();
@@ -65,6 +66,14 @@ void Driver::refresh(const std::shared_ptr<const Operator>& a) {
   end_set_up();
 }
 
+void Driver::set_limits(double tolerance, Index max_iterations) {
+  const SolveOptions limits{.tolerance = tolerance, .max_iterations = max_iterations};
+  check_numbers(limits);
+  check_agreement(context(), limits);
+  options_.tolerance = tolerance;
+  options_.max_iterations = max_iterations;
+}
+
 /// Sets up the present plan, or the first after it that the matrix allows.
 void Driver::set_up(std::vector<std::string>& notes) {
   const ProfileRange range(*device_of(context()), "solver set-up");
@@ -75,7 +84,7 @@ void Driver::set_up(std::vector<std::string>& notes) {
       choice_.precision = first_precision(system_, options_, plan, notes);
     if (plan.preconditioner != Preconditioner::multigrid) hierarchy_.reset();
     try {
-      attempt_.emplace(system_, options_, plan, Narrowness{choice_.precision, choice_.narrow_options},
+      attempt_.emplace(system_, options_, plan, Narrowness{choice_.precision, choice_.follows_options},
                        hierarchy_);
       return;
     } catch (const Unusable& fault) {
@@ -149,7 +158,7 @@ void Driver::converge(Iterate& iterate, SolveResult& result) {
     const bool may_wait = is_last && !hopeless && !attempt_->is_narrow();
     const Index patience = may_wait
                                ? (system_.hermitian ? larger<Index>(2000, 2 * system_.rows.total()) : 1000)
-                               : short_patience;
+                               : brief_patience;
     const Attempt::Outcome outcome = iterating(context(), [&, &attempt = *attempt_] {
       return attempt.converge(iterate, patience, plans_.size() == 1 && !attempt.is_narrow(), result);
     });
@@ -179,14 +188,14 @@ bool Driver::step_up(const Attempt::Outcome& outcome, SolveResult& result) {
       (hierarchy_ ? hierarchy_->distrust_estimates() : system_.working->distrust_estimate()))
     return note("weakened the smoother");
   const bool has_narrow_levels =
-      choice_.narrow_options && hierarchy_ &&
+      choice_.follows_options && hierarchy_ &&
       (!options_.multigrid.precisions.empty() ||
        cycle_precision(system_, options_, plans_[choice_.plan], choice_.precision) != choice_.precision);
   if (outcome.end == End::too_narrow || (outcome.end == End::failed && has_narrow_levels)) {
     const Precision before = choice_.precision;
     choice_.precision =
         before == Precision::single || before == Precision::full ? Precision::full : Precision::single;
-    choice_.narrow_options = false;
+    choice_.follows_options = false;
     return note(fmt::format("stepped up {}to {} precision",
                             before == Precision::full ? "" : fmt::format("from {} ", to_string(before)),
                             to_string(choice_.precision)));
@@ -207,6 +216,7 @@ void Driver::describe(SolveResult& result) const {
   result.method = plans_[choice_.plan].method;
   result.preconditioner = plans_[choice_.plan].preconditioner;
   result.precision = choice_.precision == Precision::mixed ? Precision::full : choice_.precision;
+  if (result.preconditioner != Preconditioner::multigrid) result.levels.clear();
   if (hierarchy_ && attempt_) result.levels = hierarchy_->summary(attempt_->level_precisions());
 }
 

@@ -17,6 +17,7 @@ class Driver {
   const Context& context() const { return system_.context; }
 
   void refresh(const std::shared_ptr<const Operator>& a);
+  void set_limits(double tolerance, Index max_iterations);
 
   SolveResult solve(const VectorView& x, const VectorView& b);
   std::vector<SolveResult> solve(const VectorList& x, const VectorList& b);
@@ -26,7 +27,7 @@ class Driver {
   struct Choice {
     std::size_t plan = 0;
     Precision precision = Precision::mixed;  ///< until the plan is first set up
-    bool narrow_options = true;              ///< whether those for the basis and the levels still hold
+    bool follows_options = true;             ///< see Narrowness
   };
 
   void start_over();

@@ -10,15 +10,17 @@
 namespace lafem::detail {
 namespace {
 
+constexpr double unbounded = 0x1p1023;
+
 void check_range(const char* name, double value, double least, double most) {
-  if (!(value >= least && value <= most))
-    fail("solve: the {} is {}; it must lie between {} and {}", name, value, least, most);
+  if (value >= least && value <= most) return;
+  if (most == unbounded) fail("solve: the {} is {}; it must be finite and at least {}", name, value, least);
+  fail("solve: the {} is {}; it must lie between {} and {}", name, value, least, most);
 }
 
 }  // namespace
 
 void check_numbers(const SolveOptions& options) {
-  constexpr double largest = 0x1p1023;
   if (!(options.tolerance >= 0) || !is_finite(options.tolerance))
     fail("solve: the tolerance is {}; it must be finite and not negative", options.tolerance);
   if (options.max_iterations < 0) fail("solve: the iteration limit {} is negative", options.max_iterations);
@@ -26,7 +28,7 @@ void check_numbers(const SolveOptions& options) {
   check_range("restart length", options.restart, 1, 2000);
   check_range("Chebyshev degree", options.chebyshev_degree, 1, 1000);
   check_range("drop tolerance", options.drop_tolerance, 0, 1);
-  check_range("fill", options.fill, 1, largest);
+  check_range("fill", options.fill, 1, unbounded);
   check_range("smoother's degree", options.multigrid.degree, 0, 1000);
   check_range("strength", options.multigrid.strength, 0, 1);
   check_range("number of coarse rows", double(options.multigrid.coarse_rows), 0, 1000);
@@ -81,13 +83,16 @@ void check_agreement(const Context& context, const SolveOptions& options) {
   Index filters = 0;
   for (const auto& step : Containers::steps(options.filter))
     filters = (4 * filters + 1 + step->fixes_unknowns() + step->constrains_matrices()) % INT32_MAX;
+  Index precisions = 0;
+  for (const Precision level : multigrid.precisions)
+    precisions = (8 * precisions + 1 + static_cast<int>(level)) % INT32_MAX;
   const auto numbers = [](auto... value) { return std::array{static_cast<double>(value)...}; };
-  const auto own = numbers(
-      options.tolerance, options.max_iterations, options.method, options.preconditioner, options.precision,
-      filters, options.block_size, options.correction, options.restart, options.basis,
-      options.chebyshev_degree, options.drop_tolerance, options.user_preconditioner.has_value(),
-      multigrid.cycle, multigrid.degree, multigrid.coarse_rows, multigrid.precisions.size(),
-      multigrid.near_null_space.size(), multigrid.prolongations.size(), multigrid.restrictions.size());
+  const auto own = numbers(options.tolerance, options.max_iterations, options.method, options.preconditioner,
+                           options.precision, filters, options.block_size, options.correction,
+                           options.restart, options.basis, options.chebyshev_degree, options.drop_tolerance,
+                           options.user_preconditioner.has_value(), multigrid.cycle, multigrid.degree,
+                           multigrid.coarse_rows, precisions, multigrid.near_null_space.size(),
+                           multigrid.prolongations.size(), multigrid.restrictions.size());
   if (own != broadcast(context, own))
     fail(
         "solve: the options differ from rank 0's; each rank needs the same, with the same kinds of filters "

@@ -42,11 +42,9 @@ std::vector<Method> methods_for(const Facts& facts, Preconditioner preconditione
 
 std::vector<Plan> free_plans(const Facts& facts, const SolveOptions& options, Index rows) {
   std::vector<Plan> plans;
-  const bool needs_symmetry = options.method == Method::cg || options.method == Method::pipelined_cg ||
-                              options.method == Method::minres;
   if ((facts.hermitian && facts.positive) || facts.diffusive || !options.multigrid.prolongations.empty())
     plans.push_back({facts.hermitian && facts.positive ? Method::cg : Method::bicgstab, multigrid});
-  if (needs_symmetry) {
+  if (needs_symmetry(options.method)) {
     plans.push_back({options.method, facts.has_diagonal ? jacobi : none});
     return plans;
   }

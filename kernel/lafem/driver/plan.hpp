@@ -18,6 +18,10 @@ struct Plan {
   std::string text() const;
 };
 
+inline bool needs_symmetry(Method method) {
+  return method == Method::cg || method == Method::pipelined_cg || method == Method::minres;
+}
+
 /// In the order in which they are tried; at least one. Choices that the options fix stay fixed.
 std::vector<Plan> plans_for(const System& system, const SolveOptions& options);
 

@@ -4,6 +4,7 @@
 #include <lafem/driver/cube_cell.hpp>
 #include <lafem/driver/problem.hpp>
 #include <lafem/global/split_operator.hpp>
+#include <lafem/multigrid/rigid_body_modes.hpp>
 #include <lafem/util/fail.hpp>
 #include <lafem/util/host_memory.hpp>
 #include <lafem/util/shuffle.hpp>

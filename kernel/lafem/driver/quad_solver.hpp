@@ -128,17 +128,21 @@ class QuadMatrixCSR {
 
 /// Iterative refinement to a tolerance that may lie far below double precision's; the residual is computed in
 /// Quad. The corrections are solved for in `context`, with these options. A filter is refused.
-inline SolveResult solve(const QuadMatrixCSR& a, QuadVector& x, const QuadVector& b,
-                         const SolveOptions& options = {}, const Context& context = Context()) {
+inline SolveResult solve(const Context& context, const QuadMatrixCSR& a, QuadVector& x, const QuadVector& b,
+                         const SolveOptions& options = {}) {
   if (!options.filter.empty())
     throw ArgumentError("solve: filters do not work on Quad; eliminate the constraints from the matrix");
+  SolveResult result;
   SolveOptions inner = options;
+  if (options.progress)
+    inner.progress = [&](Index iteration, double estimate) {
+      options.progress(result.iterations + iteration, result.relative_residual * estimate);
+    };
   inner.tolerance = std::max(options.tolerance, 1e-6);
   Solver<double> solver(a.to_double(context), options.tolerance >= 0 ? inner : options);
   const Quad reference = b.norm2();
   if (reference == 0) x = QuadVector(x.size());
 
-  SolveResult result;
   QuadVector r(a.rows());
   for (Quad before = 0;;) {
     a.apply(r, x);
@@ -160,6 +164,7 @@ inline SolveResult solve(const QuadMatrixCSR& a, QuadVector& x, const QuadVector
 
     const Quad unit = isfinite(norm) ? norm : Quad(1);
     DenseVector<double> correction(context, a.rows());
+    solver.set_limits(inner.tolerance, options.max_iterations - result.iterations);
     SolveResult pass = solver.solve(correction, r.to_double(context, -1 / unit));
     x.axpy(QuadVector(correction), unit);
     pass.iterations += result.iterations;
@@ -167,6 +172,11 @@ inline SolveResult solve(const QuadMatrixCSR& a, QuadVector& x, const QuadVector
     pass.history = std::move(result.history);
     result = std::move(pass);
   }
+}
+
+inline SolveResult solve(const QuadMatrixCSR& a, QuadVector& x, const QuadVector& b,
+                         const SolveOptions& options = {}) {
+  return solve(Context(), a, x, b, options);
 }
 
 }  // namespace lafem

@@ -44,6 +44,11 @@ void Solver<T>::refresh(const LinearOperator<T>& a) {
 }
 
 template <ArithmeticEntry T>
+void Solver<T>::set_limits(double tolerance, Index max_iterations) {
+  detail::together(driver().context(), [&] { driver().set_limits(tolerance, max_iterations); });
+}
+
+template <ArithmeticEntry T>
 detail::Driver& Solver<T>::driver() {
   if (!driver_) detail::fail("a Solver is used after it was moved from");
   return *driver_;

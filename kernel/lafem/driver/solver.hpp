@@ -39,6 +39,9 @@ class Solver {
   /// keeps its transfers, which is much quicker; after a large change a new Solver may take fewer iterations.
   void refresh(const LinearOperator<T>& a);
 
+  /// For later solves, in place of those of the options. The set-up stays.
+  void set_limits(double tolerance, Index max_iterations);
+
  private:
   detail::Driver& driver();
 

@@ -55,7 +55,9 @@ Comm::Comm(std::shared_ptr<detail::Ranks> ranks, int place_on_node, Backend back
 
 Comm Comm::world(Backend backend) {
   const std::optional<int> all = detail::world_communicator();
-  return all ? from_fortran(*all, backend) : Comm(nullptr, 0, backend);
+  if (!all) return {nullptr, 0, backend};
+  static const Comm& shared = *new Comm(from_fortran(*all, Backend::generic));  // MPI may end first
+  return shared.on(backend);
 }
 
 Comm Comm::from_fortran(int communicator, Backend backend) {

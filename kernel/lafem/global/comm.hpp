@@ -29,17 +29,22 @@ struct MessageCounts {
 /// Whatever communicates is collective: all ranks call it, in the same order, from one thread each.
 class Comm {
  public:
-  /// All processes that were launched together. A program that was started plainly is alone, and needs no
-  /// MPI.
+  /// All processes that were launched together, with the same Context for every caller. A program that was
+  /// started plainly is alone, and needs no MPI.
   static Comm world(Backend backend = Backend::automatic);
 
   /// Works on a duplicate of an MPI_Comm, and needs <lafem/mpi.hpp>. If MPI has not been initialised, it is
   /// now, and is finalised at exit.
   template <class Handle>
-    requires(!std::is_class_v<Handle>)
+    requires(!std::is_class_v<Handle> && !std::is_enum_v<Handle>)
   explicit Comm(Handle communicator, Backend backend = Backend::automatic)
       : Comm(from_fortran(detail::MpiHandle<Handle>::to_fortran(communicator), backend)) {}
   static Comm from_fortran(int communicator, Backend backend = Backend::automatic);
+
+  // There is no move, so that none is ever empty.
+  Comm(const Comm&) = default;
+  Comm& operator=(const Comm&) = default;
+  ~Comm() = default;
 
   /// The same ranks on another backend. `automatic` means CUDA only if it does on all. Each rank takes a GPU
   /// by its place on its node.

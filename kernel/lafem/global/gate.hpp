@@ -16,11 +16,16 @@ struct VectorMirror {
 ///
 /// Local vectors have an entry for each unknown of a rank, and lie in `context.local()`. One of type 0, as
 /// after assembly, has the true value as the sum over the ranks; one of type 1 has it on each. A Gate never
-/// changes, so copies share it. Its operations are collective.
+/// changes, so copies share it. Its operations are collective unless they say otherwise.
 class Gate {
  public:
   /// From the global id of each local node, on the host. A node has `block_size` consecutive unknowns.
   Gate(const Context& context, IndexSpan ids, int block_size = 1);
+
+  // There is no move, so that none is ever empty.
+  Gate(const Gate&) = default;
+  Gate& operator=(const Gate&) = default;
+  ~Gate() = default;
 
   /// The number of local unknowns.
   Index size() const;

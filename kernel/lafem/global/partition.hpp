@@ -23,6 +23,11 @@ class Partition {
   /// As evenly as whole blocks allow.
   static Partition even(const Context& context, Index global_size, int block_size = 1);
 
+  // There is no move, so that none is ever empty.
+  Partition(const Partition&) = default;
+  Partition& operator=(const Partition&) = default;
+  ~Partition() = default;
+
   const Context& context() const { return context_; }
   Index size() const { return ranges_.own(); }
   Index global_size() const { return ranges_.total(); }

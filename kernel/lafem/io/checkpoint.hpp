@@ -11,9 +11,6 @@
 
 namespace lafem {
 
-/// "double", "Half", "complex<float>", ...
-inline std::string_view to_string(Format format) { return detail::name_of(format); }
-
 /// Writes containers as they are added. The file appears on commit(); until then, and after any failure, one
 /// that was there stays as it was.
 class CheckpointWriter {

@@ -9,7 +9,10 @@
 #include <array>
 #include <cerrno>
 
-namespace lafem::detail {
+namespace lafem {
+
+using namespace detail;
+
 namespace {
 
 constexpr Index greatest_compression = 1032;  // of the deflate format
@@ -70,4 +73,4 @@ Index InputFile::read_stream(char* to, Index bytes) {
   return got;
 }
 
-}  // namespace lafem::detail
+}  // namespace lafem

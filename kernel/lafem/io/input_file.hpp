@@ -10,7 +10,7 @@
 
 struct gzFile_s;
 
-namespace lafem::detail {
+namespace lafem {
 
 /// The bytes of a file or pipe, or of standard input if the path is "-". Gzip is recognised by its content,
 /// and undone. Failures throw FileError.
@@ -32,10 +32,10 @@ class InputFile {
   Index read_stream(char* to, Index bytes);
 
   std::string name_;
-  Descriptor file_;
+  detail::Descriptor file_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;  // for gzip and for pipes
   std::optional<Index> most_bytes_;
   Index position_ = 0;
 };
 
-}  // namespace lafem::detail
+}  // namespace lafem

@@ -3,12 +3,14 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
 #include <cerrno>
 #include <cstdio>
 
-namespace lafem::detail {
+namespace lafem {
+
+using namespace detail;
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -22,6 +24,8 @@ fs::path follow_links(fs::path path) {
   }
   return path;
 }
+
+std::string link_to(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.get()); }
 
 }  // namespace
 
@@ -48,13 +52,22 @@ OutputFile::~OutputFile() {
   if (!temporary_.empty()) unlink(temporary_.c_str());
 }
 
+/// A file with no name vanishes if the process is killed.
 void OutputFile::open_temporary() {
-  for (int attempt = 0; file_.get() < 0; ++attempt) {
+  file_ = Descriptor(open((target_.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+  if (file_.get() >= 0 && access(link_to(file_).c_str(), F_OK) == 0) return;
+  int number = -1;
+  name_temporary(
+      [&](const char* name) { return number = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666); });
+  file_ = Descriptor(number);
+}
+
+/// `create` is a system call, which fails if the name is taken.
+void OutputFile::name_temporary(const std::function<int(const char*)>& create) {
+  for (int attempt = 0; temporary_.empty(); ++attempt) {
     const fs::path candidate = target_.parent_path() / fmt::format(".lafem-{}-{}.tmp", getpid(), attempt);
-    const int number = open(candidate.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (number < 0 && errno != EEXIST) give_up(errno);
-    if (number >= 0) temporary_ = candidate;
-    file_ = Descriptor(number);
+    if (create(candidate.c_str()) >= 0) temporary_ = candidate;
+    else if (errno != EEXIST) give_up(errno);
   }
 }
 
@@ -67,12 +80,14 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::commit() {
-  if (temporary_.empty()) return;
-  if (fsync(file_.get()) != 0 || close(file_.release()) != 0 ||
-      rename(temporary_.c_str(), target_.c_str()) != 0) {
-    give_up(errno);
-  }
+  if (target_.empty()) return;
+  if (fsync(file_.get()) != 0) give_up(errno);
+  name_temporary([link = link_to(file_)](const char* name) {
+    return linkat(AT_FDCWD, link.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+  });
+  if (close(file_.release()) != 0 || rename(temporary_.c_str(), target_.c_str()) != 0) give_up(errno);
   temporary_.clear();
+  target_.clear();
 }
 
 void OutputFile::give_up(int error) const {
@@ -83,24 +98,4 @@ void OutputFile::give_up(int error) const {
   throw FileError(message);
 }
 
-std::string gzip_member(std::string_view text) {
-  constexpr int gzip_window = 15 + 16;
-  constexpr int memory_level = 8;
-  z_stream stream{};
-  if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, gzip_window, memory_level,
-                   Z_DEFAULT_STRATEGY) != Z_OK) {
-    throw ResourceError("out of memory while compressing");
-  }
-  std::string member(deflateBound(&stream, text.size()), '\0');
-  stream.next_in = reinterpret_cast<const Bytef*>(text.data());
-  stream.avail_in = static_cast<uInt>(text.size());
-  stream.next_out = reinterpret_cast<Bytef*>(member.data());
-  stream.avail_out = static_cast<uInt>(member.size());
-  const int status = deflate(&stream, Z_FINISH);
-  member.resize(stream.total_out);
-  deflateEnd(&stream);
-  if (status != Z_STREAM_END) fail<ResourceError>("compression failed with zlib's status {}", status);
-  return member;
-}
-
-}  // namespace lafem::detail
+}  // namespace lafem

@@ -3,13 +3,15 @@
 #include <lafem/io/descriptor.hpp>
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
-namespace lafem::detail {
+namespace lafem {
 
-/// A file that appears whole or not at all: it is written under a temporary name beside its place, and
-/// commit() renames it. Pipes, devices and "-", which is standard output, are written directly.
+/// A file that appears whole or not at all: it is written beside its place, with no name where the file
+/// system allows that, and commit() moves it there. Pipes, devices and "-", which is standard output, are
+/// written directly.
 ///
 /// A full disk or a failed write throws ResourceError, and a path that cannot be written FileError.
 class OutputFile {
@@ -24,16 +26,14 @@ class OutputFile {
 
  private:
   void open_temporary();
+  void name_temporary(const std::function<int(const char*)>& create);
   [[noreturn]] void give_up(int error) const;
 
   std::string name_;
-  std::filesystem::path target_;
-  std::filesystem::path temporary_;  // empty when writing directly, and once committed
+  std::filesystem::path target_;     // empty when writing directly, and once committed
+  std::filesystem::path temporary_;  // empty while it has no name
   bool replaces_ = false;
-  Descriptor file_;
+  detail::Descriptor file_;
 };
 
-/// The text as one gzip member. Members written one after the other form a gzip file.
-std::string gzip_member(std::string_view text);
-
-}  // namespace lafem::detail
+}  // namespace lafem

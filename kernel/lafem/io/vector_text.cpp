@@ -1,3 +1,4 @@
+#include <lafem/io/gzip.hpp>
 #include <lafem/io/line_reader.hpp>
 #include <lafem/io/output_file.hpp>
 #include <lafem/io/vector_text.hpp>
@@ -19,7 +20,7 @@ DenseVector<double> read_vector_text(const Context& context, const std::filesyst
     try {
       detail::Words words(*line);
       if (words.at_line_end()) continue;
-      entries.push_back(words.real("a number"));
+      entries.push_back(words.real("value"));
       if (!words.at_line_end())
         throw detail::BadLine{detail::quoted(words.word()) + " follows the number; each line holds one"};
     } catch (const detail::BadLine& bad) {

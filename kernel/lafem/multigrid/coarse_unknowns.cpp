@@ -12,8 +12,8 @@ Ranges times(const Ranges& ranges, int factor, int rank) {
 /// The global index of each ghost's aggregate, or -1.
 std::vector<Index> aggregates_of_ghosts(const Halo& halo, const Array<Column>& of_unknown,
                                         const Ranges& made) {
-  const WorkVector all =
-      halo.extend({of_unknown.data(), halo.numbering.ranges.own(), Format::float32});  // just the bits
+  // The numbers travel as floats, whose bits stay as they are.
+  const WorkVector all = halo.extend({of_unknown.data(), halo.numbering.ranges.own(), Format::float32});
   std::vector<Column> theirs(halo.ghost_count());
   device_of(halo.context)
       ->copy_and_wait(theirs.data(), all.range(halo.numbering.ranges.own(), 0).data,

@@ -1,44 +1,14 @@
 #pragma once
 
-#include <lafem/arch/sparse/survey.hpp>
 #include <lafem/multigrid/transfer.hpp>
-#include <lafem/solver/chebyshev.hpp>
+#include <lafem/solver/surveyed_matrix.hpp>
 
 #include <deque>
 
 namespace lafem::detail {
 
-/// A square matrix with what smoothers need to know of it.
-struct SurveyedMatrix {
-  SurveyedMatrix(SplitCsr a, bool may_stay_csr);
-
-  /// On the same pattern.
-  void set_values(SplitCsr a);
-
-  /// Of D^-1 A. The first call estimates it, with products in this precision.
-  double largest_eigenvalue(bool hermitian, Precision precision);
-
-  /// Takes Gershgorin's bound in its place, which is safe but gives a weaker smoother. Returns whether that
-  /// is a change.
-  bool distrust_estimate();
-
-  Chebyshev smoother(bool hermitian, Precision precision, double ratio, int degree);
-
-  Index rows() const { return matrix.split().rows.total(); }
-
-  WorkingMatrix matrix;
-  WorkVector inverse_diagonal;
-  arch::RowSurvey survey;  ///< of all ranks' rows
-  Index nonzeros;
-
- private:
-  double bound() const { return larger(survey.sum_over_diagonal.value(), 1.0); }
-
-  double largest_ = 0;
-};
-
 /// What a hierarchy needs to know besides the finest matrix.
-struct Multigrid {
+struct HierarchySettings {
   MultigridOptions options;
   int block_size;
   bool hermitian;
@@ -60,7 +30,8 @@ struct LevelPrecisions {
 class Hierarchy {
  public:
   /// The precisions are those that the cycle will likely have.
-  Hierarchy(std::shared_ptr<SurveyedMatrix> finest, Multigrid settings, const LevelPrecisions& precisions);
+  Hierarchy(std::shared_ptr<SurveyedMatrix> finest, HierarchySettings settings,
+            const LevelPrecisions& precisions);
 
   /// For new values of the finest matrix. The transfers and all patterns stay.
   void refresh();
@@ -79,7 +50,7 @@ class Hierarchy {
   void add_algebraic_levels(const LevelPrecisions& precisions);
   SplitCsr coarse_matrix(std::size_t level);
 
-  Multigrid settings_;
+  HierarchySettings settings_;
   std::vector<std::shared_ptr<SurveyedMatrix>> levels_;
   std::deque<Transfer> transfers_;
 };

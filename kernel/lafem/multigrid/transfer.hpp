@@ -21,7 +21,7 @@ class Transfer {
   std::shared_ptr<const Operator> prolongation(Precision precision) { return prolongation_.in(precision); }
   std::shared_ptr<const Operator> restriction(Precision precision);
 
-  /// R A P, for matrices of one pattern. `noise` is that of Multigrid.
+  /// R A P, for matrices of one pattern. `noise` is that of HierarchySettings.
   SplitCsr coarse_matrix(const SplitCsr& a, const VectorView& inverse_diagonal, double noise);
 
  private:

@@ -29,10 +29,6 @@ std::shared_ptr<void> allocate(Device& owner, Index count, Index item_bytes, Mem
 Buffer::Buffer(Device& device, Index count, Index item_bytes, Memory memory)
     : memory_(allocate(device, count, item_bytes, memory)) {}
 
-Buffer Buffer::pinned(Device& device, Index count, Index item_bytes) {
-  return Buffer(allocate(device, count, item_bytes, Memory::pinned));
-}
-
 Buffer Buffer::borrow(const Context& context, const void* memory, Index count, Index alignment) {
   if (count < 0) fail("view: the size {} is negative", count);
   if (count == 0) return {};

@@ -9,6 +9,7 @@ namespace lafem {
 
 /// Asks a container's constructor to leave the entries as they come, in place of zeroing them.
 inline constexpr struct Uninitialized {
+  explicit Uninitialized() = default;  // so that {} does not mean it
 } uninitialized;
 
 namespace detail {
@@ -28,9 +29,6 @@ class Buffer {
   Buffer(Device& device, Index count, Index item_bytes, Memory memory = Memory::device);
   Buffer(const Context& context, Index count, Index item_bytes)
       : Buffer(*device_of(context), count, item_bytes) {}
-
-  /// The same on the host, where the Context's asynchronous copies reach it.
-  static Buffer pinned(Device& device, Index count, Index item_bytes);
 
   /// The caller's memory, which stays the caller's. Throws if the Context cannot use it.
   static Buffer borrow(const Context& context, const void* memory, Index count, Index alignment);

@@ -7,7 +7,7 @@ namespace {
 
 bool debug_by_default() {
   const std::string_view setting = environment("LAFEM_DEBUG");
-  return setting.empty() ? LAFEM_DEBUG != 0 : setting != "0";
+  return setting.empty() ? LAFEM_STARTS_IN_DEBUG != 0 : setting != "0";
 }
 
 }  // namespace

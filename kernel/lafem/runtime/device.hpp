@@ -74,6 +74,12 @@ class Device : public std::enable_shared_from_this<Device> {
     synchronize();
   }
 
+  /// Keeps other threads from queueing work on some scratch memory. A GPU has one lock for all of its queue,
+  /// which leaves no two to be taken in the wrong order.
+  std::unique_lock<std::recursive_mutex> lock_scratch(std::recursive_mutex& on_host) {
+    return std::unique_lock(is_host() ? on_host : mutex_);
+  }
+
   /// Calls reduce(cell), which queues work that ends in the cell, and waits for the cell's value.
   template <class Reduce>
   Cell wait_for(const Reduce& reduce) {

@@ -5,6 +5,7 @@
 
 #include <complex>
 #include <concepts>
+#include <string_view>
 
 namespace lafem {
 namespace detail {
@@ -51,6 +52,12 @@ template <class From, class To>
 concept ConvertsTo = !ComplexEntry<From> || ComplexEntry<To>;
 
 }  // namespace detail
+
+/// The run-time tag of an entry type.
+using detail::format_of;
+
+/// "double", "Half", "complex<float>", ...
+inline std::string_view to_string(Format format) { return detail::name_of(format); }
 
 /// The type of the coefficients and sums that go with entries of type T: double or std::complex<double>.
 template <class T>

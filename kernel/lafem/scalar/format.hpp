@@ -62,6 +62,8 @@ inline constexpr FormatFacts format_facts[] = {
     {"Fixed16", 2, false}, {"ComplexFixed16", 4, true},
 };
 
+inline constexpr Format last_format = Format::complex_fixed16;
+
 constexpr const char* name_of(Format format) { return format_facts[static_cast<int>(format)].name; }
 constexpr Index bytes_of(Format format) { return format_facts[static_cast<int>(format)].bytes; }
 constexpr bool is_complex_format(Format format) { return format_facts[static_cast<int>(format)].complex; }

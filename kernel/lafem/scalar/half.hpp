@@ -16,6 +16,9 @@ LAFEM_HOST_DEVICE float round_to_odd(double value) {
   return bit_cast<float>((bit_cast<unsigned>(nearest) - overshot) | inexact);
 }
 
+// No function lies beside these types, so that none turns up among a user's overloads for them.
+namespace float16 {
+
 /// IEEE binary16: 5 exponent bits, 10 fraction bits.
 struct HalfEncoding {
   static LAFEM_HOST_DEVICE float decode(unsigned short bits) {
@@ -93,6 +96,12 @@ class Float16 {
  private:
   unsigned short bits_;
 };
+
+}  // namespace float16
+
+using float16::BFloat16Encoding;
+using float16::Float16;
+using float16::HalfEncoding;
 
 }  // namespace detail
 

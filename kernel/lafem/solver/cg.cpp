@@ -69,7 +69,7 @@ class PipelinedCg final : public Krylov {
   void iterate() override {
     detail::run<arch::PipelinedUpdate>(queue().local(), factor_in(c_->alpha), factor_in(c_->beta), mw_, amw_,
                                        z_, q_, s_, p_, x, r, u_, w_, &c_->gamma, &c_->delta, &c_->squares);
-    const Pending finish_sums = start_sums_across(queue(), &c_->gamma, 6);  // the three cells
+    const Pending finish_sums = start_sums_across(queue(), &c_->gamma, arch::PipelinedScalars::summed_words);
     precondition_and_multiply();
     finish_sums();
     for_each(queue(), 1, arch::PipelinedAdvance{progress(), c_, false});
@@ -81,8 +81,8 @@ class PipelinedCg final : public Krylov {
   }
 
   WorkVector u_ = new_vector(), w_ = new_vector(), mw_ = new_vector(), amw_ = new_vector();
-  WorkVector p_ = new_vector(), s_ = new_vector(), q_ = new_vector(),
-             z_ = new_vector();  // p, A p, M A p, A M A p
+  // p, A p, M A p and A M A p
+  WorkVector p_ = new_vector(), s_ = new_vector(), q_ = new_vector(), z_ = new_vector();
   Array<arch::PipelinedScalars> scalars_{context, 1};
   arch::PipelinedScalars* c_ = scalars_;
 };

@@ -18,7 +18,7 @@ Index IncompleteLu::eliminate() const {
   const auto bad = collect<FirstIndex>(context, [&](FirstIndex* row) {
     with_type(WideTypes{}, format, [&]<class W>(W) { lower_.run(context, EliminateRow<W>{row}); });
   });
-  return bad.found() ? bad.value : -1;
+  return bad.or_minus_one();
 }
 
 void IncompleteLu::apply(const Queue& queue, const ColumnsView& z, const ColumnsView& r, Cell* dot) const {

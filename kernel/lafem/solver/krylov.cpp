@@ -12,7 +12,7 @@ Krylov::Krylov(std::shared_ptr<const Operator> matrix, Inverse preconditioner)
       x(new_vector()),
       r(new_vector()),
       progress_(context, 1),
-      snapshots_(Buffer::pinned(*device_of(context), 2, sizeof(Progress))) {}
+      snapshots_(*device_of(context), 2, sizeof(Progress), Memory::pinned) {}
 
 void Krylov::clear(std::initializer_list<VectorView> vectors) const {
   for (const VectorView& vector : vectors) device_of(context)->set_bytes(vector.data, 0, vector.bytes());

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <lafem/arch/dot.hpp>
-#include <lafem/arch/max_abs.hpp>
+#include <lafem/arch/extremes.hpp>
 #include <lafem/arch/norm.hpp>
 #include <lafem/arch/sum.hpp>
 

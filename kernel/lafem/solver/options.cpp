@@ -1,4 +1,3 @@
-#include <lafem/global/numbering.hpp>
 #include <lafem/solver/options.hpp>
 #include <lafem/util/fail.hpp>
 
@@ -112,36 +111,6 @@ void set_option(SolveOptions& options, std::string_view name, std::string_view v
     others.push_back(own);
   });
   if (!found) fail("there is no option '{}'; there are {}", name, fmt::join(others, ", "));
-}
-
-std::vector<std::vector<double>> rigid_body_modes(const Context& context, std::span<const double> coordinates,
-                                                  int dimensions) {
-  return detail::together(context, [&] {
-    if ((dimensions != 2 && dimensions != 3) || coordinates.size() % dimensions != 0)
-      fail("rigid_body_modes: {} coordinates are not those of nodes in {} dimensions, which must be 2 or 3",
-           coordinates.size(), dimensions);
-    // The centre is the first node, so that a mesh far from the origin loses no digits.
-    std::array<double, 3> centre{};
-    std::copy_n(coordinates.begin(), coordinates.empty() ? 0 : dimensions, centre.begin());
-    const detail::Ranges nodes(context, std::ssize(coordinates));
-    if (nodes.total() > 0) centre = detail::broadcast(context, centre, nodes.owner(0));
-
-    std::vector modes(dimensions == 2 ? 3 : 6, std::vector<double>(coordinates.size()));
-    for (std::size_t node = 0; node < coordinates.size(); node += dimensions) {
-      for (int d = 0; d < dimensions; ++d) {
-        modes[d][node + d] = 1;
-        if (dimensions + d == std::ssize(modes)) continue;
-        const int e = (d + 1) % dimensions;
-        modes[dimensions + d][node + d] = centre[e] - coordinates[node + e];
-        modes[dimensions + d][node + e] = coordinates[node + d] - centre[d];
-      }
-    }
-    return modes;
-  });
-}
-
-std::vector<std::vector<double>> rigid_body_modes(std::span<const double> coordinates, int dimensions) {
-  return rigid_body_modes(Context(Backend::generic), coordinates, dimensions);
 }
 
 }  // namespace lafem

@@ -34,8 +34,8 @@ enum class Preconditioner {
   user,
 };
 
-/// The format of the matrix's values while iterating. With any but `full`, vectors are in single precision.
-/// The result is held to the same tolerance, and a format that proves too narrow is widened.
+/// The format of the matrix's values while iterating. With `single` or a 16-bit one, vectors are in single
+/// precision. The result is held to the same tolerance, and a format that proves too narrow is widened.
 enum class Precision {
   mixed,  ///< whatever should be quickest
   full,
@@ -65,7 +65,7 @@ struct MultigridOptions {
   /// A level with at most so many rows is solved by a dense inverse.
   Index coarse_rows = 200;
 
-  /// For each level from the finest on; the last holds for the rest. With none, all follow `precision`.
+  /// For each level from the finest on; the last holds for the rest. With none, `precision` decides.
   std::vector<Precision> precisions{};
 
   /// Vectors on the host that A nearly annihilates, such as rigid_body_modes. With none, a constant for each
@@ -87,6 +87,7 @@ struct SolveOptions {
   Precision precision = Precision::mixed;
 
   /// Called for each iteration, perhaps a few later, with the method's own estimate of the relative residual.
+  /// It may throw, which ends the solve.
   std::function<void(Index iteration, double estimate)> progress{};
 
   /// Constraints: x is kept a filtered solution, and residuals are filtered as defects.
@@ -98,15 +99,15 @@ struct SolveOptions {
   MultigridOptions multigrid{};
   Correction correction = Correction::reliable_updates;
 
-  /// GMRES: the iterations between restarts, and the format of its basis; `mixed` is that of its other
-  /// vectors.
+  /// GMRES: the iterations between restarts, and the format of its basis. `mixed` is that of its other
+  /// vectors, and it is never wider than those.
   int restart = 50;
   Precision basis = Precision::mixed;
 
   int chebyshev_degree = 4;
 
-  /// Preconditioner::ilu drops entries below this share of their row's norm, and keeps at most `fill` times
-  /// as many as A has.
+  /// Preconditioner::ilu drops entries below this share of their row's largest, and keeps at most `fill`
+  /// times as many as A has.
   double drop_tolerance = 1e-4;
   double fill = 10;
 
@@ -131,13 +132,5 @@ std::vector<OptionDescription> describe_options();
 
 /// Throws ArgumentError, listing what there is, for an unknown name or value.
 void set_option(SolveOptions& options, std::string_view name, std::string_view value);
-
-/// The translations and rotations of nodes in 2 or 3 dimensions, whose coordinates come one node after the
-/// other.
-std::vector<std::vector<double>> rigid_body_modes(std::span<const double> coordinates, int dimensions);
-
-/// The same for each rank's own nodes, with one centre of rotation for all. Collective.
-std::vector<std::vector<double>> rigid_body_modes(const Context& context, std::span<const double> coordinates,
-                                                  int dimensions);
 
 }  // namespace lafem

@@ -100,8 +100,8 @@ void WorkingMatrix::set_values(SplitCsr a) {
 std::shared_ptr<const Operator> filtered(std::shared_ptr<const Operator> a, const Filter& filter,
                                          Format vectors) {
   if (filter.empty()) return a;
-  const WorkVector any(a->context, a->rows,
-                       vectors);  // a filter may allocate on its first use, which no graph allows
+  // A filter may allocate on its first use, which no graph allows.
+  const WorkVector any(a->context, a->rows, vectors);
   arch::fill(a->context, any, Factor::of(0));
   apply_filter(a->context, filter, any, Form::def);
   return std::make_shared<Filtered>(std::move(a), filter);

@@ -32,7 +32,7 @@ class ResourceError : public Error {
   using Error::Error;
 };
 
-/// A GPU was asked for and is missing, or it reported a failure.
+/// A GPU or MPI was asked for and is missing, or it reported a failure.
 class DeviceError : public Error {
  public:
   using Error::Error;

@@ -2,13 +2,26 @@
 
 #include <omp.h>
 
+#include <atomic>
+#include <climits>
 #include <exception>
 
 namespace lafem::detail {
 
-int thread_count() { return omp_in_parallel() != 0 ? 1 : omp_get_max_threads(); }
+namespace {
+std::atomic<int> thread_limit = INT_MAX;
+}
 
-void limit_threads(int most) { omp_set_num_threads(smaller(most, omp_get_max_threads())); }
+int thread_count() {
+  return omp_in_parallel() != 0
+             ? 1
+             : smaller(omp_get_max_threads(), thread_limit.load(std::memory_order_relaxed));
+}
+
+void limit_threads(int most) {
+  if (most < thread_limit) thread_limit = most;
+  omp_set_num_threads(smaller(most, omp_get_max_threads()));
+}
 
 void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index), const void* closure,
                int threads) {

@@ -20,7 +20,7 @@ constexpr Schedule schedule_for(Index bytes, Schedule threaded = Schedule::even)
 
 int thread_count();
 
-/// For the calling thread, and for OpenMP as a whole.
+/// For the library on any thread, and for other users of OpenMP on the calling one.
 void limit_threads(int most);
 
 void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index), const void* closure,

@@ -117,9 +117,8 @@ void batch_product(const Queue& queue, const BatchProduct& job, Format format) {
 
 void batch_invert(const Queue& queue, const BatchInversion& job, Format format) {
   const int lanes = smaller<int>(std::bit_ceil<unsigned>(job.n), warp_size);
-  const int ld = job.n < max_batch_side
-                     ? job.n | 1
-                     : job.n;  // odd spreads a row over the banks; the largest has no room for it
+  // An odd length spreads a row over the banks; the largest matrices have no room for it.
+  const int ld = job.n < max_batch_side ? job.n | 1 : job.n;
   const Index bytes_each = Index{ld} * job.n * bytes_of(compute_format(format));
   const Index teams = larger<Index>(smaller<Index>(block_threads / lanes, shared_limit / bytes_each), 1);
 

@@ -10,7 +10,6 @@
 namespace lafem::detail::cuda {
 
 inline constexpr int reach = 4;  // the vectors of a block that a warp has in registers at once
-inline constexpr int warps = block_threads / warp_size;
 
 /// One pack for each thread, of at most four entries so that the sums fit its registers.
 template <class Type, class Widest>

@@ -59,8 +59,8 @@ __global__ void __launch_bounds__(block_threads)
 
 constexpr int wide_reach = 16;
 
-/// c += a b for an 8 x 4 and a 4 x 8 matrix on the tensor cores. Thread t holds a(t / 4, t % 4), b(t % 4, t /
-/// 4) and c(t / 4, 2 (t % 4) + k).
+/// c += a b for an 8 x 4 and a 4 x 8 matrix on the tensor cores.
+/// Thread t holds a(t / 4, t % 4), b(t % 4, t / 4) and c(t / 4, 2 (t % 4) + k).
 __device__ __forceinline__ void add_product([[maybe_unused]] double (&c)[2], [[maybe_unused]] double a,
                                             [[maybe_unused]] double b) {
 #if __CUDA_ARCH__ >= 800

@@ -49,8 +49,8 @@ bool try_reduction(const Queue& queue, const char* name, Format format, Cell* re
   check(cublasSetPointerMode(launch.cublas(), CUBLAS_POINTER_MODE_HOST), name);
   check(status, name);
 
-  const Argument arguments[] = {{.at = {narrow, 0, nullptr}},
-                                {.result = result}};  // the sum of one entry is that entry
+  // The sum of one entry is that entry.
+  const Argument arguments[] = {{.at = {narrow, 0, nullptr}}, {.result = result}};
   cuda::run(*cuda::Built<SumEntries>::find(append(0, format)), name, queue, arguments, 1);
   return true;
 }

@@ -1,6 +1,6 @@
 // How the device loop moves each kind of operand. For a tile it calls load() for each of a thread's packs;
 // then get() and put() around the functor, for each entry; then store(). A tile that is not `whole` is
-// ragged or unaligned: the same thread takes the same entries, but one at a time.
+// ragged or unaligned: the same thread takes the same entries, but one at a time, and pack by pack.
 #pragma once
 
 #include <lafem/arch/cuda/reduce.cuh>
@@ -58,7 +58,7 @@ struct Idle {
   __device__ void put(int /*pack*/, int /*entry*/, const Value& /*value*/) {}
   template <bool whole, class Run>
   __device__ void store(int /*pack*/, const Run& /*run*/) {}
-  __device__ void hand_in(Scratch* /*scratch*/) {}
+  __device__ void hand_in(Scratch* /*scratch*/, Index /*chunk_start*/) {}
   __device__ void finish(const Scratch* /*scratch*/) {}
 };
 
@@ -197,19 +197,21 @@ class Cursor<Tile, Placed<Entries<S, reads, writes>, argument, word>> : public I
   Compute<S> results_[Tile::width];
 };
 
-template <class Tile, class Accumulator, int argument, int word>
-class Cursor<Tile, Placed<Reduce<Accumulator>, argument, word>> : public Idle {
+template <class Tile, class Accumulator, class Lane, int argument, int word>
+class Cursor<Tile, Placed<Reduce<Accumulator, Lane>, argument, word>> : public Idle {
  public:
   __device__ explicit Cursor(const Argument* arguments) : result_(arguments[argument].result) {}
 
-  __device__ Accumulator get(int /*pack*/, int /*entry*/, Index /*index*/) const { return mine_; }
-  __device__ void put(int /*pack*/, int /*entry*/, const Accumulator& accumulator) { mine_ = accumulator; }
-  __device__ void hand_in(Scratch* scratch) { cuda::hand_in(mine_, scratch, word, result_); }
+  __device__ Lane get(int /*pack*/, int /*entry*/, Index /*index*/) const { return mine_; }
+  __device__ void put(int /*pack*/, int /*entry*/, const Lane& accumulator) { mine_ = accumulator; }
+  __device__ void hand_in(Scratch* scratch, Index chunk_start) {
+    cuda::hand_in(gathered<Accumulator>(mine_, chunk_start), scratch, word, result_);
+  }
   __device__ void finish(const Scratch* scratch) { cuda::finish<Accumulator>(scratch, word, result_); }
 
  private:
   Cell* result_;
-  Accumulator mine_{};
+  Lane mine_{};
 };
 
 }  // namespace lafem::detail::cuda

@@ -7,6 +7,7 @@ namespace lafem::detail::cuda {
 
 inline constexpr int warp_size = 32;
 inline constexpr int block_threads = 256;
+inline constexpr int warps = block_threads / warp_size;
 
 /// A thread's share of a tile: `packs` runs of `width` entries. The widest format moves 16 bytes at a
 /// time, and neighbouring threads take neighbouring runs.

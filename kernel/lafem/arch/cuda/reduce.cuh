@@ -23,13 +23,14 @@ __device__ Accumulator merge_lanes(Accumulator mine) {
 /// Merges a block's accumulators into its first thread's.
 template <class Accumulator>
 __device__ Accumulator merge_block(Accumulator mine) {
-  constexpr int warps = block_threads / warp_size;
-  __shared__ Accumulator of_warp[warps];
+  __shared__ double of_warp[Accumulator::words * warps];
   mine = merge_lanes<warp_size>(mine);
   __syncthreads();  // an earlier call may still be reading
-  if (threadIdx.x % warp_size == 0) of_warp[threadIdx.x / warp_size] = mine;
+  if (threadIdx.x % warp_size == 0) write_words(of_warp + threadIdx.x / warp_size, warps, mine);
   __syncthreads();
-  return threadIdx.x < warp_size ? merge_lanes<warps>(of_warp[threadIdx.x % warps]) : mine;
+  return threadIdx.x < warp_size
+             ? merge_lanes<warps>(read_words<Accumulator>(of_warp + threadIdx.x % warps, warps))
+             : mine;
 }
 
 /// Step one, for each accumulator. A lone block delivers the result at once.
@@ -47,8 +48,8 @@ __device__ inline bool is_last_of_many(Scratch* scratch) {
   bool last = false;
   if (threadIdx.x == 0) {
     __threadfence();
-    last =
-        atomicInc(&scratch->finished_blocks, gridDim.x - 1) == gridDim.x - 1;  // wraps to zero for the next
+    // The count wraps to zero for the next launch.
+    last = atomicInc(&scratch->finished_blocks, gridDim.x - 1) == gridDim.x - 1;
     if (last) __threadfence();
   }
   return __syncthreads_or(last) != 0;

@@ -65,13 +65,17 @@ const void* load(Device& device, const std::string& source) {
   struct Loaded {
     std::string code;  // CUDA reads it when the kernel first runs on a GPU
     cudaKernel_t kernel = nullptr;
+    std::mutex mutex;
   };
   static std::mutex mutex;
   static auto& all = *new std::map<std::pair<int, std::string>, Loaded>;  // never destroyed, like the kernels
 
   const CudaDevice::Access access(device);
-  const std::lock_guard lock(mutex);
+  std::unique_lock lock(mutex);
   Loaded& loaded = all[{access.architecture(), source}];
+  lock.unlock();
+
+  const std::lock_guard compiling(loaded.mutex);
   if (loaded.kernel == nullptr) {
     loaded.code = compile(source, access.architecture());
     cudaLibrary_t library = nullptr;

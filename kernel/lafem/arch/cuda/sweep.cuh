@@ -5,17 +5,18 @@
 
 namespace lafem::detail::cuda {
 
-/// One tile. All loads are issued before the first is used.
+/// One tile, or one pack of a ragged one. All loads are issued before the first is used.
 template <class Functor, class Tile, class Run, bool whole, class... Cursors>
 __device__ __forceinline__ void step(Index tile_start, Index end, Index rows, Cursors&... cursor) {
+  constexpr int packs = whole ? Tile::packs : 1;
   const auto first = [&](int pack) {
     return tile_start + (pack * block_threads + threadIdx.x) * Tile::width;
   };
 #pragma unroll
-  for (int pack = 0; pack < Tile::packs; ++pack)
+  for (int pack = 0; pack < packs; ++pack)
     (cursor.template load<whole>(pack, Run(first(pack), end, rows)), ...);
 #pragma unroll
-  for (int pack = 0; pack < Tile::packs; ++pack) {
+  for (int pack = 0; pack < packs; ++pack) {
 #pragma unroll
     for (int entry = 0; entry < Tile::width; ++entry) {
       const Index index = first(pack) + entry;
@@ -39,11 +40,11 @@ __device__ __forceinline__ void sweep_with(const Plan& plan, Cursors&&... cursor
     step<Functor, Shape, Run, true>(start, end, plan.rows, cursor...);
   }
 #pragma unroll 1
-  for (; start < end; start += Shape::size)
+  for (; start < end; start += Shape::size / Shape::packs)
     step<Functor, Shape, Run, false>(start, end, plan.rows, cursor...);
 
   if constexpr (Signature::words > 0) {
-    (cursor.hand_in(plan.scratch), ...);
+    (cursor.hand_in(plan.scratch, blockIdx.x * plan.chunk), ...);
     if (is_last_of_many(plan.scratch)) (cursor.finish(plan.scratch), ...);
   }
 }

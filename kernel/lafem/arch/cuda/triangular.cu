@@ -5,8 +5,6 @@
 namespace lafem::detail::cuda {
 namespace {
 
-constexpr int warps = block_threads / warp_size;
-
 struct Warp {
   static constexpr int size = warp_size;
   int rank;

@@ -33,8 +33,8 @@ Factors::Factors(const Context& context, const MatrixView& a, std::optional<Uplo
     const Range all{0, a.rows};
     pack_triangle(device, matrix_, a, {a, Side::left, *triangle, Diag::non_unit}, all, all);
     DenseVendor::of(device).cholesky(device, matrix_, *triangle, &report->vendor_info);
-    pack_triangle(device, matrix_, matrix_, {matrix_, Side::left, *triangle, Diag::non_unit}, all,
-                  all);  // cuSOLVER works in the other half
+    // cuSOLVER works in the other half.
+    pack_triangle(device, matrix_, matrix_, {matrix_, Side::left, *triangle, Diag::non_unit}, all, all);
   } else {
     copy(device, matrix_, a);
     DenseVendor::of(device).lu(device, matrix_, swaps_.data(), &report->vendor_info);

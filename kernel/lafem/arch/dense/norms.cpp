@@ -1,6 +1,6 @@
 #include <lafem/arch/dense/norms.hpp>
 #include <lafem/arch/dense/operands.hpp>
-#include <lafem/arch/max_abs.hpp>
+#include <lafem/arch/extremes.hpp>
 #include <lafem/arch/norm.hpp>
 
 namespace lafem::detail::arch {

@@ -32,7 +32,7 @@ struct ShrinkMatrix {
       const auto value = cast<Compute<S>>(first[along_row ? k * a.ld : k]);
       if (norm == MatrixNorm::frobenius) squares.add(value);
       else if (norm != MatrixNorm::largest_entry) size += magnitude(value);
-      else if (Peak::exceeds(magnitude(value), size)) size = magnitude(value);
+      else if (exceeds(magnitude(value), size)) size = magnitude(value);
     }
     static_cast<double*>(shrunk.data)[place] = norm == MatrixNorm::frobenius ? squares.result().re : size;
   }

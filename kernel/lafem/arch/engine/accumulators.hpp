@@ -1,5 +1,5 @@
-// What reductions gather in. An accumulator is a few doubles that start at zero, so that loops can keep
-// many side by side. It has add() for functors, and merge() and result() for the loops.
+// What reductions gather in. An accumulator is a few doubles, so that loops can keep many side by side. It
+// has add() for functors, and merge() and result() for the loops.
 #pragma once
 
 #include <lafem/runtime/factor.hpp>
@@ -86,78 +86,90 @@ struct DoublesNorm {
 template <class S>
 using Norm = Select<is_same<Real<Compute<S>>, double>, DoublesNorm, SinglesNorm>;
 
-/// For an index below 2^52. A cast would not vectorise.
-LAFEM_HOST_DEVICE double as_double(Index index) {
-  return bit_cast<double>(index | bit_cast<Index>(0x1p52)) - 0x1p52;
+/// Whether a is the greater, with NaN above all numbers.
+template <class R>
+LAFEM_HOST_DEVICE bool exceeds(R a, R b) {
+  return !(a <= b) && b == b;
 }
 
-/// The largest magnitude and its first position, which the result holds as its two parts. NaN is the
-/// largest of all. Positions must be added in rising order.
-struct Peak {
-  static constexpr int words = 2;
-  static constexpr Merge across_ranks = Merge::greatest;
-  enum { value, position };
-  double word[words];
+inline constexpr double infinity = bit_cast<double>(0x7ff0000000000000L);
 
-  static LAFEM_HOST_DEVICE bool exceeds(double a, double b) { return !(a <= b) && b == b; }
-
-  static LAFEM_HOST_DEVICE bool beats(const double* a, const double* b) {
-    return exceeds(a[value], b[value]) || (!exceeds(b[value], a[value]) && a[position] < b[position]);
-  }
-
-  LAFEM_HOST_DEVICE void add(double size, Index index) {
-    word[position] = exceeds(size, word[value]) ? as_double(index) : word[position];
-    word[value] = exceeds(size, word[value]) ? size : word[value];
-  }
-
-  LAFEM_HOST_DEVICE void merge(const Peak& other) {
-    if (beats(other.word, word)) *this = other;
-  }
-
-  LAFEM_HOST_DEVICE Cell result() const { return {word[value], word[position]}; }
-};
-
-/// The greatest number, or with a sign of -1 the least, and its first position, as Peak has them. NaN beats
-/// all.
+/// The greatest number, or with a sign of -1 the least, and its first position, which the result holds as
+/// its two parts. NaN beats all. Where nothing exceeds minus infinity, the position is -1.
 template <int sign>
 struct Extreme {
   static constexpr int words = 2;
   static constexpr Merge across_ranks = sign > 0 ? Merge::greatest : Merge::least;
-  enum { value, place };  ///< the value times the sign; the position plus one, so that zero means none yet
-  double word[words];
-
-  LAFEM_HOST_DEVICE void add(double x, Index index = 0) {
-    const bool wins = word[place] == 0 || Peak::exceeds(sign * x, word[value]);
-    word[place] = wins ? as_double(index + 1) : word[place];
-    word[value] = wins ? sign * x : word[value];
-  }
+  enum { value, position };  ///< the value is held times the sign
+  double word[words] = {-infinity, -1};
 
   LAFEM_HOST_DEVICE void merge(const Extreme& other) {
-    if (other.word[place] != 0 && (word[place] == 0 || Peak::beats(other.word, word))) *this = other;
+    const bool is_earlier = other.word[position] < word[position];
+    if (is_earlier ? !exceeds(word[value], other.word[value]) : exceeds(other.word[value], word[value]))
+      *this = other;
   }
 
+  LAFEM_HOST_DEVICE Cell result() const { return {sign * word[value], word[position]}; }
+};
+
+/// The same for magnitudes, or their squares; of none, it is zero at zero.
+template <bool of_squares>
+struct Peak : Extreme<1> {
   LAFEM_HOST_DEVICE Cell result() const {
-    constexpr double infinity = bit_cast<double>(0x7ff0000000000000L);
-    return {sign * (word[place] == 0 ? -infinity : word[value]), word[place] - 1};
+    if (word[position] < 0) return {0, 0};
+    return {of_squares ? __builtin_sqrt(word[value]) : word[value], word[position]};
+  }
+};
+
+/// What a lane keeps of an Extreme, in words as narrow as the entries: the value, and the low bits of the
+/// position. Positions must be added in rising order.
+template <int sign, class R>
+struct Leader {
+  using Low = Select<is_same<R, float>, unsigned, unsigned long>;
+  static constexpr int words = 2;
+  R word[words] = {static_cast<R>(-infinity), 0};
+
+  LAFEM_HOST_DEVICE void add(R x, Index index) {
+    const bool wins = exceeds(sign * x, word[0]);
+    word[1] = wins ? bit_cast<R>(static_cast<Low>(index)) : word[1];
+    word[0] = wins ? sign * x : word[0];
+  }
+
+  LAFEM_HOST_DEVICE Extreme<sign> gathered(Index chunk_start) const {
+    const Low step = bit_cast<Low>(word[1]) - static_cast<Low>(chunk_start);
+    return {
+        {word[0], word[0] == -infinity ? -1 : static_cast<double>(chunk_start + static_cast<Index>(step))}};
   }
 };
 
 /// The greatest number alone.
-struct Greatest : Extreme<1> {
+struct Greatest {
+  static constexpr int words = 1;
   static constexpr Merge across_ranks = Merge::greatest_value;
-  LAFEM_HOST_DEVICE Cell result() const { return {Extreme::result().re, 0}; }
+  double word[words] = {-infinity};
+
+  LAFEM_HOST_DEVICE void add(double x) { word[0] = exceeds(x, word[0]) ? x : word[0]; }
+  LAFEM_HOST_DEVICE void merge(const Greatest& other) { add(other.word[0]); }
+  LAFEM_HOST_DEVICE Cell result() const { return {word[0], 0}; }
 };
 
+/// What a lane has gathered in a chunk, as the accumulator.
+template <class Accumulator, class Lane>
+LAFEM_HOST_DEVICE Accumulator gathered(const Lane& lane, Index chunk_start) {
+  if constexpr (is_same<Lane, Accumulator>) return lane;
+  else return {lane.gathered(chunk_start)};
+}
+
 /// An accumulator whose words lie `stride` apart.
-template <class Accumulator>
-LAFEM_HOST_DEVICE Accumulator read_words(const double* from, Index stride) {
+template <class Accumulator, class Word>
+LAFEM_HOST_DEVICE Accumulator read_words(const Word* from, Index stride) {
   Accumulator accumulator;
   for (int k = 0; k < Accumulator::words; ++k) accumulator.word[k] = from[k * stride];
   return accumulator;
 }
 
-template <class Accumulator>
-LAFEM_HOST_DEVICE void write_words(double* to, Index stride, const Accumulator& accumulator) {
+template <class Accumulator, class Word>
+LAFEM_HOST_DEVICE void write_words(Word* to, Index stride, const Accumulator& accumulator) {
   for (int k = 0; k < Accumulator::words; ++k) to[k * stride] = accumulator.word[k];
 }
 

@@ -74,8 +74,20 @@ struct FirstIndex {
   Index value = none;
 
   bool found() const { return value != none; }
+  Index or_minus_one() const { return found() ? value : -1; }
 
   LAFEM_HOST_DEVICE void note(Index index) { atomic_min(value, index); }
+};
+
+/// A team of one thread, for code that a GPU shares among several.
+struct Alone {
+  static constexpr int rank = 0;
+  static constexpr int size = 1;
+  LAFEM_HOST_DEVICE void sync() const {}
+  template <class W>
+  LAFEM_HOST_DEVICE W sum(W part) const {
+    return part;
+  }
 };
 
 }  // namespace lafem::detail

@@ -9,8 +9,8 @@ Index extent(const MatrixView& a) { return (a.columns - 1) * a.pitch() + column_
 
 /// Whether the bytes offset ... offset + count - 1, counted from the matrix's first, hold any of its entries.
 bool meets(const MatrixView& a, Index offset, Index count) {
-  const Index column =
-      offset < column_bytes(a) ? 0 : (offset - column_bytes(a)) / a.pitch() + 1;  // the first to end later
+  // The first column that ends after the offset.
+  const Index column = offset < column_bytes(a) ? 0 : (offset - column_bytes(a)) / a.pitch() + 1;
   return column < a.columns && column * a.pitch() < offset + count;
 }
 

@@ -48,8 +48,8 @@ using Out = Entries<S, false, true>;
 template <class S>
 using InOut = Entries<S, true, true>;
 
-/// A result, gathered in an accumulator.
-template <class Accumulator>
+/// A result, gathered in an accumulator. The functor adds to a Lane, which may be something quicker.
+template <class Accumulator, class Lane = Accumulator>
 struct Reduce : Operand {
   static constexpr int words = Accumulator::words;
   static constexpr Merge across_ranks = Accumulator::across_ranks;

@@ -101,8 +101,7 @@ struct Value {
     static_assert(
         sizeof(N) == 0,
         "a fused kernel cannot branch on a value or turn it into a plain number, because it is traced once "
-        "for "
-        "the GPU; use select(condition, a, b), min or max, and call sqrt and the like without std::");
+        "for the GPU; use select(condition, a, b), min or max, and call sqrt and the like without std::");
     return {};
   }
 };

@@ -1,4 +1,5 @@
 #include <lafem/arch/dense/gauss_jordan.hpp>
+#include <lafem/arch/engine/for_each.hpp>
 #include <lafem/arch/generic/targets.hpp>
 #include <lafem/util/parallel.hpp>
 
@@ -45,12 +46,6 @@ void multiply(const BatchProduct* shared, Index begin, Index end) {
     }
   }
 }
-
-struct Alone {
-  static constexpr int rank = 0;
-  static constexpr int size = 1;
-  void sync() const {}
-};
 
 }  // namespace
 

@@ -7,6 +7,7 @@
 #include <lafem/arch/generic/planes.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 namespace lafem::detail::generic {
 
@@ -23,7 +24,7 @@ struct Idle {
   template <class Value>
   void put(int /*lane*/, const Value& /*value*/) {}
   void store() {}
-  void hand_in(double* /*partial*/) {}
+  void hand_in(double* /*partial*/, Index /*chunk_start*/) {}
   static void finish(const Argument* /*arguments*/, const double* /*partials*/, Index /*chunks*/,
                      Index /*stride*/) {}
 };
@@ -60,18 +61,27 @@ class Cursor<Shape, Placed<Position, argument, word>> : public Idle {
   Index offset_;
 };
 
-/// Floats and doubles that are read are used where they lie.
+/// Floats, doubles and complex doubles that are read are used where they lie. Complex ones move part by part,
+/// since a copy of the whole would not vectorise.
 template <class Shape, class S, bool writes, int argument, int word>
-  requires(is_same<S, float> || is_same<S, double>)
+  requires(is_same<S, float> || is_same<S, double> || is_same<S, Cell>)
 class Cursor<Shape, Placed<Entries<S, true, writes>, argument, word>> : public Idle {
   using T = typename Shape::T;
 
  public:
   struct Block : Idle {
     S* entries;
-    T get(int lane) const { return cast<T>(entries[lane]); }
+    T get(int lane) const {
+      if constexpr (is_complex<S>) return cast<T>(S{entries[lane].re, entries[lane].im});
+      else return cast<T>(entries[lane]);
+    }
     void put(int lane, const T& value) {
-      if constexpr (writes) entries[lane] = cast<S>(value);
+      if constexpr (writes && is_complex<S>) {
+        entries[lane].re = real(value);
+        entries[lane].im = imag(value);
+      } else if constexpr (writes) {
+        entries[lane] = cast<S>(value);
+      }
     }
   };
 
@@ -151,7 +161,7 @@ class Cursor<Shape, Placed<Entries<S, reads, writes>, argument, word>> : public 
             streams_};
   }
 
-  void hand_in(double* /*partial*/) const {
+  void hand_in(double* /*partial*/, Index /*chunk_start*/) const {
     if (!reads && streams_) Target::finish_streaming();
   }
 
@@ -162,20 +172,23 @@ class Cursor<Shape, Placed<Entries<S, reads, writes>, argument, word>> : public 
 };
 
 /// Each lane has an accumulator of its own, so the order of the additions is the same for any vector width.
-template <class Shape, class Accumulator, int argument, int word>
-class Cursor<Shape, Placed<Reduce<Accumulator>, argument, word>> : public Idle {
+template <class Shape, class Accumulator, class Lane, int argument, int word>
+class Cursor<Shape, Placed<Reduce<Accumulator, Lane>, argument, word>> : public Idle {
  public:
   explicit Cursor(const Argument* /*arguments*/) {
-    for (int lane = 0; lane < block; ++lane) put(lane, Accumulator{});
+    for (int lane = 0; lane < block; ++lane) put(lane, Lane{});
   }
 
   Cursor& load(Index /*first*/, int /*count*/) { return *this; }
-  Accumulator get(int lane) const { return read_words<Accumulator>(words_ + lane, block); }
-  void put(int lane, const Accumulator& accumulator) { write_words(words_ + lane, block, accumulator); }
+  Lane get(int lane) const { return read_words<Lane>(words_ + lane, block); }
+  void put(int lane, const Lane& accumulator) { write_words(words_ + lane, block, accumulator); }
 
-  void hand_in(double* partial) {
-    fold<block / 2>();
-    write_words(partial + word, 1, get(0));
+  void hand_in(double* partial, Index chunk_start) const {
+    double all[Accumulator::words * block];
+    for (int lane = 0; lane < block; ++lane)
+      write_words(all + lane, block, gathered<Accumulator>(get(lane), chunk_start));
+    fold<block / 2>(all);
+    write_words(partial + word, 1, read_words<Accumulator>(all, block));
   }
 
   static void finish(const Argument* arguments, const double* partials, Index chunks, Index stride) {
@@ -188,16 +201,16 @@ class Cursor<Shape, Placed<Reduce<Accumulator>, argument, word>> : public Idle {
 
  private:
   template <int half>
-  void fold() {
+  static void fold(double* all) {
     for (int lane = 0; lane < half; ++lane) {
-      Accumulator both = get(lane);
-      both.merge(get(lane + half));
-      put(lane, both);
+      auto both = read_words<Accumulator>(all + lane, block);
+      both.merge(read_words<Accumulator>(all + lane + half, block));
+      write_words(all + lane, block, both);
     }
-    if constexpr (half > 1) fold<half / 2>();
+    if constexpr (half > 1) fold<half / 2>(all);
   }
 
-  double words_[Accumulator::words * block];
+  std::remove_extent_t<decltype(Lane::word)> words_[Lane::words * block];
 };
 
 }  // namespace lafem::detail::generic

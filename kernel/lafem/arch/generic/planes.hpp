@@ -18,7 +18,7 @@ template <class S, class Target, bool any_order>
 class Planes {
   using R = Real<Compute<S>>;
   static constexpr bool is_paired = is_same<S, ComplexFixed16> || (any_order && sizeof(S) == 2);
-  static constexpr bool is_shuffled = any_order && is_complex<S> && !is_fixed<S>;
+  static constexpr bool is_shuffled = any_order && is_same<S, Complex<float>>;
 
  public:
   Compute<S> get(int lane) const {

@@ -25,22 +25,16 @@ inline void step(int count, Blocks&&... operand) {
 
 template <class Functor, bool prefetches, bool splits, class... Cursors>
 inline void sweep_with(Index begin, Index end, double* partial, Cursors&&... cursor) {
-  const auto whole_block = [&](Index first) {
+  // Where it splits, the blocks of the two halves take turns.
+  const Index blocks = (end - begin) / block;
+  for (Index k = 0; k < blocks; ++k) {
+    const Index first = begin + block * (splits ? k / 2 + (k & 1) * ((blocks + 1) / 2) : k);
     if constexpr (prefetches) (cursor.prefetch(first), ...);
     step<Functor>(block, cursor.load(first, block)...);
-  };
-  if constexpr (splits) {
-    const Index half = (end - begin) / (2 * block) * block;
-    for (const Index middle = begin + half; begin < middle; begin += block) {
-      whole_block(begin);
-      whole_block(begin + half);
-    }
-    begin += half;
   }
-  for (; begin + block <= end; begin += block) whole_block(begin);
   const auto rest = static_cast<int>((end - begin) & (block - 1));
-  if (rest > 0) step<Functor>(rest, cursor.load(begin, rest)...);
-  (cursor.hand_in(partial), ...);
+  if (rest > 0) step<Functor>(rest, cursor.load(end - rest, rest)...);
+  (cursor.hand_in(partial, begin), ...);
 }
 
 template <class Functor, class Signature, class Operands = typename Signature::Operands>
@@ -51,10 +45,12 @@ struct LoopFor<Functor, Signature, List<Operands...>> {
   static_assert(Signature::words <= max_words, "too many results for one functor");
   using T = typename Signature::Type;
 
-  /// Prefetches keep memory busy while a loop computes, but would slow those that do little but load, in the
-  /// cache.
-  static constexpr bool is_bound_by_loads =
-      is_same<T, double> && Signature::widest_entry == 8 && Signature::vectors <= 2;
+  /// Prefetches keep memory busy while a loop computes for long on few bytes. They slow the other loops by a
+  /// tenth or more, in the cache and out of it.
+  static constexpr bool prefetches =
+      Signature::vectors == 1
+          ? !(is_same<Real<T>, double> && Signature::widest_entry >= 8 && Signature::is_uniform)
+          : is_fixed_format(static_cast<Format>(Signature::key % 16 - 1));
 
   /// A sum over one vector is read as two halves side by side, since one stream does not keep memory busy.
   static constexpr bool is_one_stream = Signature::arguments == 2 && Signature::words > 0;
@@ -69,8 +65,8 @@ struct LoopFor<Functor, Signature, List<Operands...>> {
 
   template <class Target>
   static void sweep(const Argument* arguments, Index begin, Index end, double* partial) {
-    sweep_with<Functor, !is_bound_by_loads, is_one_stream>(begin, end, partial,
-                                                           Cursor<Shape<Target>, Operands>(arguments)...);
+    sweep_with<Functor, prefetches, is_one_stream>(begin, end, partial,
+                                                   Cursor<Shape<Target>, Operands>(arguments)...);
   }
 
   static void finish(const Argument* arguments, const double* partials, Index chunks) {

@@ -46,20 +46,6 @@ struct JacobiDirection {
   }
 };
 
-/// Random, and as large in each row as the root of the diagonal, whose inverse is d: every eigenvector of
-/// D^-1 A then has an equal chance.
-struct RandomResidual {
-  static constexpr About about{"random_residual", 2, 2};
-  template <class S>
-  using Signature = Computes<S, Position, In<S>, Out<S>>;
-  using Formats = KrylovFormats;
-
-  template <class T>
-  LAFEM_HOST_DEVICE void operator()(Index i, T d, T& r) const {
-    r = cast<T>(real(d) > 0 ? random_uniform(i) / __builtin_sqrt(real(d)) : 0);
-  }
-};
-
 LAFEM_HOST_DEVICE Stop judge_step(double rho, double curvature) {
   return rho / curvature <= 0 || curvature == 0 ? Stop::indefinite : Stop::running;
 }
@@ -87,14 +73,15 @@ struct CgResume {
   LAFEM_HOST_DEVICE void operator()(Index /*only*/) const {
     CgScalars& s = *scalars;
     const double expected_rho = smaller(s.beta, 1.0) * magnitude(s.last_rho);
-    if (!(magnitude(s.slope) < 0.2 * expected_rho)) s.last_rho = {0x1p1000, 0};
+    if (!(magnitude(s.slope) < 0.2 * expected_rho)) s.last_rho = {0x1p1000, 0};  // the next beta vanishes
   }
 };
 
 /// With u = M r and w = A u (Ghysels and Vanroose, 2014).
 struct PipelinedScalars {
-  Cell gamma{};  ///< <r, u>
-  Cell delta{};  ///< <u, w>
+  static constexpr Index summed_words = 6;  ///< of the first three cells, which travel as one message
+  Cell gamma{};                             ///< <r, u>
+  Cell delta{};                             ///< <u, w>
   Cell squares{};
   Cell alpha{};
   Cell beta{};

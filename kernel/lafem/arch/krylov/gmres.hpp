@@ -17,7 +17,7 @@ struct GmresStep {
   int column;
   int ld;
   double stretch;
-  W* triangle;  ///< ld x ld: the Hessenberg matrix, rotated
+  W* triangle;  ///< ld x (ld - 1): the Hessenberg matrix, rotated
   W* cosines;
   double* sines;
   W* rotated_rhs;

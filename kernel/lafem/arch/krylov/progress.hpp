@@ -2,12 +2,9 @@
 #pragma once
 
 #include <lafem/arch/engine/for_each.hpp>
-#include <lafem/arch/engine/run.hpp>
+#include <lafem/arch/krylov/steps.hpp>
 
 namespace lafem::detail::arch {
-
-/// The vectors of a Krylov method, real and complex.
-using KrylovFormats = Each<float, double, Complex<float>, Complex<double>>;
 
 enum class Stop : int {
   running,  ///< zero, so that the word can halt a Queue
@@ -69,67 +66,6 @@ struct Progress {
     if (measure > least * 0x1p44) return Stop::diverged;
     if (iterations - least_at > goal.patience) return Stop::no_progress;
     return iterations >= goal.limit ? Stop::iteration_limit : trouble;
-  }
-};
-
-/// x += a p; r -= a q; sums |r|^2. A step that is not finite is not taken, so a breakdown leaves x usable.
-struct TakeStep {
-  static constexpr About about{"krylov_step", 6, 20};
-  template <class S>
-  using Signature = Computes<S, Given, In<S>, In<S>, InOut<S>, InOut<S>, Reduce<SumOfSquares>>;
-  using Formats = KrylovFormats;
-
-  template <class T>
-  LAFEM_HOST_DEVICE void operator()(T a, T p, T q, T& x, T& r, SumOfSquares& squares) const {
-    a = zero_if(!is_finite(a), a);
-    x += a * p;
-    r -= a * q;
-    squares.add(r);
-  }
-};
-
-/// The formats of a method's vectors, and of the solution.
-using InnerAndOuter = List<List<float, double>, List<double, double>, List<Complex<float>, Complex<double>>,
-                           List<Complex<double>, Complex<double>>>;
-
-/// trial = x + a e; |trial|.
-struct TryCorrection {
-  static constexpr About about{"correct", 4, 12};
-  template <class S, class W>
-  using Signature = Computes<W, Given, In<S>, In<W>, Out<W>, Reduce<DoublesNorm>>;
-  using Formats = InnerAndOuter;
-
-  template <class T>
-  LAFEM_HOST_DEVICE void operator()(T a, T e, T x, T& trial, DoublesNorm& norm) const {
-    trial = x + a * e;
-    norm.add(trial);
-  }
-};
-
-/// r = a times the true residual; sums the squares of the change.
-struct ReplaceResidual {
-  static constexpr About about{"replace_residual", 4, 12};
-  template <class S, class W>
-  using Signature = Computes<W, Given, In<W>, InOut<S>, Reduce<SumOfSquares>>;
-  using Formats = InnerAndOuter;
-
-  template <class T>
-  LAFEM_HOST_DEVICE void operator()(T a, T true_residual, T& r, SumOfSquares& change) const {
-    change.add(a * true_residual - r);
-    r = a * true_residual;
-  }
-};
-
-/// z = a d r, entry by entry.
-struct Weigh {
-  static constexpr About about{"jacobi", 2, 12};
-  template <class S>
-  using Signature = Computes<S, Given, In<S>, In<S>, Out<S>>;
-  using Formats = KrylovFormats;
-
-  template <class T>
-  LAFEM_HOST_DEVICE void operator()(T a, T d, T r, T& z) const {
-    z = a * (d * r);
   }
 };
 

@@ -2,6 +2,7 @@
 #include <lafem/arch/dot_variants.hpp>
 #include <lafem/arch/extremes.hpp>
 #include <lafem/arch/lists/backend.hpp>
+#include <lafem/arch/norm.hpp>
 #include <lafem/arch/three_term.hpp>
 
 namespace lafem::detail {

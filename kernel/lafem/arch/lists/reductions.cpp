@@ -1,7 +1,7 @@
 #include <lafem/arch/axpy_norm.hpp>
 #include <lafem/arch/dot.hpp>
+#include <lafem/arch/extremes.hpp>
 #include <lafem/arch/lists/backend.hpp>
-#include <lafem/arch/max_abs.hpp>
 #include <lafem/arch/norm.hpp>
 #include <lafem/arch/sum.hpp>
 

@@ -30,7 +30,7 @@ void Conveyor::upload_through_pinned(const MatrixView& to, const MatrixView& fro
     for (const Panel columns : Panels({0, from.columns}, entries / rows.lines.count)) {
       std::swap(bounces_[0], bounces_[1]);
       Bounce& bounce = bounces_[0];
-      if (bounce.memory.data() == nullptr) bounce.memory = Buffer::pinned(*up_, bounce_bytes, 1);
+      if (bounce.memory.data() == nullptr) bounce.memory = Buffer(*up_, bounce_bytes, 1, Memory::pinned);
       const auto pinned =
           MatrixView::packed(bounce.memory.data(), rows.lines.count, columns.lines.count, from.format);
       up_->wait(bounce.emptied);

@@ -11,7 +11,7 @@ namespace {
 template <class Find>
 Index first_found(const Context& context, const Find& find) {
   const auto first = collect<FirstIndex>(context, find);
-  return first.found() ? first.value : -1;
+  return first.or_minus_one();
 }
 
 }  // namespace

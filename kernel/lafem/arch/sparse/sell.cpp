@@ -1,5 +1,5 @@
 #include <lafem/arch/engine/report.hpp>
-#include <lafem/arch/max_abs.hpp>
+#include <lafem/arch/extremes.hpp>
 #include <lafem/arch/sparse/index_lists.hpp>
 #include <lafem/arch/sparse/sell.hpp>
 #include <lafem/arch/sparse/sell_tasks.hpp>
@@ -143,7 +143,7 @@ void Sell::choose_scales(const CsrStorage& a) {
 
 void Sell::multiply(const Queue& queue, const Product& product) const {
   if (!view_.uses_scratch()) return arch::multiply(queue, view_, product);
-  const std::lock_guard lock(scratch_mutex_);
+  const auto lock = queue.device.lock_scratch(scratch_mutex_);
   for (int j = 0; j < product.count; ++j) arch::multiply(queue, view_, product.only(j));
 }
 

@@ -69,7 +69,7 @@ class Sell {
   Array<int> column_scales_;
   Array<Cell> segment_sums_;
   Array<double> scaled_x_;
-  mutable std::mutex scratch_mutex_;
+  mutable std::recursive_mutex scratch_mutex_;
 };
 
 }  // namespace lafem::detail

@@ -122,16 +122,6 @@ class TriangleSweep {
   }
 
  private:
-  struct Alone {
-    static constexpr int rank = 0;
-    static constexpr int size = 1;
-    LAFEM_HOST_DEVICE void sync() const {}
-    template <class W>
-    LAFEM_HOST_DEVICE W sum(W part) const {
-      return part;
-    }
-  };
-
   SparseTriangle t_;
   Buffer order_;
   Array<int> flags_;

@@ -27,6 +27,11 @@ class Integrator {
   Integrator(const Elements& elements, const DenseVector<double>& coordinates,
              const ReferenceElement& reference);
 
+  // There is no move, so that none is ever empty.
+  Integrator(const Integrator&) = default;
+  Integrator& operator=(const Integrator&) = default;
+  ~Integrator() = default;
+
   /// The integrals of f v; of c u v; and of c grad u . grad v.
   DenseVector<double> load(const DenseVector<double>& f) const;
   DenseVector<double> mass(const DenseVector<double>& c) const;

@@ -49,7 +49,7 @@ class LinearOperator {
   /// y = alpha op(A) x + beta y. With beta = 0, y is overwritten whatever it held. A matrix's first
   /// transposed product builds the transposed pattern, which waits; for many, a transposed copy is quicker.
   void apply(DenseVector<T>& y, const DenseVector<T>& x, const Coefficient<Number<T>>& alpha,
-             const Coefficient<Number<T>>& beta, Op op = Op::none) const;
+             const Coefficient<Number<T>>& beta = 0.0, Op op = Op::none) const;
 
   /// Y = alpha A X + beta Y. If both are in one piece, the vectors share the reading of A.
   void apply(MultiVector<T>& y, const MultiVector<T>& x, const Coefficient<Number<T>>& alpha = 1.0,
@@ -121,6 +121,11 @@ class AnyOperator {
  public:
   template <class T>
   AnyOperator(const LinearOperator<T>& a) : body_(detail::share(detail::body_of(a))) {}
+
+  // There is no move, so that none is ever empty.
+  AnyOperator(const AnyOperator&) = default;
+  AnyOperator& operator=(const AnyOperator&) = default;
+  ~AnyOperator() = default;
 
  private:
   friend detail::Containers;

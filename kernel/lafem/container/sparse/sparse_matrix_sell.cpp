@@ -28,17 +28,20 @@ class SellOperator final : public Operator {
   }
 
   void multiply_transposed(const Queue& queue, const Product& product, bool conjugated) const override {
-    std::unique_lock lock(mutex_);
+    auto lock = queue.device.lock_scratch(mutex_);
     if (!as_csr_) as_csr_ = std::make_unique<BlockCsrOperator>(sell_->to_csr().in_format(format));
     lock.unlock();
     as_csr_->multiply_transposed(queue, product, conjugated);
   }
 
+  /// New values come in new arrays, which a graph would miss.
+  bool can_record() const override { return false; }
+
   std::optional<CsrStorage> entries() const override { return sell_->to_csr().in_format(format); }
 
  private:
   std::unique_ptr<Sell> sell_;
-  mutable std::mutex mutex_;
+  mutable std::recursive_mutex mutex_;
   mutable std::unique_ptr<BlockCsrOperator> as_csr_;
 };
 

@@ -15,7 +15,7 @@ class SparseMatrixSELL : public detail::SparseMatrix<T> {
  public:
   /// Converts in the matrix's Context, and waits. A real matrix may have its values in float32, half,
   /// bfloat16 or fixed16, and a complex one in complex64. Throws, naming the row, if one does not fit.
-  explicit SparseMatrixSELL(const SparseMatrixCSR<T>& a, Format values = detail::format_of<T>);
+  explicit SparseMatrixSELL(const SparseMatrixCSR<T>& a, Format values = format_of<T>);
 
   /// Converts the stored values anew.
   SparseMatrixSELL clone() const { return clone(this->context()); }

@@ -214,8 +214,7 @@ SparseMatrixCSCR<T> restore(const Source& s, As<SparseMatrixCSCR<T>> /*tag*/) {
 template <class T>
 SparseMatrixSELL<T> restore(const Source& s, As<SparseMatrixSELL<T>> /*tag*/) {
   s.expect({"sell"});
-  if (s.small_number(2) > static_cast<int>(Format::complex_fixed16))
-    s.refuse("its values have an unknown format");
+  if (s.small_number(2) > static_cast<int>(last_format)) s.refuse("its values have an unknown format");
   const auto values = static_cast<Format>(s.number(2));
   return SparseMatrixSELL<T>(restore(s, As<SparseMatrixCSR<T>>{}),
                              is_complex_format(values) == ComplexEntry<T> ? values : format_of<T>);

@@ -23,7 +23,7 @@ void put_text(std::string& bytes, const std::string& text) {
   bytes += text;
 }
 
-bool is_format(unsigned char element) { return element <= static_cast<int>(Format::complex_fixed16); }
+bool is_format(unsigned char element) { return element <= static_cast<int>(last_format); }
 
 /// Reads the table of contents. Its checksum has passed, so any fault is the writer's.
 class Table {

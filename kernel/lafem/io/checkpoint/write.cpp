@@ -60,7 +60,7 @@ struct CheckpointWriter::State {
     return array;
   }
 
-  detail::OutputFile file;
+  OutputFile file;
   std::vector<Record> records;
   Index size = header_bytes;
 };

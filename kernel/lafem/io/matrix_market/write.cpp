@@ -1,4 +1,5 @@
 #include <lafem/container/containers.hpp>
+#include <lafem/io/gzip.hpp>
 #include <lafem/io/matrix_market/header.hpp>
 #include <lafem/io/output_file.hpp>
 #include <lafem/util/parallel.hpp>

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "input.hpp"
+
+namespace lafem::command {
+
+/// Throws now what writing to the path would throw after the work is done, as far as that can be foreseen.
+void check_output_path(const std::string& path);
+
+inline bool is_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
+
+/// The same for the --out of a command that solves, which must leave its inputs and its JSON alone.
+void check_out_option(const std::optional<std::string>& out, bool json,
+                      const std::vector<std::optional<std::string>>& inputs);
+
+/// In the kind of file that the name says. In a checkpoint it is the one item, under this name.
+template <class T>
+void write_vector(const std::string& path, const std::string& name, const DenseVector<T>& x);
+
+/// Throws now if write_vector would refuse a complex vector.
+void check_vector_path(const std::string& path, bool is_complex);
+
+template <class Container>
+void write_checkpoint(const std::string& path, const std::string& name, const Container& container) {
+  CheckpointWriter writer(path);
+  writer.add(name, container);
+  writer.commit();
+}
+
+}  // namespace lafem::command
