@@ -3,16 +3,15 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <cmath>
+#include <cstdlib>
 #include <memory>
 
 namespace lafem::bench {
 namespace {
 
-constexpr int rounds = 9;
-constexpr double least_seconds = 0.02;  // of one turn
+bool is_quick() { return std::getenv("LAFEM_BENCHMARK_QUICK") != nullptr; }
 
 double seconds_each(const Context& context, const Runner& side, int runs) {
   context.synchronize();
@@ -25,15 +24,15 @@ double seconds_each(const Context& context, const Runner& side, int runs) {
 /// Also warms up.
 int runs_for_a_turn(const Context& context, const Runner& side) {
   side.run();
+  const double least_seconds = is_quick() ? 0.005 : 0.02;
   int runs = 1;
   while (seconds_each(context, side, runs) * runs < least_seconds) runs *= 2;
   return runs;
 }
 
-template <std::size_t count>
-double median(std::array<double, count> values) {
+double median(std::vector<double> values) {
   std::ranges::sort(values);
-  return values[count / 2];
+  return values[values.size() / 2];
 }
 
 }  // namespace
@@ -42,8 +41,9 @@ void Contest::compare(const Runner& ours, const std::string& peer_name, const Ru
                       double target) const {
   const int our_runs = runs_for_a_turn(context, ours);
   const int peer_runs = runs_for_a_turn(context, peer);
-  std::array<double, rounds> our_times{};
-  std::array<double, rounds> peer_times{};
+  const int rounds = is_quick() ? 3 : 9;
+  std::vector<double> our_times(rounds);
+  std::vector<double> peer_times(rounds);
   while (state_.KeepRunning()) {
     for (int round = 0; round < rounds; ++round) {
       our_times[round] = seconds_each(context, ours, our_runs);
@@ -60,9 +60,9 @@ void Contest::compare(const Runner& ours, const std::string& peer_name, const Ru
 }
 
 void Contest::compare_timed(const Timed& ours, const Timed& peer, double target,
-                            const std::function<std::string()>& note) const {
-  std::array<double, 5> our_times{};
-  std::array<double, 5> peer_times{};
+                            const std::function<std::string()>& note, int rounds) const {
+  std::vector<double> our_times(is_quick() ? 1 : rounds);
+  std::vector<double> peer_times(our_times.size());
   while (state_.KeepRunning()) {
     for (std::size_t round = 0; round < our_times.size(); ++round) {
       our_times[round] = ours();

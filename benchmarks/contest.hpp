@@ -31,7 +31,7 @@ class Contest {
   /// For sides that time themselves: each returns its seconds. `note` is called afterwards, for the label.
   using Timed = std::function<double()>;
   void compare_timed(const Timed& ours, const Timed& peer, double target,
-                     const std::function<std::string()>& note) const;
+                     const std::function<std::string()>& note, int rounds = 5) const;
 
   const Context context;
 

@@ -3,8 +3,7 @@
 namespace lafem::bench {
 namespace {
 
-/// Set-up and solve, with one rank of hypre on each core, and the quicker of its default smoother and
-/// l1-Jacobi.
+/// Set-up and solve. hypre has a rank on each core, and the quicker of its default smoother and l1-Jacobi.
 void against_hypre(const Contest& c, const std::string& problem, int our_ranks, double target) {
   const auto hypre = [&](const std::string& relaxation) {
     return run_process(on_ranks(cores()) + program("hypre_solve_once") + problem + " " + relaxation);
@@ -21,11 +20,13 @@ void against_hypre(const Contest& c, const std::string& problem, int our_ranks, 
 }
 
 const bool cpu_hypre_entered = [] {
-  for (const std::string problem : {"laplace7:128", "q1:100", "rough:100"}) {
+  for (const std::string problem : {"q1:48", "laplace7:128", "q1:100", "rough:100"}) {
     if (!has_program("hypre_solve_once")) break;
-    enter(Backend::generic, "hypre/" + problem, [=](const Contest& c) { against_hypre(c, problem, 0, 1.5); });
+    const double weight = problem == "q1:48" ? 0 : 1;  // the small one, for quick runs, has no target
+    enter(Backend::generic, "hypre/" + problem,
+          [=](const Contest& c) { against_hypre(c, problem, 0, 1.5 * weight); });
     enter(Backend::generic, "hypre/" + problem + "/ranks",
-          [=](const Contest& c) { against_hypre(c, problem, cores(), 1.3); });
+          [=](const Contest& c) { against_hypre(c, problem, cores(), 1.3 * weight); });
   }
   return true;
 }();

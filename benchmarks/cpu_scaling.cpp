@@ -12,7 +12,7 @@ void against_threads(const Contest& c, int ranks, const std::string& problem, do
       [&] {
         return (peer = run_process("OMP_NUM_THREADS=" + std::to_string(ranks) + " " + command)).seconds();
       },
-      target, [&] { return problem + ": ranks " + ours.text() + "; threads " + peer.text(); });
+      target, [&] { return problem + ": ranks " + ours.text() + "; threads " + peer.text(); }, 3);
 }
 
 /// Ranks beside as many threads: on one problem, and with 64^3 rows for each.

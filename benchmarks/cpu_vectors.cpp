@@ -1,4 +1,4 @@
-#include "contest.hpp"
+#include "bandwidth.hpp"
 
 #include <benchmark/benchmark.h>
 #include <cblas.h>
@@ -44,6 +44,9 @@ void half_axpy(const Contest& c) {
 }
 
 const bool cpu_vectors_entered = [] {
+  enter_bandwidths(
+      Backend::generic, 28, "cblas_daxpy",
+      [](const Context&, int size, const double* x, double* y) { cblas_daxpy(size, 1e-3, x, 1, y, 1); });
   enter_level1("1e3", 1000);
   enter_level1("1e5", 100'000);
   enter_level1("3e7", out_of_cache);

@@ -1,3 +1,4 @@
+#include "bandwidth.hpp"
 #include "cuda_peers.hpp"
 
 #include <map>
@@ -112,6 +113,11 @@ void enter_format(const std::string& format, double scale_target, double axpy_no
 }
 
 const bool cuda_vectors_entered = [] {
+  enter_bandwidths(Backend::cuda, 30, "cublasDaxpy",
+                   [](const Context& context, int size, const double* x, double* y) {
+                     const double a = 1e-3;
+                     must(cublasDaxpy(context.cublas_handle(), size, &a, x, 1, y, 1));
+                   });
   enter_format<Half>("half", 2.8, 2.2);
   enter_format<float>("float", 0, 0);
   enter_format<double>("double", 1.9, 1.25);

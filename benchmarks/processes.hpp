@@ -44,7 +44,8 @@ inline std::string on_ranks(int count) {
 }
 
 /// The command prints the Figures.
-inline Figures run_process(const std::string& command) {
+inline Figures run_process(std::string command, Backend backend = Backend::generic) {
+  command.insert(0, "LAFEM_BACKEND=" + std::string(to_string(backend)) + " ");
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> output(popen(command.c_str(), "r"), pclose);
   Figures f;
   if (!output ||

@@ -1,6 +1,6 @@
 // A program with a Measurement solves for a random right-hand side to 1e-8, and prints the seconds of set-up
 // and solve, the iterations, and the peak memory of all ranks in MiB. Both count from the assembled matrix
-// on; the memory includes it, but not the idle program.
+// on; the memory includes it, but not the idle program. On a GPU it is what is held at the end.
 #pragma once
 
 #include <lafem/lafem.hpp>
@@ -22,7 +22,9 @@ class Measurement {
   }
 
   void print(double setup, double solve, Index iterations) const {
-    const double memory = comm_.sum(resident_memory("VmHWM:") - idle_);
+    const bool on_gpu = comm_.context().backend() == Backend::cuda;
+    const double memory = comm_.sum(on_gpu ? double(available_ - comm_.context().available_memory()) / 0x1p20
+                                           : resident_memory("VmHWM:") - idle_);
     if (comm_.rank() == 0) std::printf("%g %g %ld %g\n", setup, solve, iterations, memory);
   }
 
@@ -37,6 +39,7 @@ class Measurement {
   }
 
   Comm comm_;
+  Index available_ = comm_.context().available_memory();
   double idle_ = resident_memory("VmRSS:");
 };
 
