@@ -7,7 +7,7 @@ include(GoogleTest)
 set(LAFEM_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Public test data; its tests skip if it is absent")
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
-list(FILTER sources EXCLUDE REGEX "^(compile_errors|global|package|netlib)/")
+list(FILTER sources EXCLUDE REGEX "^(compile_errors|fuzz|global|package|netlib|stress)/")
 if(NOT LAFEM_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "cuda")
 endif()
@@ -35,6 +35,17 @@ foreach(backend IN LISTS backends)
              DISCOVERY_TIMEOUT 60)
   gtest_discover_tests(lafem_tests ${common} TEST_FILTER "-Large*" PROPERTIES LABELS ${backend} TIMEOUT 300)
   gtest_discover_tests(lafem_tests ${common} TEST_FILTER "Large*" PROPERTIES LABELS large RUN_SERIAL ON TIMEOUT 900)
+endforeach()
+
+# The stress tests are a program of their own, so that ThreadSanitizer needs no more than that built.
+add_executable(lafem_stress_tests stress/stress_test.cpp support/main.cpp)
+lafem_compile_options(lafem_stress_tests)
+target_compile_options(lafem_stress_tests PRIVATE -O1)
+target_include_directories(lafem_stress_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(lafem_stress_tests PRIVATE lafem::lafem GTest::gmock)
+foreach(backend IN LISTS backends)
+  gtest_discover_tests(lafem_stress_tests TEST_PREFIX ${backend}. EXTRA_ARGS --backend=${backend} DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS ${backend} TIMEOUT 600)
 endforeach()
 
 # The tests of `global` run on several ranks.
@@ -70,7 +81,10 @@ endif()
 
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.cmake)
 
+add_subdirectory(fuzz)
+
 if(NOT LAFEM_SANITIZE)
+  add_subdirectory(manual)
   add_subdirectory(${PROJECT_SOURCE_DIR}/applications/examples examples)
 
   foreach(mistake CAPTURE BRANCH)
@@ -96,4 +110,6 @@ if(NOT LAFEM_SANITIZE)
                                               ${LAFEM_TEST_DATA}/../contract/first_program.cpp)
     set_tests_properties(${backend}.package ${backend}.contract PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK install)
   endforeach()
+  add_test(NAME bundles COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/bundles_test.sh ${PROJECT_BINARY_DIR})
+  set_tests_properties(bundles PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK install)
 endif()

@@ -1,6 +1,12 @@
-# A user's project, as package_test.sh builds it.
+# A user's project, as package_test.sh and fetch_test.sh build it.
 cmake_minimum_required(VERSION 3.25)
 project(user LANGUAGES CXX)
-find_package(lafem REQUIRED)
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(lafem GIT_REPOSITORY ${REPOSITORY} GIT_TAG ${COMMIT})
+  FetchContent_MakeAvailable(lafem)
+else()
+  find_package(lafem REQUIRED)
+endif()
 add_executable(program program.cpp)
 target_link_libraries(program PRIVATE lafem::lafem)

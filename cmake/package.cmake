@@ -1,0 +1,13 @@
+# `cpack` in the build folder makes a tarball, and on Debian and its relatives a .deb.
+set(CPACK_GENERATOR TGZ)
+find_program(LAFEM_SHLIBDEPS dpkg-shlibdeps)
+if(LAFEM_SHLIBDEPS)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_CONTACT "The lafem project" CACHE STRING "The maintainer that a .deb names")
+set(CPACK_PACKAGE_VENDOR lafem)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

@@ -1,0 +1,20 @@
+# With the preset `fuzz` these are programs, and each is a test that runs for LAFEM_FUZZ_SECONDS. Otherwise they are
+# only compiled.
+set(LAFEM_FUZZ_SECONDS 60 CACHE STRING "How long each fuzzer runs")
+
+foreach(reader matrix_market checkpoint gmsh)
+  if(LAFEM_SANITIZE MATCHES "fuzzer")
+    add_executable(fuzz_${reader} ${reader}.cpp)
+    target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
+    set(corpus ${CMAKE_CURRENT_BINARY_DIR}/${reader})
+    file(GLOB seeds seeds/${reader}*)
+    file(MAKE_DIRECTORY ${corpus})
+    file(COPY ${seeds} DESTINATION ${corpus})
+    add_test(NAME fuzz.${reader} COMMAND fuzz_${reader} -max_total_time=${LAFEM_FUZZ_SECONDS} -max_len=4096 -timeout=10 ${corpus})
+    set_tests_properties(fuzz.${reader} PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1)
+  else()
+    add_library(fuzz_${reader} OBJECT EXCLUDE_FROM_ALL ${reader}.cpp)
+  endif()
+  lafem_compile_options(fuzz_${reader})
+  target_link_libraries(fuzz_${reader} PRIVATE lafem_fem)
+endforeach()
