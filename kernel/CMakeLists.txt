@@ -36,7 +36,10 @@ lafem_compile_by_folder(lafem "/(lists|generic)/")
 
 # Calls within the library go straight to their target, which short vector operations feel.
 target_compile_options(lafem PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
-target_link_options(lafem PRIVATE LINKER:-Bsymbolic-functions $<$<NOT:$<BOOL:${LAFEM_SANITIZE}>>:LINKER:--no-undefined>)
+target_link_options(lafem PRIVATE LINKER:-Bsymbolic-functions)
+if(NOT LAFEM_SANITIZE) # clang links the sanitizers into programs alone
+  target_link_options(lafem PRIVATE LINKER:--no-undefined)
+endif()
 
 # In the CPU loops, these g++ passes cost short vectors time (`rep stos` for the accumulators), or just bloat the code
 # and slow the build, as vectorising the last, ragged block does.

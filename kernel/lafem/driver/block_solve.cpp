@@ -12,7 +12,7 @@ namespace lafem::detail {
 namespace {
 
 constexpr int most_at_once = 8;
-constexpr Index patience = 50;
+constexpr Index block_patience = 50;
 
 /// Solves for the corrections of a few right-hand sides, with reliable updates.
 class Block {
@@ -66,7 +66,8 @@ class Block {
   /// Until the largest relative residual has fallen enough; returns its estimate.
   double iterate(double start) {
     double least = start;
-    for (Index waited = 0; waited < patience && results_[0].iterations < options_.max_iterations; ++waited) {
+    for (Index waited = 0; waited < block_patience && results_[0].iterations < options_.max_iterations;
+         ++waited) {
       const std::vector<double> squares = method_.step();
       if (squares.empty()) break;
       double worst = 0;

@@ -18,7 +18,7 @@ namespace {
 using End = Attempt::End;
 
 /// Iterations without a new least residual, where something else can be tried, or no solution exists.
-constexpr Index brief_patience = 200;
+constexpr Index short_patience = 200;
 
 Timer started(const Context& context) {
   context.synchronize();
@@ -158,7 +158,7 @@ void Driver::converge(Iterate& iterate, SolveResult& result) {
     const bool may_wait = is_last && !hopeless && !attempt_->is_narrow();
     const Index patience = may_wait
                                ? (system_.hermitian ? larger<Index>(2000, 2 * system_.rows.total()) : 1000)
-                               : brief_patience;
+                               : short_patience;
     const Attempt::Outcome outcome = iterating(context(), [&, &attempt = *attempt_] {
       return attempt.converge(iterate, patience, plans_.size() == 1 && !attempt.is_narrow(), result);
     });

@@ -115,6 +115,8 @@ struct SmoothProlongation {
   const W* modes;  ///< the entries of T
   double largest_eigenvalue;
 
+  LAFEM_HOST_DEVICE CsrView& walked() { return a; }
+
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     if (aggregates.modes == 1) smooth(row, 1);  // the constant makes the usual case quick
     else smooth(row, aggregates.modes);

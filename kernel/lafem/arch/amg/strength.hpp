@@ -40,6 +40,8 @@ struct FindLargestCoupling {
   Couplings<W> ghost;  ///< the rows' further entries, if it has any
   float* largest;
 
+  LAFEM_HOST_DEVICE CsrView& walked() { return c.a; }
+
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     constexpr double negligible_sum = 0.05;  // beside the diagonal
     float most = 0;
@@ -65,6 +67,8 @@ struct ListStrong {
   Couplings<W> c;
   const float* largest;
   float threshold;
+
+  LAFEM_HOST_DEVICE CsrView& walked() { return c.a; }
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     out.write(row, [&](const auto& take) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lafem/arch/cuda/kernel.hpp>
+#include <lafem/arch/cuda/staged_rows.cuh>
 #include <lafem/arch/cuda/sweep.cuh>
 #include <lafem/arch/engine/for_each.hpp>
 #include <lafem/runtime/cuda_device.hpp>
@@ -57,8 +58,15 @@ __global__ void __launch_bounds__(block_threads)
 template <class Task>
 void BuiltTask<Task>::run(const Queue& queue, Index count, const Task& task) {
   const CudaDevice::Launch launch(queue.device, Task::name);
-  const auto blocks = static_cast<unsigned>(divide_up(count, block_threads));
-  call_each<<<blocks, block_threads, 0, launch.stream()>>>(task, count, queue.halt);
+  if constexpr (requires(Task own) { own.walked(); }) {
+    const Stage stage(Task(task).walked());
+    const auto blocks = static_cast<unsigned>(divide_up(count, stage.threads));
+    call_on_staged_rows<<<blocks, stage.threads, stage.bytes, launch.stream()>>>(task, stage.room,
+                                                                                 queue.halt);
+  } else {
+    const auto blocks = static_cast<unsigned>(divide_up(count, block_threads));
+    call_each<<<blocks, block_threads, 0, launch.stream()>>>(task, count, queue.halt);
+  }
   launch.finish();
 }
 

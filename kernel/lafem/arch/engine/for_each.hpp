@@ -1,6 +1,7 @@
 // The engine's plain loop, for work that is not entry by entry: a task holds its own pointers and is
 // called once for each index, in any order. It has a `name` and `void operator()(Index) const`. A template
-// over one entry type is built for ArithmeticTypes, unless it lists others as `Types`.
+// over one entry type is built for ArithmeticTypes, unless it lists others as `Types`. One that
+// is called for each row of a matrix may name it as `walked()`, which a GPU then reads faster.
 #pragma once
 
 #include <lafem/arch/engine/atomics.hpp>

@@ -54,6 +54,8 @@ struct SurveyRow {
   W* inverse_diagonal;
   RowSurvey* survey;
 
+  LAFEM_HOST_DEVICE CsrView& walked() { return a; }
+
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     W diagonal{};
     W signed_sum{};
