@@ -43,9 +43,13 @@ lafem_compile_options(lafem_stress_tests)
 target_compile_options(lafem_stress_tests PRIVATE -O1)
 target_include_directories(lafem_stress_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(lafem_stress_tests PRIVATE lafem::lafem GTest::gmock)
+if(LAFEM_SANITIZE STREQUAL "thread") # Archer tells it how OpenMP's threads synchronise
+  find_library(LAFEM_ARCHER archer HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} PATHS /usr/lib/llvm-19/lib REQUIRED)
+  set(with_archer ENVIRONMENT OMP_TOOL_LIBRARIES=${LAFEM_ARCHER})
+endif()
 foreach(backend IN LISTS backends)
   gtest_discover_tests(lafem_stress_tests TEST_PREFIX ${backend}. EXTRA_ARGS --backend=${backend} DISCOVERY_TIMEOUT 60
-                       PROPERTIES LABELS ${backend} TIMEOUT 600)
+                       PROPERTIES LABELS ${backend} TIMEOUT 600 ${with_archer})
 endforeach()
 
 # The tests of `global` run on several ranks.

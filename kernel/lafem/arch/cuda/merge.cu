@@ -131,13 +131,8 @@ __global__ void __launch_bounds__(block_threads)
     values = shared_values + own;
   }
 
-  // Finding a source takes two loads in a row, so the next is sent for before this one is added.
-  const Index end = terms.sources()[row + 1];
-  decltype(terms.source(0)) next{};
-  if (terms.sources()[row] < end) next = terms.source(terms.sources()[row]);
-  for (Index k = terms.sources()[row]; k < end; ++k) {
-    const auto source = next;
-    if (k + 1 < end) next = terms.source(k + 1);
+  for (Index k = terms.sources()[row], end = terms.sources()[row + 1]; k < end; ++k) {
+    const auto source = terms.source(k);
     __syncwarp(group.mask);
     for (int t = group.lane; t < source.count * width; t += lanes) {
       const int m = width == 1 ? t : t / width;
