@@ -32,7 +32,8 @@ if(LAFEM_HAS_METIS)
 endif()
 
 # The loops take long anyway, and their inlining must not depend on their neighbours.
-lafem_compile_by_folder(lafem "/(lists|generic)/")
+set(long_lists "updates|reductions|conversions|solvers")
+lafem_compile_by_folder(lafem "/lists/.*(${long_lists})|/generic/")
 
 # Calls within the library go straight to their target, which short vector operations feel.
 target_compile_options(lafem PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
@@ -45,17 +46,31 @@ endif()
 # and slow the build, as vectorising the last, ragged block does.
 file(GLOB lists CONFIGURE_DEPENDS lafem/arch/lists/*.cpp)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  set_property(SOURCE ${lists} PROPERTY COMPILE_OPTIONS -fno-tree-loop-distribute-patterns -fno-loop-unroll-and-jam -fno-split-loops
+  list(FILTER sources INCLUDE REGEX "/lists/.*(${long_lists})")
+  set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS -fno-tree-loop-distribute-patterns -fno-loop-unroll-and-jam -fno-split-loops
                -fno-split-paths -fno-predictive-commoning -fno-loop-interchange -fno-ipa-icf -fvect-cost-model=very-cheap)
 endif()
 
 if(LAFEM_HAS_CUDA)
   # The lists of functors and tasks are compiled a second time, by nvcc.
+  set(together "")
   foreach(list IN LISTS lists)
     cmake_path(GET list STEM name)
-    file(CONFIGURE OUTPUT lists/${name}.cu CONTENT "#include <lafem/arch/lists/${name}.cpp>\n")
-    target_sources(lafem PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/lists/${name}.cu)
+    if(name MATCHES "${long_lists}")
+      file(CONFIGURE OUTPUT lists/${name}.cu CONTENT "#include <lafem/arch/lists/${name}.cpp>\n")
+      target_sources(lafem PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/lists/${name}.cu)
+    else()
+      string(APPEND together "#include <lafem/arch/lists/${name}.cpp>\n")
+    endif()
   endforeach()
+
+  # nvcc takes seconds over the standard headers, so the short lists and the short kernels are one unit.
+  foreach(name batch merge transpose triangular)
+    set_source_files_properties(lafem/arch/cuda/${name}.cu PROPERTIES HEADER_FILE_ONLY ON)
+    string(APPEND together "#include <lafem/arch/cuda/${name}.cu>\n")
+  endforeach()
+  file(CONFIGURE OUTPUT lists/short.cu CONTENT "${together}")
+  target_sources(lafem PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/lists/short.cu)
 
   # The headers that NVRTC needs for users' kernels travel inside the library.
   set(names "")

@@ -75,11 +75,16 @@ void Hierarchy::add_algebraic_levels(const LevelPrecisions& precisions) {
   Modes modes = first_modes(first.own, options.near_null_space, has_nodes ? settings_.block_size : 1);
   while (levels_.back()->rows() > options.coarse_rows) {
     SurveyedMatrix& level = *levels_.back();
-    const double largest = level.largest_eigenvalue(settings_.hermitian, precisions.of(levels_.size() - 1));
+    const Precision precision = precisions.of(levels_.size() - 1);
+    const double largest = level.largest_eigenvalue(settings_.hermitian, precision);
     std::optional<Coarsening> coarsening =
         coarsen(level.matrix.split(), level.inverse_diagonal, largest, modes, options.strength);
     if (!coarsening) return;
     modes = std::move(coarsening->coarse_modes);
+    // A CPU multiplies by the transfers as they are, and so needs no second copy of them.
+    CsrStorage& p = coarsening->prolongation.matrix;
+    if (p.context.backend() == Backend::generic)
+      p = p.in_format(compute_format(values_in(precision, p.format)));
     add_level(coarsening->prolongation, std::nullopt);
   }
 }

@@ -3,6 +3,7 @@
 #include <lafem/multigrid/transfer.hpp>
 #include <lafem/solver/surveyed_matrix.hpp>
 
+#include <algorithm>
 #include <deque>
 
 namespace lafem::detail {
@@ -38,6 +39,8 @@ class Hierarchy {
 
   /// SurveyedMatrix::distrust_estimate, for every level.
   bool distrust_estimates();
+
+  bool has_narrow_transfers() const { return std::ranges::any_of(transfers_, &Transfer::is_narrow); }
 
   /// One cycle, from zero.
   Inverse cycle(const LevelPrecisions& precisions);

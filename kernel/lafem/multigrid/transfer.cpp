@@ -22,13 +22,13 @@ std::shared_ptr<const Operator> Transfer::restriction(Precision precision) {
   const CsrStorage ghost_rows =
       arch::submatrix(r, {r_.coarse.ranges.own(), coarse_halo_->ghost_count()}, {0, r.columns});
   return with_ghost_rows(coarse_halo_, own_restriction_.in(precision),
-                         ghost_rows.in_format(compute_format(values_in(precision, r.format))));
+                         ghost_rows.in_format(compute_format(values_in(precision, wide_format(r.format)))));
 }
 
 SplitCsr Transfer::coarse_matrix(const SplitCsr& a, const VectorView& inverse_diagonal, double noise) {
   const CsrStorage& r = r_.matrix;
   const CsrStorage coarse = own_product_(r, a.own, p_.matrix);
-  with_type(WideTypes{}, r.format, [&]<class W>(W) {
+  with_type(WideTypes{}, coarse.format, [&]<class W>(W) {
     for_each(
         r.context, r.rows,
         arch::DropNullRow<W>{coarse.view(), r.view(), static_cast<const W*>(inverse_diagonal.data), noise});

@@ -21,6 +21,8 @@ class Transfer {
   std::shared_ptr<const Operator> prolongation(Precision precision) { return prolongation_.in(precision); }
   std::shared_ptr<const Operator> restriction(Precision precision);
 
+  bool is_narrow() const { return p_.matrix.format != wide_format(p_.matrix.format); }
+
   /// R A P, for matrices of one pattern. `noise` is that of HierarchySettings.
   SplitCsr coarse_matrix(const SplitCsr& a, const VectorView& inverse_diagonal, double noise);
 

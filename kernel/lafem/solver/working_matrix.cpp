@@ -82,7 +82,7 @@ WorkingMatrix::WorkingMatrix(SplitCsr a, bool may_stay_csr)
     : matrix_(std::move(a)), stays_csr_(may_stay_csr && !irregular_sell_pays(csr())) {}
 
 std::shared_ptr<const Operator> WorkingMatrix::in(Precision precision) {
-  const Format values = values_in(precision, csr().format);
+  const Format values = values_in(precision, wide_format(csr().format));
   std::shared_ptr<const Operator>& copy = copies_[values];
   if (copy) return copy;
   if (!stays_csr_ && !pattern_) pattern_ = std::make_shared<SellPattern>(csr());

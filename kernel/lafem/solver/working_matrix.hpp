@@ -13,7 +13,8 @@ namespace lafem::detail {
 /// one.
 Format values_in(Precision precision, Format wide);
 
-/// A matrix in double precision, and its copies for fast products, each made when it is first wanted.
+/// A matrix and its copies for fast products, each made when it is first wanted. It is in double precision,
+/// unless it stays CSR.
 class WorkingMatrix {
  public:
   /// With `may_stay_csr`, one for which sliced ELL would not pay is multiplied as CSR, in no less than

@@ -1,6 +1,7 @@
 #include <lafem/util/fail.hpp>
 #include <lafem/util/host_memory.hpp>
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include <cstdlib>
@@ -62,6 +63,12 @@ void* allocate_host_memory(Index bytes) {
   }
   if (alignment == huge_page) madvise(memory, bytes, MADV_HUGEPAGE);  // a hint; refusal is harmless
   return memory;
+}
+
+void return_free_host_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 }  // namespace lafem::detail

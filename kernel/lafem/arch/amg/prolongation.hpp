@@ -174,8 +174,9 @@ template <class W>
 struct DropNullRow {
   static constexpr const char* name = "amg_null_rows";
   using Types = WideTypes;
+  using Single = Select<is_complex<W>, Complex<float>, float>;
   CsrView coarse;
-  CsrView restriction;
+  CsrView restriction;  ///< of W or Single
   const W* fine_inverse_diagonal;
   double noise;
 
@@ -188,7 +189,9 @@ struct DropNullRow {
     double usual = 0;
     for (Index k = restriction.offsets[row]; k < restriction.offsets[row + 1]; ++k) {
       const double inverse = magnitude(fine_inverse_diagonal[restriction.indices[k]]);
-      if (inverse > 0) usual += abs2(restriction.value<W>(k)) / inverse;
+      const W weight = restriction.format == coarse.format ? restriction.value<W>(k)
+                                                           : cast<W>(restriction.value<Single>(k));
+      if (inverse > 0) usual += abs2(weight) / inverse;
     }
     if (magnitude(coarse.value<W>(diagonal)) <= noise * usual) coarse.value<W>(diagonal) = {};
   }

@@ -205,7 +205,8 @@ class Cursor<Tile, Placed<Reduce<Accumulator, Lane>, argument, word>> : public I
   __device__ Lane get(int /*pack*/, int /*entry*/, Index /*index*/) const { return mine_; }
   __device__ void put(int /*pack*/, int /*entry*/, const Lane& accumulator) { mine_ = accumulator; }
   __device__ void hand_in(Scratch* scratch, Index chunk_start) {
-    cuda::hand_in(gathered<Accumulator>(mine_, chunk_start), scratch, word, result_);
+    if constexpr (is_same<Lane, Accumulator>) cuda::hand_in(mine_, scratch, word, result_);
+    else cuda::hand_in(Accumulator{mine_.gathered(chunk_start)}, scratch, word, result_);
   }
   __device__ void finish(const Scratch* scratch) { cuda::finish<Accumulator>(scratch, word, result_); }
 

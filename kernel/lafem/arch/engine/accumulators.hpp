@@ -153,13 +153,6 @@ struct Greatest {
   LAFEM_HOST_DEVICE Cell result() const { return {word[0], 0}; }
 };
 
-/// What a lane has gathered in a chunk, as the accumulator.
-template <class Accumulator, class Lane>
-LAFEM_HOST_DEVICE Accumulator gathered(const Lane& lane, Index chunk_start) {
-  if constexpr (is_same<Lane, Accumulator>) return lane;
-  else return {lane.gathered(chunk_start)};
-}
-
 /// An accumulator whose words lie `stride` apart.
 template <class Accumulator, class Word>
 LAFEM_HOST_DEVICE Accumulator read_words(const Word* from, Index stride) {

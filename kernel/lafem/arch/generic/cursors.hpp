@@ -183,10 +183,15 @@ class Cursor<Shape, Placed<Reduce<Accumulator, Lane>, argument, word>> : public 
   Lane get(int lane) const { return read_words<Lane>(words_ + lane, block); }
   void put(int lane, const Lane& accumulator) { write_words(words_ + lane, block, accumulator); }
 
-  void hand_in(double* partial, Index chunk_start) const {
-    double all[Accumulator::words * block];
-    for (int lane = 0; lane < block; ++lane)
-      write_words(all + lane, block, gathered<Accumulator>(get(lane), chunk_start));
+  void hand_in(double* partial, Index chunk_start) {
+    double converted[Accumulator::words * block];
+    double* all = converted;
+    if constexpr (is_same<Lane, Accumulator>) {
+      all = words_;
+    } else {
+      for (int lane = 0; lane < block; ++lane)
+        write_words(all + lane, block, get(lane).gathered(chunk_start));
+    }
     fold<block / 2>(all);
     write_words(partial + word, 1, read_words<Accumulator>(all, block));
   }

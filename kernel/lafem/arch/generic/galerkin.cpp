@@ -7,7 +7,8 @@
 namespace lafem::detail::generic {
 namespace {
 
-template <class V>
+/// R and P have entries of type T.
+template <class V, class T>
 class GalerkinRows {
  public:
   GalerkinRows(const CsrView& r, const CsrView& a, const CsrView& p)
@@ -27,7 +28,7 @@ class GalerkinRows {
       const Index end = p_.offsets[met_[i] + 1];
       for (Index m = begin; m < end; ++m) {
         columns_.add(row, p_.indices + m, p_.indices + m + 1);
-        coarse_[p_.indices[m]] += factor * p_.value<V>(m);
+        coarse_[p_.indices[m]] += factor * cast<V>(p_.value<T>(m));
       }
     }
     const Index length = columns_.move_to(columns);
@@ -43,7 +44,7 @@ class GalerkinRows {
     V* const fine = fine_.get();
     for (Index k = r_.offsets[row], stop = r_.offsets[row + 1]; k < stop; ++k) {
       if (k + 4 < stop) fetch(a_.offsets[r_.indices[k + 4]]);
-      const V factor = r_.value<V>(k);
+      const V factor = cast<V>(r_.value<T>(k));
       const Index begin = a_.offsets[r_.indices[k]];
       const Index length = a_.offsets[r_.indices[k] + 1] - begin;
       if (count + length > std::ssize(met_)) met_.resize(2 * (count + length));
@@ -73,13 +74,13 @@ class GalerkinRows {
   ColumnSet columns_;
 };
 
-template <class V>
+template <class V, class T>
 CsrStorage galerkin_in(const CsrStorage& r, const CsrStorage& a, const CsrStorage& p) {
   const Array<Index> lengths(a.context, r.rows + 1);
   std::vector<std::vector<Column>> columns(divide_up(r.rows, row_grain));
   std::vector<std::vector<V>> values(columns.size());
   on_row_chunks(r.rows, [&] {
-    return [&, rows = GalerkinRows<V>(r.view(), a.view(), p.view())](Index first, Index end) mutable {
+    return [&, rows = GalerkinRows<V, T>(r.view(), a.view(), p.view())](Index first, Index end) mutable {
       for (Index row = first; row < end; ++row)
         lengths[row] = rows.append(row, columns[first / row_grain], values[first / row_grain]);
     };
@@ -93,7 +94,7 @@ CsrStorage galerkin_in(const CsrStorage& r, const CsrStorage& a, const CsrStorag
 }  // namespace
 
 CsrStorage galerkin(const CsrStorage& r, const CsrStorage& a, const CsrStorage& p) {
-  return is_complex_format(a.format) ? galerkin_in<Cell>(r, a, p) : galerkin_in<double>(r, a, p);
+  return with_arithmetic_type(p.format, [&]<class T>(T) { return galerkin_in<Wide<T>, T>(r, a, p); });
 }
 
 }  // namespace lafem::detail::generic

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <lafem/arch/sparse/csr_storage.hpp>
+#include <lafem/util/host_memory.hpp>
 #include <lafem/util/parallel.hpp>
 
 #include <algorithm>
@@ -86,6 +87,7 @@ void join_chunks(Item* all, const Index* offsets, std::vector<std::vector<Item>>
   parallel_for(std::ssize(chunks), Schedule::even, [&](Index chunk) {
     std::ranges::copy(std::exchange(chunks[chunk], {}), all + offsets[chunk * row_grain]);
   });
+  if (chunks.size() >= 64) return_free_host_memory();
 }
 
 }  // namespace lafem::detail::generic

@@ -25,13 +25,20 @@ inline void step(int count, Blocks&&... operand) {
 
 template <class Functor, bool prefetches, bool splits, class... Cursors>
 inline void sweep_with(Index begin, Index end, double* partial, Cursors&&... cursor) {
-  // Where it splits, the blocks of the two halves take turns.
-  const Index blocks = (end - begin) / block;
-  for (Index k = 0; k < blocks; ++k) {
-    const Index first = begin + block * (splits ? k / 2 + (k & 1) * ((blocks + 1) / 2) : k);
-    if constexpr (prefetches) (cursor.prefetch(first), ...);
-    step<Functor>(block, cursor.load(first, block)...);
+  const auto whole_block = [&](Index start) {
+    if constexpr (prefetches) (cursor.prefetch(start), ...);
+    step<Functor>(block, cursor.load(start, block)...);
+  };
+  Index first = begin;
+  if constexpr (splits) {
+    const Index half = (end - begin) / (2 * block) * block;
+    for (; first < begin + half; first += block) {
+      whole_block(first);
+      whole_block(first + half);
+    }
+    first += half;
   }
+  for (; first + block <= end; first += block) whole_block(first);
   const auto rest = static_cast<int>((end - begin) & (block - 1));
   if (rest > 0) step<Functor>(rest, cursor.load(end - rest, rest)...);
   (cursor.hand_in(partial, begin), ...);

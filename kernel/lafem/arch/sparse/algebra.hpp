@@ -40,7 +40,8 @@ Index add_product(const CsrStorage& c, const CsrStorage& a, const CsrStorage& b)
 
 CsrStorage product(const CsrStorage& a, const CsrStorage& b);
 
-/// R A P in double precision, any number of times for the same patterns.
+/// R A P in double precision, any number of times for the same patterns. On the CPU, R and P may both be in
+/// single precision.
 class Galerkin {
  public:
   CsrStorage operator()(const CsrStorage& r, const CsrStorage& a, const CsrStorage& p);
