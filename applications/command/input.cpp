@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <complex>
 
 namespace lafem::command {
@@ -26,10 +27,11 @@ bool fits(const CheckpointItem& item, Input::Wanted wanted) {
 }  // namespace
 
 FileKind kind_by_name(const std::string& path) {
-  if (path.ends_with(".lafem")) return FileKind::checkpoint;
-  const std::string_view plain =
-      std::string_view(path).substr(0, path.size() - (path.ends_with(".gz") ? 3 : 0));
-  return plain.ends_with(".exp") || plain.ends_with(".txt") ? FileKind::vector_text : FileKind::matrix_market;
+  std::string name = path;
+  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (name.ends_with(".lafem")) return FileKind::checkpoint;
+  if (name.ends_with(".gz")) name.resize(name.size() - 3);
+  return name.ends_with(".exp") || name.ends_with(".txt") ? FileKind::vector_text : FileKind::matrix_market;
 }
 
 bool is_checkpoint(const std::string& path) {

@@ -71,8 +71,8 @@ SparseMatrixCSR<T> read_matrix(const Context& context, Input& a, const Inputs& i
 template <class T>
 class Run {
  public:
-  Run(const SolveArguments& arguments, Inputs& inputs, Comm comm)
-      : arguments_(arguments), inputs_(inputs), comm_(std::move(comm)) {}
+  Run(const SolveArguments& arguments, Inputs& inputs, const Comm& comm)
+      : arguments_(arguments), inputs_(inputs), comm_(comm) {}
 
   ExitStatus operator()() {
     comm_.on_first([&] {

@@ -14,7 +14,7 @@ namespace lafem::bench {
 
 class Measurement {
  public:
-  explicit Measurement(Comm comm) : comm_(std::move(comm)) {}
+  explicit Measurement(const Comm& comm) : comm_(comm) {}
 
   static void forget_peak_memory() {
     malloc_trim(0);

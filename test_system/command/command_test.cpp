@@ -141,7 +141,7 @@ TEST_F(Command, ReachesTheSolversOptions) {
 }
 
 TEST_F(Command, KnowsCheckpointsAndVectorText) {
-  EXPECT_EQ(run("lafem convert a.mtx a.lafem && lafem convert b.mtx b.exp && lafem solve a.lafem --rhs b.exp "
+  EXPECT_EQ(run("lafem convert a.mtx a.lafem && lafem convert b.mtx b.EXP && lafem solve a.lafem --rhs b.EXP "
                 "--out x.lafem >&2 &&"
                 "lafem convert x.lafem x.txt && awk '{printf \"%.6f \", $1}' x.txt")
                 .out,

@@ -11,7 +11,7 @@ namespace lafem {
 
 class GlobalCheckpointWriter {
  public:
-  GlobalCheckpointWriter(Comm comm, const std::filesystem::path& path) : comm_(std::move(comm)) {
+  GlobalCheckpointWriter(const Comm& comm, const std::filesystem::path& path) : comm_(comm) {
     comm_.on_first([&] { writer_ = std::make_unique<CheckpointWriter>(path); });
   }
 
@@ -44,7 +44,7 @@ class GlobalCheckpointWriter {
 
 class GlobalCheckpointReader {
  public:
-  GlobalCheckpointReader(Comm comm, const std::filesystem::path& path) : comm_(std::move(comm)) {
+  GlobalCheckpointReader(const Comm& comm, const std::filesystem::path& path) : comm_(comm) {
     comm_.on_first([&] { reader_ = std::make_unique<CheckpointReader>(path); });
   }
 

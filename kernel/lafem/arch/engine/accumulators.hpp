@@ -89,7 +89,7 @@ using Norm = Select<is_same<Real<Compute<S>>, double>, DoublesNorm, SinglesNorm>
 /// Whether a is the greater, with NaN above all numbers.
 template <class R>
 LAFEM_HOST_DEVICE bool exceeds(R a, R b) {
-  return !(a <= b) && b == b;
+  return !(a <= b) && b == b;  // NOLINT(misc-redundant-expression): b is not NaN
 }
 
 inline constexpr double infinity = bit_cast<double>(0x7ff0000000000000L);
