@@ -48,7 +48,9 @@ file(GLOB lists CONFIGURE_DEPENDS lafem/arch/lists/*.cpp)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   list(FILTER sources INCLUDE REGEX "/lists/.*(${long_lists})")
   set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS -fno-tree-loop-distribute-patterns -fno-loop-unroll-and-jam -fno-split-loops
-               -fno-split-paths -fno-predictive-commoning -fno-loop-interchange -fno-ipa-icf -fvect-cost-model=very-cheap)
+               -fno-split-paths -fno-predictive-commoning -fno-loop-interchange -fno-ipa-icf)
+  list(FILTER sources EXCLUDE REGEX "/(updates|reductions)") # short vectors matter most for these
+  set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -fvect-cost-model=very-cheap)
 endif()
 
 if(LAFEM_HAS_CUDA)

@@ -11,7 +11,7 @@ Index available_host_memory();
 /// where the system would grant the request and kill the process on first use.
 void* allocate_host_memory(Index bytes);
 
-/// Many small blocks that were freed would else stay with the process, where no large one can use them.
+/// Blocks that were freed may else stay with the process, where no larger one can use them.
 void return_free_host_memory();
 
 }  // namespace lafem::detail

@@ -77,17 +77,19 @@ class GalerkinRows {
 template <class V, class T>
 CsrStorage galerkin_in(const CsrStorage& r, const CsrStorage& a, const CsrStorage& p) {
   const Array<Index> lengths(a.context, r.rows + 1);
-  std::vector<std::vector<Column>> columns(divide_up(r.rows, row_grain));
-  std::vector<std::vector<V>> values(columns.size());
+  ChunkStore<Column> all_columns(a.context, r.rows);
+  ChunkStore<V> all_values(a.context, r.rows);
   on_row_chunks(r.rows, [&] {
-    return [&, rows = GalerkinRows<V, T>(r.view(), a.view(), p.view())](Index first, Index end) mutable {
-      for (Index row = first; row < end; ++row)
-        lengths[row] = rows.append(row, columns[first / row_grain], values[first / row_grain]);
+    return [&, rows = GalerkinRows<V, T>(r.view(), a.view(), p.view()), columns = std::vector<Column>(),
+            values = std::vector<V>()](Index first, Index end) mutable {
+      for (Index row = first; row < end; ++row) lengths[row] = rows.append(row, columns, values);
+      all_columns.take(first, columns);
+      all_values.take(first, values);
     };
   });
   CsrStorage c = CsrStorage::with_lengths(a.context, p.columns, lengths).with_values(a.format);
-  join_chunks(c.columns_to_fill(), lengths, columns);
-  join_chunks(c.values.as<V>(), lengths, values);
+  all_columns.join(c.columns_to_fill(), lengths);
+  all_values.join(c.values.as<V>(), lengths);
   return c;
 }
 

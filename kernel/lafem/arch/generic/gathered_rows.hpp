@@ -10,6 +10,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 namespace lafem::detail::generic {
@@ -81,13 +82,47 @@ class ColumnSet {
   Index count_ = 0;
 };
 
-/// Joins the chunks' items, given each row's offset, and frees them.
+/// The items of each chunk of rows, until the rows' offsets are known. They lie in a few large blocks, whose
+/// huge pages cost far fewer faults than a vector for each chunk would.
 template <class Item>
-void join_chunks(Item* all, const Index* offsets, std::vector<std::vector<Item>>& chunks) {
-  parallel_for(std::ssize(chunks), Schedule::even, [&](Index chunk) {
-    std::ranges::copy(std::exchange(chunks[chunk], {}), all + offsets[chunk * row_grain]);
-  });
-  if (chunks.size() >= 64) return_free_host_memory();
-}
+class ChunkStore {
+ public:
+  ChunkStore(const Context& context, Index rows) : context_(context), chunks_(divide_up(rows, row_grain)) {}
+
+  /// Takes the items of the chunk that starts at this row, and leaves the vector empty. For any thread.
+  void take(Index first_row, std::vector<Item>& items) {
+    std::ranges::copy(items, (chunks_[first_row / row_grain] = reserve(std::ssize(items))).begin());
+    items.clear();
+  }
+
+  /// Joins them, given each row's offset, and frees them.
+  void join(Item* all, const Index* offsets) {
+    parallel_for(std::ssize(chunks_), Schedule::even,
+                 [&](Index chunk) { std::ranges::copy(chunks_[chunk], all + offsets[chunk * row_grain]); });
+    const bool were_large = block_bytes_ == largest_block;
+    blocks_.clear();
+    if (were_large) return_free_host_memory();
+  }
+
+ private:
+  static constexpr Index largest_block = Index{8} << 20;
+
+  std::span<Item> reserve(Index count) {
+    const std::lock_guard lock(mutex_);
+    if (std::ssize(free_) < count) {
+      block_bytes_ = smaller(4 * block_bytes_, largest_block);
+      const Index size = larger(count, block_bytes_ / Index{sizeof(Item)});
+      free_ = {blocks_.emplace_back(context_, size).data(), static_cast<std::size_t>(size)};
+    }
+    return std::exchange(free_, free_.subspan(count)).first(count);
+  }
+
+  Context context_;
+  std::vector<std::span<Item>> chunks_;
+  std::vector<Array<Item>> blocks_;
+  std::span<Item> free_;
+  Index block_bytes_ = Index{8} << 10;
+  std::mutex mutex_;
+};
 
 }  // namespace lafem::detail::generic

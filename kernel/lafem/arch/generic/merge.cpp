@@ -5,21 +5,20 @@ namespace lafem::detail::generic {
 
 CsrStorage product_pattern(const Context& context, const CsrView& a, const CsrView& b) {
   const Array<Index> lengths(context, a.rows + 1);
-  std::vector<std::vector<Column>> found(divide_up(a.rows, row_grain));
+  ChunkStore<Column> found(context, a.rows);
   on_row_chunks(a.rows, [&] {
     return [&lengths, &found, a, b, set = ColumnSet(b.columns), columns = std::vector<Column>()](
                Index first, Index end) mutable {
-      columns.clear();
       for (Index row = first; row < end; ++row) {
         for (Index k = a.offsets[row], stop = a.offsets[row + 1]; k < stop; ++k)
           set.add(row, b.indices + b.offsets[a.indices[k]], b.indices + b.offsets[a.indices[k] + 1]);
         lengths[row] = set.move_to(columns);
       }
-      found[first / row_grain] = columns;
+      found.take(first, columns);
     };
   });
   CsrStorage c = CsrStorage::with_lengths(context, b.columns, lengths);
-  join_chunks(c.columns_to_fill(), lengths, found);
+  found.join(c.columns_to_fill(), lengths);
   return c;
 }
 
