@@ -91,7 +91,7 @@ TEST_F(Command, FailuresLeaveTheOldOutput) {
   expect_failure("head -n 4 a.mtx >cut.mtx; lafem solve cut.mtx --out x.mtx", 2,
                  "cut.mtx:4: the file ends after 2");
   expect_failure("(head -n 1 a.mtx; echo 9 9 4000000000000) | lafem convert - x.mtx", 2, "of memory");
-  expect_failure("ulimit -f 1; lafem solve --problem rough:8 --backend generic --out x.mtx", 3,
+  expect_failure("ulimit -f 4; lafem solve --problem rough:8 --backend generic --out x.mtx", 3,
                  "the old file is unchanged");
   expect_failure("CUDA_VISIBLE_DEVICES= lafem solve a.mtx --backend cuda --out x.mtx", 3,
                  "CUDA backend is not available");

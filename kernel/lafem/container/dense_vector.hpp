@@ -48,6 +48,12 @@ class DenseVector {
   DenseVector(const Context& context, std::initializer_list<value_type> entries)
       : DenseVector(context, std::span(entries.begin(), entries.size())) {}
 
+  /// Without this, clang would take {1} for a size where the entries are of a class type.
+  template <class N>
+    requires(std::is_arithmetic_v<N> && std::is_class_v<value_type>)
+  DenseVector(const Context& context, std::initializer_list<N> entries)
+      : DenseVector(context, std::vector<value_type>(entries.begin(), entries.end())) {}
+
   /// Wraps the caller's memory, which must outlive the view. On a GPU it is device or pinned memory.
   static DenseVector view(const Context& context, T* entries, Index size)
     requires detail::Entry<T>;

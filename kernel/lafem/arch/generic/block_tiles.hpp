@@ -49,8 +49,8 @@ struct AxpyStrip {
 
     const Range rows = weighted_rows(job.triangle == Uplo::upper, job.triangle == Uplo::lower, job.a.rows,
                                      first, first + outputs);
-    const T* const weights = static_cast<const T*>(job.a.data) + first * job.a.ld;
     for (Index i = rows.first; i < rows.end(); ++i) {
+      const T* const weights = static_cast<const T*>(job.a.data) + first * job.a.ld;
       for (int half = 0; half < 2; ++half) {
         L entries;
         L turned;

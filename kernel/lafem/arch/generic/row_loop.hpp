@@ -87,8 +87,10 @@ void multiply_rows(const Rows& rows, Index count, Index bytes, const Product& pr
   *product.dot = total;
 }
 
-/// The hardware's prefetcher stops at each page's end.
-inline void prefetch_stream(const void* place) { __builtin_prefetch(static_cast<const char*>(place) + 2048); }
+/// The hardware's prefetcher stops at each page's end. An empty array's place is null.
+inline void prefetch_stream(const void* place) {
+  __builtin_prefetch(bit_cast<const void*>(bit_cast<Index>(place) + 2048));
+}
 
 /// The products of entries k ... end - 1, in four partial sums so that the additions overlap.
 template <class V, class T>
