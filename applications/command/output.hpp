@@ -4,10 +4,10 @@
 
 namespace lafem::command {
 
+inline bool is_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
+
 /// Throws now what writing to the path would throw after the work is done, as far as that can be foreseen.
 void check_output_path(const std::string& path);
-
-inline bool is_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
 
 /// The same for the --out of a command that solves, which must leave its inputs and its JSON alone.
 void check_out_option(const std::optional<std::string>& out, bool json,

@@ -23,7 +23,7 @@ struct Setting {
   std::string value;
 };
 
-/// Of [GROUP=]VALUE. Without a group it is for all cells, or for the outer boundary.
+/// Of [GROUP=]VALUE. Without a group it is for all cells, or the outer boundary's nodes; sides need one.
 Setting parse_setting(const Mesh& mesh, std::string_view option, std::string_view text, Target target);
 
 /// Between `least` and `most` finite numbers with commas between them.

@@ -218,25 +218,24 @@ TEST_F(FiniteElements, BadInputIsNamedAndNothingIsWritten) {
 }
 
 TEST_F(FiniteElements, EveryPublicMeshGivesItsMeasureAndALinearSolution) {
-  std::ifstream index(data_folder / "meshes/INDEX.tsv");
-  std::string line;
-  if (!std::getline(index, line)) GTEST_SKIP() << "the test data is absent: " << data_folder;
-  int count = 0;
-  for (; std::getline(index, line); ++count) {
-    std::array<std::string, 7> columns;
-    for (std::istringstream fields(line); std::string & column : columns) std::getline(fields, column, '\t');
-    const std::string mesh = std::filesystem::absolute(data_folder / "meshes" / columns[0]);
+  const std::filesystem::path index = data_folder / "meshes/INDEX.tsv";
+  if (!std::filesystem::exists(index)) GTEST_SKIP() << "the test data is absent: " << data_folder;
+  const auto rows = read_table(index);
+  for (const auto& row : rows) {
+    const std::string mesh = std::filesystem::absolute(data_folder / "meshes" / row.at("file"));
     const auto json =
         report(fmt::format("poisson '{}' --dirichlet 1+2*x-y+3*z --exact 1+2*x-y+3*z --tol 1e-12", mesh));
-    if (columns[6] != "-") {
-      EXPECT_NEAR(double(json.at("measure")) / std::stod(columns[6]), 1, 1e-9) << mesh;
+    if (row.at("area/volume (linear tri/quad/tet only)") != "-") {
+      EXPECT_NEAR(double(json.at("measure")) / std::stod(row.at("area/volume (linear tri/quad/tet only)")), 1,
+                  1e-9)
+          << mesh;
     }
     EXPECT_LT(json.at("l2_error"),
               1e-9 * figure("l2_error", fmt::format("poisson '{}' --dirichlet 0 --exact 1+2*x-y+3*z", mesh)))
         << mesh;
     expect_failure(fmt::format("head -c 20000 '{}' | lafem poisson -", mesh), 2, "the file ends inside $");
   }
-  EXPECT_GT(count, 0);
+  EXPECT_GT(rows.size(), 0);
 }
 
 }  // namespace
