@@ -67,7 +67,7 @@ if(LAFEM_HAS_CUDA)
   endforeach()
 
   # nvcc takes seconds over the standard headers, so the short lists and the short kernels are one unit.
-  foreach(name batch merge transpose triangular)
+  foreach(name batch merge product_pattern transpose triangular)
     set_source_files_properties(lafem/arch/cuda/${name}.cu PROPERTIES HEADER_FILE_ONLY ON)
     string(APPEND together "#include <lafem/arch/cuda/${name}.cu>\n")
   endforeach()

@@ -20,8 +20,13 @@ TYPED_TEST_SUITE(SparseAlgebra, TwoFormats, FormatName);
 
 TYPED_TEST(SparseAlgebra, ProductsMatchTheOracleForAnyRowLength) {
   using T = TypeParam;
-  for (const auto& [longest, other, one_full] :
-       {std::tuple{3, 3, false}, {20, 9, false}, {70, 1, false}, {4, 40, true}, {0, 3, false}}) {
+  for (const auto& [longest, other, one_full] : {std::tuple{3, 3, false},
+                                                 {20, 9, false},
+                                                 {70, 1, false},
+                                                 {200, 3, false},
+                                                 {6, 30, false},
+                                                 {4, 40, true},
+                                                 {0, 3, false}}) {
     const auto a = this->random(120, 601, longest, one_full);
     const auto b = this->random(601, 1003, other, one_full);
     const ExactEntries exact = exact_entries(a) * exact_entries(b);

@@ -1,195 +1,182 @@
-// A group of neighbouring threads takes each row.
-#include <lafem/arch/cuda/plan.hpp>
-#include <lafem/arch/sparse/algebra.hpp>
+// The terms of sparse products and of assembly, added to rows whose pattern is known.
+#include <lafem/arch/cuda/group.cuh>
+#include <lafem/arch/cuda/row_loop.cuh>
 #include <lafem/arch/sparse/merge.hpp>
 #include <lafem/runtime/cuda_device.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <climits>
 
 namespace lafem::detail::cuda {
 namespace {
 
-struct Group {
-  __device__ explicit Group(int size)
-      : lanes(size),
-        lane(static_cast<int>(threadIdx.x) & (size - 1)),
-        mask(~0U >> (warp_size - size) << (threadIdx.x % warp_size - lane)),
-        number((Index{blockIdx.x} * block_threads + threadIdx.x) >> count_bits(size - 1)) {}
+// A row of the result adds a term to one part of each of a few columns, in order, and tells which of them it
+// lacks, or -1. It skips columns of -1.
 
-  int lanes;
-  int lane;
-  unsigned mask;
-  Index number;
+template <class V>
+struct StoredRow {
+  const Column* columns;
+  V* values;
+  int length;
+
+  template <int count>
+  __device__ int add(const Column (&column)[count], const V (&term)[count], int width, int part) const {
+    int missed = -1;
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+      const int slot = first_at_least(columns, 0, column[i] < 0 ? 0 : length, column[i]);
+      if (slot < length && columns[slot] == column[i]) {
+        if (values != nullptr) values[Index{slot} * width + part] += term[i];
+      } else if (column[i] >= 0) {
+        missed = i;
+      }
+      __syncwarp();
+    }
+    return missed;
+  }
 };
 
-unsigned blocks_for(Index groups, Index lanes) {
-  return static_cast<unsigned>(divide_up(groups * lanes, block_threads));
-}
-
-/// The rows' lengths are found in one pass, and their columns in a second.
-struct PatternPass {
-  CsrView a;
-  CsrView b;
-  Index* lengths;   ///< in the second pass, offsets
-  Column* columns;  ///< null in the first
+/// The rows of a thread block, in shared memory. Groups start on different banks.
+template <class V>
+struct Staging {
+  static constexpr int slots_per_thread = sizeof(V) > 8 ? 4 : 8;
+  static constexpr int pitch = slots_per_thread + 1;
+  V values[block_threads * pitch];
+  Column columns[block_threads * pitch];
 };
 
-/// Each thread is at the head of `depth` rows of B. The least head is the next column of the result.
-template <int lanes, int depth>
-__global__ void __launch_bounds__(block_threads) merge_heads(const PatternPass pass) {
-  const Group group(lanes);
-  const auto& [a, b, lengths, columns] = pass;
-  const Index row = group.number;
-  if (row >= a.rows || a.length(row) > lanes * depth) return;
-  const Column* next[depth];
-  int left[depth];
-  Column head[depth];
-#pragma unroll
-  for (int i = 0; i < depth; ++i) {
-    const Index k = a.offsets[row] + i * lanes + group.lane;
-    const bool inside = k < a.offsets[row + 1];
-    next[i] = b.indices + (inside ? b.offsets[a.indices[k]] : 0);
-    left[i] = inside ? static_cast<int>(b.length(a.indices[k])) : 0;
-    head[i] = left[i] > 0 ? *next[i] : INT_MAX;
+/// These kernels are bound by their instructions and by shared memory. With a length padded to a power of two
+/// and places counted in bytes, a step of the search takes three.
+template <class V>
+struct StagedRow {
+  static constexpr unsigned unit = sizeof(Column);
+  Staging<V>& all;
+  unsigned first;
+  int padded_length;
+
+  /// What a group of so many threads always has room for.
+  static __device__ constexpr int least_length(int lanes) { return lanes * 4; }
+
+  __device__ Column column_at(unsigned place) const {
+    return *reinterpret_cast<const Column*>(reinterpret_cast<const char*>(all.columns) + place);
   }
-  Column* const found = columns != nullptr ? columns + lengths[row] : nullptr;
-  for (int count = 0;; ++count) {
-    Column least = INT_MAX;
+
+  template <int count>
+  __device__ int add(const Column (&column)[count], const V (&term)[count], int width, int part) const {
+    unsigned place[count];
 #pragma unroll
-    for (const Column column : head) least = smaller(least, column);
+    for (unsigned& start : place) start = first * unit;
+    const auto advance = [&](unsigned step) {
 #pragma unroll
-    for (int distance = lanes / 2; distance > 0; distance /= 2)
-      least = smaller(least, __shfl_xor_sync(group.mask, least, distance));
-    if (least == INT_MAX) {
-      if (found == nullptr && group.lane == 0) lengths[row] = count;
-      return;
+      for (int i = 0; i < count; ++i) {
+        if (column_at(place[i] + step * unit) <= column[i]) place[i] += step * unit;
+      }
+    };
+#pragma unroll 1
+    for (int step = padded_length / 2; step > 8; step /= 2) advance(step);
+#pragma unroll
+    for (int step = 8; step > 0; step /= 2) {
+      if (step < least_length(count) || step < padded_length) advance(step);
     }
-    if (found != nullptr && group.lane == 0) found[count] = least;
+
+    int missed = -1;
 #pragma unroll
-    for (int i = 0; i < depth; ++i) {
-      while (head[i] == least) head[i] = --left[i] > 0 ? *++next[i] : INT_MAX;
+    for (int i = 0; i < count; ++i) {
+      const bool found = column_at(place[i]) == column[i];
+      if (found) all.values[first + (place[i] / unit - first) * width + part] += term[i];
+      missed = !found && column[i] >= 0 ? i : missed;
+      __syncwarp();
     }
+    return missed;
   }
-}
+};
 
-constexpr int most_heads = 256;
-
-/// Longer rows of A take a thread block each, which marks columns in a bitmap of its own and then clears it.
-__global__ void __launch_bounds__(block_threads)
-    mark_columns(const PatternPass pass, unsigned* bitmaps, Index words) {
-  __shared__ int before[block_threads];
-  const auto& [a, b, lengths, columns] = pass;
-  unsigned* const bitmap = bitmaps + blockIdx.x * words;
-  for (Index row = blockIdx.x; row < a.rows; row += gridDim.x) {
-    if (a.length(row) <= most_heads) continue;
-    for (Index k = a.offsets[row] + threadIdx.x / 8; k < a.offsets[row + 1]; k += block_threads / 8) {
-      for (Index m = b.offsets[a.indices[k]] + threadIdx.x % 8; m < b.offsets[a.indices[k] + 1]; m += 8)
-        atomicOr(bitmap + b.indices[m] / 32, 1U << b.indices[m] % 32);
-    }
-    __syncthreads();
-    const Index first = threadIdx.x * (words / block_threads);
-    const Index end = first + words / block_threads;
-    int count = 0;
-    for (Index word = first; word < end; ++word)
-      count += __popc(static_cast<const volatile unsigned*>(bitmap)[word]);
-    before[threadIdx.x] = count;
-    __syncthreads();
-    Index place = 0;
-    for (unsigned other = 0; other < threadIdx.x; ++other) place += before[other];
-    if (columns == nullptr && threadIdx.x == block_threads - 1) lengths[row] = place + count;
-    for (Index word = first; count > 0 && word < end; ++word) {
-      for (unsigned bits = atomicExch(bitmap + word, 0); columns != nullptr && bits != 0; bits &= bits - 1)
-        columns[lengths[row] + place++] = static_cast<Column>(32 * word) + __ffs(static_cast<int>(bits)) - 1;
-    }
-    __syncthreads();
-  }
-}
-
-constexpr int shared_per_thread = 8;
-
-/// The group takes one source at a time, whose columns differ. A row that fits is summed in shared memory.
-template <class V, class Terms>
-__global__ void __launch_bounds__(block_threads)
-    add_sources(const CsrView c, const Terms terms, FirstIndex* outside, int lanes) {
-  __shared__ Column shared_columns[block_threads * shared_per_thread];
-  __shared__ V shared_values[block_threads * shared_per_thread];
-  const Group group(lanes);
-  if (group.number >= terms.rows()) return;
-  const Index row = terms.row(group.number);
+/// Adds the sources that some threads from the group's `first` on describe, one after the other since only
+/// the columns of one source differ. Calls miss(thread, place in its source) for a term that has no slot.
+template <class Row, class Terms, class Weight, class Miss>
+__device__ __forceinline__ void add_together(const Group& group, const Row& row, const Terms& terms,
+                                             const Source<Weight>& mine, int first, const Miss& miss) {
+  constexpr int count = Terms::at_once;
   const int width = terms.width();
-  const auto length = static_cast<int>(c.length(row));
-  const Column* columns = c.indices + c.offsets[row];
-  V* const stored = c.values != nullptr ? &c.value<V>(c.offsets[row] * width) : nullptr;
-  V* values = stored;
-  if (Index{length} * width <= lanes * shared_per_thread) {
-    const unsigned own = (threadIdx.x - group.lane) * shared_per_thread;
-    for (int i = group.lane; i < length; i += lanes) shared_columns[own + i] = columns[i];
-    for (int i = group.lane; stored != nullptr && i < length * width; i += lanes)
-      shared_values[own + i] = stored[i];
-    columns = shared_columns + own;
-    values = shared_values + own;
+  Source<Weight> source[count];
+  int longest = 0;
+#pragma unroll
+  for (int i = 0; i < count; ++i) {
+    const int owner = static_cast<int>(threadIdx.x) - group.lane + first + i;
+    source[i] = {shuffle(mine.first, owner), shuffle(mine.weight, owner), shuffle(mine.count, owner)};
+    longest = larger(longest, source[i].count);
   }
 
-  for (Index k = terms.sources()[row], end = terms.sources()[row + 1]; k < end; ++k) {
-    const auto source = terms.source(k);
-    __syncwarp(group.mask);
-    for (int t = group.lane; t < source.count * width; t += lanes) {
-      const int m = width == 1 ? t : t / width;
-      const Column column = terms.column(source, m);
-      const V term = stored != nullptr ? terms.value(source, m, t - m * width) : V{};
-      const int slot = first_at_least(columns, 0, length, column);
-      if (slot == length || columns[slot] != column) {
-        if (outside != nullptr) outside->note(terms.place(row, k, m));
-      } else if (stored != nullptr) {
-        values[Index{slot - m} * width + t] += term;
+  int t = group.lane;
+  do {
+    const int m = width == 1 ? t : t / width;
+    const int part = t - m * width;
+    Column column[count];
+    decltype(terms.value(mine, 0, 0)) term[count]{};
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+      column[i] = m < source[i].count ? terms.column(source[i], m) : -1;
+      if (m < source[i].count && terms.has_values()) term[i] = terms.value(source[i], m, part);
+    }
+    if (const int missed = row.add(column, term, width, part); missed >= 0) miss(first + missed, m);
+    t += group.lanes;
+  } while (__any_sync(~0U, t < longest * width));
+}
+
+/// Each thread describes a source, and then the group adds them.
+template <class V, class Terms>
+__global__ void __launch_bounds__(block_threads, 4)
+    add_sources(const CsrView c, const Terms terms, FirstIndex* outside, int lanes) {
+  __shared__ Staging<V> staging;
+  const Group group(lanes);
+  const bool is_mine = group.number < terms.rows();
+  const bool has_values = c.values != nullptr;
+  const Index row = is_mine ? terms.row(group.number) : 0;
+
+  const auto add_all = [&](const auto& sums) {
+    const Index end = is_mine ? terms.sources()[row + 1] : 0;
+    for (Index k = is_mine ? terms.sources()[row] : 0; __any_sync(~0U, k < end); k += lanes) {
+      const auto mine = k + group.lane < end ? terms.source(k + group.lane) : decltype(terms.source(0)){};
+      const int described = greatest_in_warp(k + group.lane < end ? group.lane + 1 : 0);
+#pragma unroll 1
+      for (int first = 0; first < described; first += Terms::at_once) {
+        add_together(group, sums, terms, mine, first, [&](int which, int m) {
+          if (outside != nullptr) outside->note(terms.place(row, k + which, m));
+        });
       }
     }
-  }
-  __syncwarp(group.mask);
-  for (int i = group.lane; stored != nullptr && values != stored && i < length * width; i += lanes)
-    stored[i] = values[i];
+  };
+
+  const StoredRow<V> stored{c.indices + c.offsets[row],
+                            has_values ? &c.value<V>(c.offsets[row] * terms.width()) : nullptr,
+                            is_mine ? static_cast<int>(c.length(row)) : 0};
+  const int longest = greatest_in_warp(stored.length);
+  if (Index{longest} * terms.width() > lanes * Staging<V>::slots_per_thread) return add_all(stored);
+
+  const StagedRow<V> staged{staging, (threadIdx.x - group.lane) * staging.pitch,
+                            1 << 32 - __clz(larger(longest, StagedRow<V>::least_length(Terms::at_once)) - 1)};
+  const int count = has_values ? stored.length * terms.width() : 0;
+#pragma unroll 1
+  for (int i = group.lane; i < staged.padded_length; i += lanes)
+    staging.columns[staged.first + i] = i < stored.length ? stored.columns[i] : INT_MAX;
+#pragma unroll 1
+  for (int i = group.lane; i < count; i += lanes) staging.values[staged.first + i] = stored.values[i];
+  __syncwarp();
+  add_all(staged);
+#pragma unroll 1
+  for (int i = group.lane; i < count; i += lanes) stored.values[i] = staging.values[staged.first + i];
 }
 
 }  // namespace
 
-CsrStorage product_pattern(const Context& context, const CsrView& a, const CsrView& b) {
-  const Index longest = arch::longest_row(context, a);
-  const Index words = round_up(divide_up(b.columns + 1, 32), block_threads);
-  const Index markers =
-      longest > most_heads ? smaller(a.rows, larger<Index>(smaller<Index>((Index{1} << 26) / words, 1024), 1))
-                           : 0;
-  const auto bitmaps = Array<unsigned>::filled(context, markers * words);
-  const Array<Index> lengths(context, a.rows + 1);
-
-  const auto run = [&](Column* columns) {
-    const CudaDevice::Launch launch(*device_of(context), "product_pattern");
-    const PatternPass pass{a, b, lengths, columns};
-    const auto merge = [&](auto kernel, int lanes) {
-      kernel<<<blocks_for(a.rows, lanes), block_threads, 0, launch.stream()>>>(pass);
-    };
-    if (longest <= 8) merge(merge_heads<4, 2>, 4);
-    else if (longest <= 32) merge(merge_heads<8, 4>, 8);
-    else if (longest <= 96) merge(merge_heads<32, 3>, 32);
-    else merge(merge_heads<32, most_heads / 32>, 32);
-    if (markers > 0)
-      mark_columns<<<static_cast<unsigned>(markers), block_threads, 0, launch.stream()>>>(pass, bitmaps,
-                                                                                          words);
-    launch.finish();
-  };
-  if (a.rows > 0) run(nullptr);
-  CsrStorage c = CsrStorage::with_lengths(context, b.columns, lengths);
-  if (c.nonzeros > 0) run(c.columns_to_fill());
-  return c;
-}
-
 template <class V, template <class> class Terms>
 void add_terms(const Queue& queue, const CsrView& c, const Terms<V>& terms, FirstIndex* outside) {
-  const auto lanes = static_cast<int>(
-      std::bit_ceil(static_cast<std::size_t>(smaller<Index>(terms.usual_count(), warp_size))));
+  const auto lanes = static_cast<int>(std::bit_ceil(
+      static_cast<std::size_t>(std::clamp<Index>(terms.usual_count(), Terms<V>::at_once, warp_size))));
   const CudaDevice::Launch launch(queue.device, "add_terms");
-  add_sources<V>
-      <<<blocks_for(terms.rows(), lanes), block_threads, 0, launch.stream()>>>(c, terms, outside, lanes);
+  add_sources<V><<<Group::blocks_for(terms.rows(), lanes), block_threads, 0, launch.stream()>>>(
+      c, terms, outside, lanes);
   launch.finish();
 }
 

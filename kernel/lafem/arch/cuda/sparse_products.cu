@@ -125,7 +125,7 @@ struct SingleRows {
 }  // namespace
 
 void multiply(const Queue& queue, const CsrView& a, const Product& product) {
-  const Index mean_length = divide_up(a.nonzeros, larger<Index>(a.rows, 1));
+  const Index mean_length = a.mean_length();
   with_product_types(ArithmeticTypes{}, a.format, product.y.format, [&](auto value, auto entry) {
     using V = decltype(value);
     using T = decltype(entry);

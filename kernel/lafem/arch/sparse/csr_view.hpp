@@ -56,6 +56,9 @@ struct CsrView {
 
   LAFEM_HOST_DEVICE Index length(Index row) const { return offsets[row + 1] - offsets[row]; }
 
+  /// Rounded up.
+  Index mean_length() const { return divide_up(nonzeros, larger<Index>(rows, 1)); }
+
   /// The place of an entry, or -1.
   LAFEM_HOST_DEVICE Index find(Index row, Index column) const {
     const Index end = offsets[row + 1];

@@ -7,45 +7,49 @@
 
 namespace lafem::detail {
 
-/// A list of `count` columns with values, which goes into a row.
-template <class V>
+/// `count` columns from the `first` of some list on, which go into a row, and what gives their values.
+template <class Weight>
 struct Source {
   Index first;
+  Weight weight;
   int count;
-  V factor;
 };
 
 // A set of terms says, for each of its `rows` tasks, which row of the result it is and which sources it sums.
-// Each column of a source has `width` values. `place` names a term in messages.
+// Each column of a source has `width` values. `place` names a term in messages. A GPU
+// interleaves the terms of `at_once` sources.
 
 /// Row i of A B is the sum of a_ij times row j of B.
 template <class V>
 struct ProductTerms {
+  static constexpr int at_once = 4;
   CsrView a;
   CsrView b;
 
   LAFEM_HOST_DEVICE Index rows() const { return a.rows; }
   LAFEM_HOST_DEVICE int width() const { return 1; }
+  LAFEM_HOST_DEVICE bool has_values() const { return true; }
   LAFEM_HOST_DEVICE Index row(Index task) const { return task; }
   LAFEM_HOST_DEVICE const RowOffsets& sources() const { return a.offsets; }
 
   LAFEM_HOST_DEVICE Source<V> source(Index k) const {
     const Index first = b.offsets[a.indices[k]];
-    return {first, static_cast<int>(b.offsets[a.indices[k] + 1] - first), a.value<V>(k)};
+    return {first, a.value<V>(k), static_cast<int>(b.offsets[a.indices[k] + 1] - first)};
   }
   LAFEM_HOST_DEVICE Column column(const Source<V>& s, int m) const { return b.indices[s.first + m]; }
   LAFEM_HOST_DEVICE V value(const Source<V>& s, int m, int /*part*/) const {
-    return s.factor * b.value<V>(s.first + m);
+    return s.weight * b.value<V>(s.first + m);
   }
   LAFEM_HOST_DEVICE Index place(Index row, Index /*k*/, int /*m*/) const { return row; }
 
   /// The threads that can share a source.
-  Index usual_count() const { return divide_up(b.nonzeros, larger<Index>(b.rows, 1)); }
+  Index usual_count() const { return b.mean_length(); }
 };
 
 /// A node's row is the sum of the rows that its elements have for it.
 template <class V>
 struct ElementTerms {
+  static constexpr int at_once = 1;  // so that the bits do not depend on how elements are batched
   Index node_count;
   const Column* nodes;    ///< those that the elements use
   RowOffsets offsets;     ///< for every node, into the incidences
@@ -60,25 +64,22 @@ struct ElementTerms {
 
   LAFEM_HOST_DEVICE Index rows() const { return node_count; }
   LAFEM_HOST_DEVICE int width() const { return side * side; }
+  LAFEM_HOST_DEVICE bool has_values() const { return matrices != nullptr; }
   LAFEM_HOST_DEVICE Index row(Index task) const { return nodes[task]; }
   LAFEM_HOST_DEVICE const RowOffsets& sources() const { return offsets; }
 
-  struct ElementRow {
-    const Column* columns;
-    const V* values;
-    int count;
-  };
-
-  LAFEM_HOST_DEVICE ElementRow source(Index k) const {
+  /// Its weights are a row of an element's matrix, which starts at this place among the matrices.
+  LAFEM_HOST_DEVICE Source<Index> source(Index k) const {
     const Index incidence = incidences[k];
     const Index element = incidences.wide ? incidence / row_nodes : static_cast<int>(incidence) / row_nodes;
-    const Index first = (element * row_nodes * (column_nodes * side - 1) + incidence) * side;
-    return {columns + element * column_nodes, matrices != nullptr ? matrices + first : nullptr, column_nodes};
+    return {element * column_nodes, (element * row_nodes * (column_nodes * side - 1) + incidence) * side,
+            column_nodes};
   }
-  LAFEM_HOST_DEVICE Column column(const ElementRow& s, int m) const { return s.columns[m]; }
-  LAFEM_HOST_DEVICE V value(const ElementRow& s, int m, int part) const {
+  LAFEM_HOST_DEVICE Column column(const Source<Index>& s, int m) const { return columns[s.first + m]; }
+  LAFEM_HOST_DEVICE V value(const Source<Index>& s, int m, int part) const {
     return factor *
-           s.values[side == 1 ? m * row_nodes : (m * side + part % side) * row_nodes * side + part / side];
+           matrices[s.weight +
+                    (side == 1 ? m * row_nodes : (m * side + part % side) * row_nodes * side + part / side)];
   }
   LAFEM_HOST_DEVICE Index place(Index /*row*/, Index k, int m) const {
     return incidences[k] * column_nodes + m;

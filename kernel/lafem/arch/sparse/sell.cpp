@@ -13,7 +13,7 @@ namespace {
 
 /// A row is stored apart if it would take its thread much longer than the others take theirs.
 Index longest_in_a_slice(const CsrStorage& a) {
-  return std::clamp<Index>(4 * divide_up(a.nonzeros, larger<Index>(a.rows, 1)), 128, 4096);
+  return std::clamp<Index>(4 * a.view().mean_length(), 128, 4096);
 }
 
 /// By how many powers of two the rows' largest entries may differ under one scale for all.
