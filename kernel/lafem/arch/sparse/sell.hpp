@@ -35,9 +35,11 @@ class SellPattern {
 };
 
 /// For a matrix with no whole diagonals and a few dozen products. A CPU gathers no faster than from CSR, and
-/// a GPU, with a thread for each row, needs many rows or short ones.
+/// a GPU, with a thread for each row, needs short rows, or the more of them the longer they are.
 inline bool irregular_sell_pays(const CsrStorage& a) {
-  return a.context.backend() != Backend::generic && (a.rows >= 1 << 16 || a.nonzeros <= 16 * a.rows);
+  const Index length = a.view().mean_length();
+  return a.context.backend() != Backend::generic &&
+         (length <= 16 || a.rows >= 1024 * larger<Index>(length, 64));
 }
 
 /// A matrix in sliced ELL.
