@@ -1,9 +1,7 @@
-#include <lafem/arch/axpby.hpp>
-#include <lafem/arch/axpy.hpp>
+#include <lafem/arch/engine/array.hpp>
 #include <lafem/arch/fill.hpp>
 #include <lafem/arch/krylov/cg.hpp>
 #include <lafem/solver/chebyshev.hpp>
-#include <lafem/solver/measure.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -23,6 +21,33 @@ double largest_of_tridiagonal(const std::vector<double>& diagonal, const std::ve
     (pivot > 0 ? high : low) = middle;
   }
   return high;
+}
+
+struct CgSums {
+  Cell rho;  ///< <r, D^-1 r>
+  Cell pq;   ///< <p, A p>
+};
+
+/// Of each step of Jacobi-CG from a random residual. It waits only at the end, so after a breakdown they
+/// mean nothing.
+std::vector<CgSums> cg_sums(const Operator& a, const VectorView& inverse_diagonal, int steps) {
+  const Context& context = a.context;
+  const WorkColumns work(context, a.rows, inverse_diagonal.format, 3);
+  const VectorView r = work[0];
+  const VectorView p = work[1];
+  const VectorView q = work[2];
+  run<arch::RandomResidual>(context, entries_before(context, a.rows), inverse_diagonal, r);
+  arch::fill(context, p, Factor::of(0));
+
+  const Array<CgSums> sums(context, steps);
+  for (CgSums *const first = sums.data(), *s = first; s < first + steps; ++s) {
+    const Factor alpha = s == first ? Factor::of(0) : Factor::quotient(&s[-1].rho, &s[-1].pq);
+    const Factor beta = s == first ? Factor::of(0) : Factor::quotient(&s->rho, &s[-1].rho);
+    run<arch::JacobiResidual>(context, alpha, s == first ? p : q, inverse_diagonal, r, &s->rho);
+    run<arch::JacobiDirection>(context, beta, inverse_diagonal, r, p);
+    a.multiply(context, Product{q, p}.with_dot(&s->pq, p));
+  }
+  return sums.to_vector();
 }
 
 class Polynomial final : public ApproximateInverse {
@@ -51,35 +76,20 @@ class Polynomial final : public ApproximateInverse {
 
 /// CG's coefficients give the Lanczos matrix.
 double largest_eigenvalue(const Operator& a, const VectorView& inverse_diagonal, double bound) {
-  const int steps = total(a.context, a.rows) > 1 << 18 ? 8 : 14;
   constexpr double margin = 1.1;
-  const Context& context = a.context;
-  const WorkColumns work(context, a.rows, inverse_diagonal.format, 3);
-  const VectorView r = work[0];
-  const VectorView p = work[1];
-  const VectorView q = work[2];
-  run<arch::RandomResidual>(context, entries_before(context, a.rows), inverse_diagonal, r);
-  arch::fill(context, p, Factor::of(0));
-
+  const std::vector<CgSums> sums = cg_sums(a, inverse_diagonal, total(a.context, a.rows) > 1 << 18 ? 8 : 14);
   std::vector<double> diagonal;
   std::vector<double> beside_squared;
-  double rho = 0;
+  double last_rho = 0;
   double alpha = 1;
-  for (int k = 0; k < steps; ++k) {
-    run<arch::Weigh>(context, Factor::of(1), inverse_diagonal, r, q);
-    const double next_rho = dot_of(context, r, q).re;
-    if (!(next_rho > 1e-10 * rho)) break;
-    const double beta = k == 0 ? 0 : next_rho / rho;
-    arch::axpby(context, p, q, Factor::of(1), Factor::of(beta));
-    const double pq = device_of(context)
-                          ->wait_for([&](Cell* dot) { a.multiply(context, Product{q, p}.with_dot(dot, p)); })
-                          .re;
-    if (!(pq > 0)) return bound;
-    rho = next_rho;
-    diagonal.push_back(pq / rho + beta / alpha);
+  for (const auto& [rho, pq] : sums) {
+    if (!(rho.re > 1e-10 * last_rho)) break;
+    if (!(pq.re > 0)) return bound;
+    const double beta = diagonal.empty() ? 0 : rho.re / last_rho;
+    diagonal.push_back(pq.re / rho.re + beta / alpha);
     beside_squared.push_back(beta / (alpha * alpha));
-    alpha = rho / pq;
-    arch::axpy(Queue::own_kernels(*device_of(context)), r, q, Factor::of(-alpha));
+    alpha = rho.re / pq.re;
+    last_rho = rho.re;
   }
   return diagonal.empty() ? bound
                           : std::min(bound, margin * largest_of_tridiagonal(diagonal, beside_squared, bound));

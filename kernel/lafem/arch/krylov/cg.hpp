@@ -33,6 +33,20 @@ struct TakeJacobiStep {
   }
 };
 
+/// r -= a q; sums <r, d r>.
+struct JacobiResidual {
+  static constexpr About about{"cg_residual", 5, 18};
+  template <class S>
+  using Signature = Computes<S, Given, In<S>, In<S>, InOut<S>, Reduce<Sum<double>>>;
+  using Formats = KrylovFormats;
+
+  template <class T>
+  LAFEM_HOST_DEVICE void operator()(T a, T q, T d, T& r, Sum<double>& rho) const {
+    r -= a * q;
+    rho.add(real(conj(widen(r)) * widen(d * r)));
+  }
+};
+
 /// p = d r + b p
 struct JacobiDirection {
   static constexpr About about{"cg_direction", 3, 14};

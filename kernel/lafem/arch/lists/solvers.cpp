@@ -11,6 +11,7 @@ template struct backend::Built<arch::TryCorrection>;
 template struct backend::Built<arch::ReplaceResidual>;
 template struct backend::Built<arch::Weigh>;
 template struct backend::Built<arch::TakeJacobiStep>;
+template struct backend::Built<arch::JacobiResidual>;
 template struct backend::Built<arch::JacobiDirection>;
 template struct backend::Built<arch::RandomResidual>;
 template struct backend::Built<arch::PipelinedUpdate>;
