@@ -44,7 +44,9 @@ SplitCsr dense_inverse_of(const SplitCsr& a, double noise) {
     dense[row + column * n] = cast<W>(value);
   dense = generalised_inverse(std::move(dense), n, noise);
   GlobalEntries entries(n * n);
-  for (Index k = 0; k < n * n; ++k) entries[k] = {k / n, k % n, cast<Cell>(dense[k / n + k % n * n])};
+  for (Index i = 0; i < n; ++i) {
+    for (Index j = 0; j < n; ++j) entries[i * n + j] = {i, j, cast<Cell>(dense[i + j * n])};
+  }
   return SplitCsr::assemble(a.context, a.own.format, a.rows, a.rows, std::move(entries));
 }
 
