@@ -1,5 +1,6 @@
 #include <lafem/arch/axpy.hpp>
 #include <lafem/arch/copy.hpp>
+#include <lafem/arch/krylov/steps.hpp>
 #include <lafem/arch/scale.hpp>
 #include <lafem/driver/block_solve.hpp>
 #include <lafem/driver/workplace.hpp>
@@ -43,9 +44,13 @@ class Block {
     method_.forget_directions();
     double truth = 0;
     for (const SolveResult& result : results_) truth = std::max(truth, result.history.back());
+    double trust = fall_ > 0 ? 0 : 1;  // the last estimate over the truth
     while (truth > options_.tolerance && results_[0].iterations < options_.max_iterations) {
       const double estimate = iterate(truth);
-      const double before = std::exchange(truth, update());
+      collect_solutions();
+      if (estimate < trust * options_.tolerance) break;  // the caller verifies each anyway
+      const double before = std::exchange(truth, replace_residuals());
+      trust = std::min(1.0, estimate / truth);
       if (!(truth < 0.5 * before)) break;
       if (truth > 4 * estimate) method_.forget_directions();
     }
@@ -53,9 +58,12 @@ class Block {
 
   /// Unless that would overflow.
   void correct(int j, const VectorView& x, const VectorView& spare) const {
-    arch::copy(queue_, spare, x);
-    arch::axpy(queue_, spare, corrections_[j], Factor::of(units_[j] * system_.scale));
-    if (norm_of(system_.context, spare) <= largest_in(x.format)) arch::copy(queue_, x, spare);
+    if (x.format != spare.format) arch::copy(queue_, spare, x);
+    const Cell norm = queue_.device.wait_for([&](Cell* result) {
+      detail::run<arch::TryCorrection>(system_.context, Factor::of(units_[j] * system_.scale),
+                                       corrections_[j], x.format == spare.format ? x : spare, spare, result);
+    });
+    if (norm.re <= largest_in(x.format)) arch::copy(queue_, x, spare);
   }
 
  private:
@@ -83,11 +91,14 @@ class Block {
     return least;
   }
 
-  /// Moves the method's solutions into the corrections, and returns the largest true relative residual.
-  double update() {
+  void collect_solutions() {
     for (int j = 0; j < count_; ++j)
       arch::axpy(queue_, corrections_[j], method_.solutions()[j], Factor::of(1));
     clear(method_.solutions());
+  }
+
+  /// Gives the method the true residuals of the corrections, and returns the largest relative one.
+  double replace_residuals() {
     exact_->multiply(queue_, product_of(residuals_, corrections_, -1, first_.data, 1));
     double worst = 0;
     for (int j = 0; j < count_; ++j) {
