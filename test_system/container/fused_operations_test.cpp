@@ -181,6 +181,20 @@ TEST_F(VectorFusedByHand, Reductions) {
   EXPECT_THAT(r.min(), FieldsAre(testing::IsNan(), 2));
 }
 
+TEST_F(VectorFusedByHand, ModuliOfComplexFloatsAreInDoublePrecisionOverTheWholeRange) {
+  const auto modulus = [&](float re, float im) {
+    return DenseVector<std::complex<float>>(context, std::vector{std::complex(re, im)}).norm1();
+  };
+  for (int exponent = -149; exponent <= 124; exponent += 7) {
+    const float unit = std::ldexp(1.0F, exponent);
+    EXPECT_EQ(modulus(3 * unit, -4 * unit), 5.0 * unit);
+    EXPECT_NEAR(modulus(unit, 7 * unit) / unit, std::sqrt(50.0), 0x1p-50);  // one unit in the last place
+  }
+  EXPECT_EQ(modulus(0, 0), 0);
+  EXPECT_EQ(modulus(1, -HUGE_VALF), infinity);
+  EXPECT_THAT(modulus(float(not_a_number), 1), testing::IsNan());
+}
+
 TEST_F(VectorFusedByHand, IndexMaps) {
   const IndexMap map(context, std::array{2, 0, 2}, 4);
   DenseVector<Z> all(context, {10, 20, 30, 40});

@@ -370,8 +370,8 @@ Extremum DenseVector<T>::max() const
 
 template <VectorEntry T>
 Extremum DenseVector<T>::max_abs() const {
-  const Extremum peak = extremum(Call("max_abs", context_).wait<arch::max_abs>(*this), context_, size_);
-  return peak.value == 0 && detail::total(context_, size_) == 0 ? Extremum{0, -1} : peak;
+  const Cell peak = Call("max_abs", context_).wait<arch::max_abs>(*this);
+  return {peak.re, peak.re == 0 && detail::total(context_, size_) == 0 ? -1 : static_cast<Index>(peak.im)};
 }
 
 template class DenseVector<Fixed16>;

@@ -75,11 +75,27 @@ LAFEM_HOST_DEVICE Real<T> abs2(T x) {
   else return x * x;
 }
 
+/// The root of a number that is not subnormal. A GPU's own branches for each, which holds up the loads around
+/// it.
+LAFEM_HOST_DEVICE double root_of_normal(double square) {
+#ifdef __CUDA_ARCH__
+  double inverse;  // of the root, to 20 bits; two steps of Newton's method follow
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(square));
+  const double half = inverse / 2;
+  double root = square * inverse;
+  root = fma(fma(-root, half, 0.5), root, root);
+  root = fma(fma(-root, root, square), half, root);
+  return root > 0 ? root : square;  // zero and infinity have become NaN
+#else
+  return __builtin_sqrt(square);
+#endif
+}
+
 /// |x|, with no overflow or underflow on the way.
 template <class T>
 LAFEM_HOST_DEVICE double magnitude(T x) {
   if constexpr (is_same<T, Complex<float>>) {
-    return __builtin_sqrt(abs2(Complex<double>{x.re, x.im}));
+    return root_of_normal(abs2(Complex<double>{x.re, x.im}));
   } else if constexpr (is_complex<T>) {
     const double size = larger(magnitude(x.re), magnitude(x.im));
     const double down = size > 0x1p500 ? 0x1p-600 : (size < 0x1p-500 ? 0x1p600 : 1.0);
