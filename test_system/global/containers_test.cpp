@@ -33,6 +33,12 @@ TYPED_TEST(GlobalVectors, ReductionsSpanTheRanksInOneAllreduce) {
 
 using Vectors = OnRanks;
 
+TEST_F(Vectors, OfTwoCallersOfWorldMix) {
+  const DenseVector<double> x(Comm::world(backend).context(), std::vector{2.0});
+  const DenseVector<double> y(Comm::world(backend).context(), std::vector{3.0});
+  EXPECT_EQ(x.dot(y), 6 * comm.size());
+}
+
 TEST_F(Vectors, ExtremesAndNormsKeepTheirMeaning) {
   const Partition rows = uneven(10, 0);
   const auto x = share<double>(rows, {-1e200, -5, -2, -3, -2, -8, -9, -7, -4, -1e200});

@@ -131,6 +131,9 @@ TEST_F(GlobalSolvers, AFaultOnOneRankStopsAllAndIsNamed) {
   if (comm.size() > 1) {
     EXPECT_THAT([&] { outcome({0, 0, 0}, 1, {.tolerance = is_last() ? 1e-3 : 1e-8}); },
                 fails_with("options differ"));
+    const Precision level = is_last() ? Precision::half : Precision::single;
+    EXPECT_THAT([&] { outcome({0, 0, 0}, 1, {.multigrid = {.precisions = {level}}}); },
+                fails_with("options differ"));
   }
   EXPECT_EQ(outcome({0, 0, 0}, 1, {}).first, SolveStatus::converged);
 }
