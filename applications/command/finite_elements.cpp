@@ -2,6 +2,7 @@
 #include "../fem/box_mesh.hpp"
 #include "../fem/gmsh.hpp"
 #include "../fem/vtu.hpp"
+#include "input.hpp"
 #include "output.hpp"
 #include "progress_line.hpp"
 #include "report.hpp"
@@ -11,7 +12,7 @@ namespace {
 
 void check_mesh_arguments(const MeshArguments& arguments) {
   check_out_option(arguments.out, arguments.solver.json, {arguments.mesh});
-  if (arguments.out && arguments.out->ends_with(".gz"))
+  if (arguments.out && in_lower_case(*arguments.out).ends_with(".gz"))
     throw ArgumentError(fmt::format("--out {}: a .vtu file is not written compressed", *arguments.out));
 }
 

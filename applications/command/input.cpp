@@ -26,9 +26,13 @@ bool fits(const CheckpointItem& item, Input::Wanted wanted) {
 
 }  // namespace
 
-FileKind kind_by_name(const std::string& path) {
-  std::string name = path;
+std::string in_lower_case(std::string name) {
   for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return name;
+}
+
+FileKind kind_by_name(const std::string& path) {
+  std::string name = in_lower_case(path);
   if (name.ends_with(".lafem")) return FileKind::checkpoint;
   if (name.ends_with(".gz")) name.resize(name.size() - 3);
   return name.ends_with(".exp") || name.ends_with(".txt") ? FileKind::vector_text : FileKind::matrix_market;
@@ -40,7 +44,7 @@ bool is_checkpoint(const std::string& path) {
 
 std::string file_of(const std::string& path) {
   std::error_code ignored;
-  const auto colon = path.find(".lafem:");
+  const auto colon = in_lower_case(path).find(".lafem:");
   return colon == std::string::npos || fs::exists(path, ignored) ? path : path.substr(0, colon + 6);
 }
 

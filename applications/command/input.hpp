@@ -8,6 +8,9 @@ namespace lafem::command {
 
 enum class FileKind { matrix_market, checkpoint, vector_text };
 
+/// Extensions are read in any case.
+std::string in_lower_case(std::string name);
+
 /// What a name says: .lafem; .exp or .txt; anything else. Text may be followed by .gz.
 FileKind kind_by_name(const std::string& path);
 

@@ -33,7 +33,9 @@ class GmshScanner {
     if (!section_.empty() && (section_[0] != '$' || section_.size() == 1))
       refuse(fmt::format("a section such as $MeshFormat was expected, not '{}'", shown(section_)));
     if (!section_.empty()) section_.remove_prefix(1);
-    rest_of_line();
+    const std::string_view rest = rest_of_line();
+    if (rest.starts_with('\r') && rest.find_first_not_of(blanks) != std::string_view::npos)
+      refuse("the lines end in a carriage return alone; convert them to line feeds");
     return section_;
   }
 

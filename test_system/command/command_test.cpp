@@ -100,6 +100,9 @@ TEST_F(Command, FailuresLeaveTheOldOutput) {
 
 TEST_F(Command, ConvertsThroughGzipKeepingTheForm) {
   EXPECT_EQ(run("lafem convert a.mtx a.mtx.gz && gzip -dc a.mtx.gz").out, read_text(folder / "a.mtx"));
+  EXPECT_EQ(run("lafem convert b.mtx B.TXT.GZ && gzip -dc <B.TXT.GZ").out,
+            run("lafem convert b.mtx b.txt && cat b.txt").out);
+  EXPECT_EQ(run("lafem convert b.mtx B.MTX.GZ && gzip -dc <B.MTX.GZ").out, read_text(folder / "b.mtx"));
   EXPECT_EQ(run("lafem convert - - <b.mtx").out, read_text(folder / "b.mtx"));
   folder.write("i.mtx", "%%MatrixMarket matrix array integer general\n2 1\n1\ninf\n");
   EXPECT_EQ(run("lafem convert i.mtx -").out, "%%MatrixMarket matrix array real general\n2 1\n1\ninf\n");
@@ -160,6 +163,7 @@ TEST_F(Command, KnowsCheckpointsAndVectorText) {
   expect_failure("lafem convert two.lafem u.mtx", 2, "two.lafem:NAME");
   expect_failure("lafem convert two.lafem:w u.mtx", 2, "'u', 'v'");
   expect_failure("lafem convert two.lafem:v v.exp", 2, "complex");
+  expect_failure("cp two.lafem TWO.LAFEM; lafem convert TWO.LAFEM:w u.mtx", 2, "'u', 'v'");
   expect_failure("lafem convert two.lafem:u two.lafem", 2, "lose the others");
   expect_failure("lafem solve a.mtx --rhs two.lafem:u --out two.lafem", 2, "overwrite an input");
   expect_failure("lafem convert a.mtx a.exp", 2, "not a vector");

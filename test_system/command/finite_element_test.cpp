@@ -184,7 +184,7 @@ TEST_F(FiniteElements, BadInputIsNamedAndNothingIsWritten) {
   refuses("poisson m.msh --dirichlet top=0", R"(no group 'top'; its groups are 1 "left" (lines), 2 "right")");
   refuses("poisson m.msh --neumann hard=1", "has no sides of cells");
   refuses("poisson m.msh --neumann 1", "must start with GROUP=; its groups are 1");
-  expect_failure("lafem poisson --out u.vtu.gz", 2, "not written compressed");
+  expect_failure("lafem poisson --out u.vtu.GZ", 2, "not written compressed");
   expect_failure("lafem solve --problem q1:2 --near-null-space m.msh --out m.msh", 2,
                  "would overwrite an input");
   refuses("poisson m.msh --source '1+w'", "--source '1+w': Unexpected token \"w");
@@ -211,6 +211,7 @@ TEST_F(FiniteElements, BadInputIsNamedAndNothingIsWritten) {
   refuses(changed("9 7 7 7", "10 7 7 7"), "bad.msh:17: there is a second node 10");
   refuses(changed("9 7 7 7", "9 7 nan 7"), "node 9 has the coordinate nan");
   refuses(changed("2.2 0", "4 0"), "bad.msh:2: the format is 4");
+  refuses(changed("Format\n2.2", "Format\r2.2"), "bad.msh:1: the lines end in a carriage return alone");
   for (std::size_t size = 0; size + 2 < std::strlen(two_squares); size += 23) {
     folder.write("cut.msh", std::string(two_squares, size));
     refuses("poisson cut.msh", "cut.msh:");

@@ -1,9 +1,14 @@
 #include <lafem/io/gzip.hpp>
 #include <lafem/util/fail.hpp>
 
+#include <strings.h>
 #include <zlib.h>
 
 namespace lafem::detail {
+
+bool asks_for_gzip(const std::filesystem::path& path) {
+  return strcasecmp(path.extension().c_str(), ".gz") == 0;
+}
 
 std::string gzip_member(std::string_view text) {
   constexpr int gzip_window = 15 + 16;

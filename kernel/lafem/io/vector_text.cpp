@@ -39,7 +39,7 @@ void detail::write_vector_text(const std::filesystem::path& path, const AnyVecto
     std::string text;
     for (Index i = first; i < smaller(wide.size(), first + at_once); ++i)
       fmt::format_to(std::back_inserter(text), "{}\n", wide.data()[i]);
-    file.write(path.extension() == ".gz" ? gzip_member(text) : text);
+    file.write(asks_for_gzip(path) ? gzip_member(text) : text);
   }
   file.commit();
 }

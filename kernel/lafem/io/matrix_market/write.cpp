@@ -106,7 +106,7 @@ class MarketWriter {
 
  private:
   std::string encoded(std::string text) const {
-    return path_.extension() == ".gz" ? gzip_member(text) : std::move(text);
+    return asks_for_gzip(path_) ? gzip_member(text) : std::move(text);
   }
 
   bool is_written(Index row, Index column) const { return row >= first_stored_row(header_.symmetry, column); }
