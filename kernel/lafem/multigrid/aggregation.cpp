@@ -8,6 +8,7 @@
 #include <lafem/arch/sparse/survey.hpp>
 #include <lafem/multigrid/aggregation.hpp>
 #include <lafem/multigrid/coarse_unknowns.hpp>
+#include <lafem/util/host_memory.hpp>
 
 namespace lafem::detail {
 
@@ -115,21 +116,27 @@ Modes split_modes(const Context& context, const Modes& modes, const arch::Aggreg
   return coarse;
 }
 
+/// The coarse unknowns that the kept couplings of each row reach.
+CsrStorage prolongation_pattern(const TwoParts& kept, const arch::Aggregation& aggregates, Index unknowns) {
+  const Context& context = kept.own.context;
+  const CsrStorage tentative = arch::write_rows(context, unknowns, aggregates.count * aggregates.modes,
+                                                arch::ListTentative{{}, aggregates})
+                                   .pattern;
+  const auto reached = [&](const CsrStorage& part) {
+    return arch::product_pattern(context, part.view(), tentative.view());
+  };
+  return kept.ghost.nonzeros > 0 ? arch::united_pattern(reached(kept.own), reached(kept.ghost))
+                                 : reached(kept.own);
+}
+
 template <class W>
 CsrStorage smoothed_prolongation(const TwoParts& a, const TwoParts& kept, const arch::Aggregation& aggregates,
                                  const VectorView& modes, double largest_eigenvalue) {
   const Context& context = a.own.context;
-  const CsrStorage tentative =
-      arch::write_rows(context, modes.size / aggregates.modes, aggregates.count * aggregates.modes,
-                       arch::ListTentative{{}, aggregates})
-          .pattern;
-  const auto reached = [&](const CsrStorage& part) {
-    return arch::product_pattern(context, part.view(), tentative.view());
-  };
-  CsrStorage p =
-      arch::zeros_like(kept.ghost.nonzeros > 0 ? arch::united_pattern(reached(kept.own), reached(kept.ghost))
-                                               : reached(kept.own),
-                       a.own.format);
+  const CsrStorage pattern = prolongation_pattern(kept, aggregates, modes.size / aggregates.modes);
+  // A set-up's memory peaks here.
+  if (context.backend() == Backend::generic && pattern.nonzeros > 1 << 20) return_free_host_memory();
+  CsrStorage p = arch::zeros_like(pattern, a.own.format);
   for_each(
       context, p.rows,
       arch::SmoothProlongation<W>{p.view(), a.own.view(), kept.own.view(), a.ghost.view(), kept.ghost.view(),

@@ -97,8 +97,12 @@ void Hierarchy::add_level(const LocalTransfer& p, const std::optional<LocalTrans
 }
 
 SplitCsr Hierarchy::coarse_matrix(std::size_t level) {
-  return transfers_[level].coarse_matrix(levels_[level]->matrix.split(), levels_[level]->inverse_diagonal,
-                                         settings_.noise);
+  WorkingMatrix& fine = levels_[level]->matrix;
+  Transfer& transfer = transfers_[level];
+  SplitCsr coarse = transfer.coarse_matrix(fine.split(), levels_[level]->inverse_diagonal, settings_.noise);
+  // That was the last use of its doubles, since a step up to them makes narrow transfers anew.
+  if (level > 0 && transfer.is_narrow()) fine.round_to_single();
+  return coarse;
 }
 
 void Hierarchy::refresh() {

@@ -27,7 +27,7 @@ struct LevelPrecisions {
   }
 };
 
-/// The matrices of all levels, in double precision, and the transfers between them.
+/// The matrices of all levels, computed in double precision, and the transfers between them.
 class Hierarchy {
  public:
   /// The precisions are those that the cycle will likely have.

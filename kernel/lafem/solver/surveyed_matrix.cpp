@@ -39,8 +39,9 @@ bool SurveyedMatrix::distrust_estimate() {
 
 Chebyshev SurveyedMatrix::smoother(bool hermitian, Precision precision, double ratio, int degree) {
   const CsrStorage& a = matrix.csr();
-  const Format vectors = compute_format(values_in(precision, a.format));
-  const WorkVector weights = vectors == a.format ? inverse_diagonal : WorkVector(a.context, a.rows, vectors);
+  const Format wide = inverse_diagonal.format;
+  const Format vectors = compute_format(values_in(precision, wide));
+  const WorkVector weights = vectors == wide ? inverse_diagonal : WorkVector(a.context, a.rows, vectors);
   arch::copy(a.context, weights, inverse_diagonal);
   if (largest_ == 0)
     largest_ = hermitian ? detail::largest_eigenvalue(*matrix.in(precision), weights, bound()) : bound();

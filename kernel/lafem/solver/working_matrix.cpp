@@ -97,6 +97,11 @@ void WorkingMatrix::set_values(SplitCsr a) {
   forget_copies();
 }
 
+void WorkingMatrix::round_to_single() {
+  forget_copies();
+  matrix_ = matrix_.in_format(single_format(csr().format));
+}
+
 std::shared_ptr<const Operator> filtered(std::shared_ptr<const Operator> a, const Filter& filter,
                                          Format vectors) {
   if (filter.empty()) return a;

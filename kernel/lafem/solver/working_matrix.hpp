@@ -33,6 +33,9 @@ class WorkingMatrix {
   void forget_copies() { copies_.clear(); }
   void set_values(SplitCsr a);
 
+  /// Frees the doubles of one that stays CSR.
+  void round_to_single();
+
  private:
   SplitCsr matrix_;
   bool stays_csr_;

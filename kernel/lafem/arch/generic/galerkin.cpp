@@ -2,10 +2,19 @@
 // of two is ever stored, and most terms come from A's long rows.
 #include <lafem/arch/engine/for_each.hpp>
 #include <lafem/arch/generic/gathered_rows.hpp>
+#include <lafem/arch/generic/targets.hpp>
 #include <lafem/arch/sparse/merge.hpp>
 
 namespace lafem::detail::generic {
 namespace {
+
+/// Asks the cache for the first entries of a row. Unless it is inlined, g++ drops it for having no effect.
+template <class V>
+[[gnu::always_inline]] inline void fetch(const CsrView& a, Index row, int entries) {
+  const Index first = a.offsets[row];
+  for (int k = 0; k < entries; k += line_bytes / sizeof(Column)) __builtin_prefetch(a.indices + first + k);
+  for (int k = 0; k < entries; k += line_bytes / sizeof(V)) __builtin_prefetch(&a.value<V>(first) + k);
+}
 
 /// R and P have entries of type T.
 template <class V, class T>
@@ -21,29 +30,42 @@ class GalerkinRows {
 
   /// Appends a row, and returns its length.
   Index append(Index row, std::vector<Column>& columns, std::vector<V>& values) {
-    const Index count = sum_fine(row);
-    for (Index i = 0; i < count; ++i) {
-      const V factor = std::exchange(fine_[met_[i]], V{});
-      const Index begin = p_.offsets[met_[i]];
-      const Index end = p_.offsets[met_[i] + 1];
-      for (Index m = begin; m < end; ++m) {
-        columns_.add(row, p_.indices + m, p_.indices + m + 1);
-        coarse_[p_.indices[m]] += factor * cast<V>(p_.value<T>(m));
-      }
-    }
+    sum_coarse(row, [&](const Column* column) { columns_.add(row, column, column + 1); });
     const Index length = columns_.move_to(columns);
     for (const Column column : std::span(columns).last(length))
       values.push_back(std::exchange(coarse_[column], V{}));
     return length;
   }
 
+  /// The values of a row whose columns are known.
+  void fill(Index row, const CsrView& c) {
+    sum_coarse(row, [](const Column* /*column*/) {});
+    for (Index k = c.offsets[row], end = c.offsets[row + 1]; k < end; ++k)
+      c.value<V>(k) = std::exchange(coarse_[c.indices[k]], V{});
+  }
+
  private:
+  template <class Note>
+  void sum_coarse(Index row, const Note& note) {
+    const Index count = sum_fine(row);
+    for (Index i = 0; i < count; ++i) {
+      if (i + 24 < count) fetch<T>(p_, met_[i + 24], 1);
+      const V factor = std::exchange(fine_[met_[i]], V{});
+      const Index begin = p_.offsets[met_[i]];
+      const Index end = p_.offsets[met_[i] + 1];
+      for (Index m = begin; m < end; ++m) {
+        note(p_.indices + m);
+        coarse_[p_.indices[m]] += factor * cast<V>(p_.value<T>(m));
+      }
+    }
+  }
+
   /// Lists a column whenever it finds its sum zero; a second listing then adds nothing. Returns their count.
   Index sum_fine(Index row) {
     Index count = 0;
     V* const fine = fine_.get();
     for (Index k = r_.offsets[row], stop = r_.offsets[row + 1]; k < stop; ++k) {
-      if (k + 4 < stop) fetch(a_.offsets[r_.indices[k + 4]]);
+      if (k + 4 < stop) fetch<V>(a_, r_.indices[k + 4], 32);
       const V factor = cast<V>(r_.value<T>(k));
       const Index begin = a_.offsets[r_.indices[k]];
       const Index length = a_.offsets[r_.indices[k] + 1] - begin;
@@ -57,12 +79,6 @@ class GalerkinRows {
       }
     }
     return count;
-  }
-
-  void fetch(Index place) const {
-    __builtin_prefetch(a_.indices + place);
-    __builtin_prefetch(a_.indices + place + 16);
-    for (int line = 0; line < 4; ++line) __builtin_prefetch(&a_.value<V>(place) + line * 64 / sizeof(V));
   }
 
   CsrView r_;
@@ -97,6 +113,16 @@ CsrStorage galerkin_in(const CsrStorage& r, const CsrStorage& a, const CsrStorag
 
 CsrStorage galerkin(const CsrStorage& r, const CsrStorage& a, const CsrStorage& p) {
   return with_arithmetic_type(p.format, [&]<class T>(T) { return galerkin_in<Wide<T>, T>(r, a, p); });
+}
+
+void galerkin_values(const CsrView& c, const CsrView& r, const CsrView& a, const CsrView& p) {
+  with_arithmetic_type(p.format, [&]<class T>(T) {
+    on_row_chunks(r.rows, [&] {
+      return [&, rows = GalerkinRows<Wide<T>, T>(r, a, p)](Index first, Index end) mutable {
+        for (Index row = first; row < end; ++row) rows.fill(row, c);
+      };
+    });
+  });
 }
 
 }  // namespace lafem::detail::generic

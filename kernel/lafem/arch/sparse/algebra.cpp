@@ -98,7 +98,14 @@ CsrStorage product(const CsrStorage& a, const CsrStorage& b) {
 CsrStorage Galerkin::operator()(const CsrStorage& r, const CsrStorage& a, const CsrStorage& p) {
   if (Device& device = *device_of(a.context); device.is_host()) {
     const Activity activity(device, "galerkin");
-    return generic::galerkin(r, a, p);
+    if (!coarse_) {
+      CsrStorage coarse = generic::galerkin(r, a, p);
+      coarse_ = coarse.with_values(a.format, 0);
+      return coarse;
+    }
+    CsrStorage coarse = coarse_->with_values(a.format);
+    generic::galerkin_values(coarse.view(), r.view(), a.view(), p.view());
+    return coarse;
   }
   if (!image_) image_ = product_pattern(a.context, a.view(), p.view());
   if (!coarse_) coarse_ = product_pattern(a.context, r.view(), image_->view());

@@ -90,6 +90,8 @@ struct ElementTerms {
 
 namespace generic {
 CsrStorage galerkin(const CsrStorage& r, const CsrStorage& a, const CsrStorage& p);
+/// Overwrites the values of C, whose pattern `galerkin` has found.
+void galerkin_values(const CsrView& c, const CsrView& r, const CsrView& a, const CsrView& p);
 CsrStorage product_pattern(const Context& context, const CsrView& a, const CsrView& b);
 template <class V, template <class> class Terms>
 void add_terms(const CsrView& c, const Terms<V>& terms, FirstIndex* outside);
