@@ -104,16 +104,14 @@ Aggregates aggregate(const CsrStorage& graph) {
 template <class W>
 Modes split_modes(const Context& context, const Modes& modes, const arch::Aggregation& aggregates,
                   Index nodes) {
-  if (modes.count == 1) return Modes::constant(context, aggregates.count, 1, tag_of<W>());
-  Modes coarse{
-      modes.count, modes.count, {context, aggregates.count * modes.count * modes.count, tag_of<W>()}};
-  device_of(context)->set_bytes(coarse.entries.data, 0, coarse.entries.bytes());
+  if (modes.count == 1 || !modes.entries) return {1, 1};
+  const WorkVector coarse(context, aggregates.count * modes.count * modes.count, tag_of<W>());
+  device_of(context)->set_bytes(coarse.data, 0, coarse.bytes());
   const Groups members = arch::group_by_key(context, aggregates.of_node, nodes, aggregates.count + 1);
   for_each(context, aggregates.count,
            arch::OrthonormaliseModes<W>{aggregates, members.offsets.view(), members.places.view(),
-                                        static_cast<W*>(modes.entries.data),
-                                        static_cast<W*>(coarse.entries.data)});
-  return coarse;
+                                        static_cast<W*>(modes.entries->data), static_cast<W*>(coarse.data)});
+  return {modes.count, modes.count, coarse};
 }
 
 /// The coarse unknowns that the kept couplings of each row reach.
@@ -131,16 +129,17 @@ CsrStorage prolongation_pattern(const TwoParts& kept, const arch::Aggregation& a
 
 template <class W>
 CsrStorage smoothed_prolongation(const TwoParts& a, const TwoParts& kept, const arch::Aggregation& aggregates,
-                                 const VectorView& modes, double largest_eigenvalue) {
+                                 Index unknowns, const std::optional<WorkVector>& modes,
+                                 double largest_eigenvalue) {
   const Context& context = a.own.context;
-  const CsrStorage pattern = prolongation_pattern(kept, aggregates, modes.size / aggregates.modes);
+  const CsrStorage pattern = prolongation_pattern(kept, aggregates, unknowns);
   // A set-up's memory peaks here.
   if (context.backend() == Backend::generic && pattern.nonzeros > 1 << 20) return_free_host_memory();
   CsrStorage p = arch::zeros_like(pattern, a.own.format);
-  for_each(
-      context, p.rows,
-      arch::SmoothProlongation<W>{p.view(), a.own.view(), kept.own.view(), a.ghost.view(), kept.ghost.view(),
-                                  aggregates, static_cast<const W*>(modes.data), largest_eigenvalue});
+  for_each(context, p.rows,
+           arch::SmoothProlongation<W>{
+               p.view(), a.own.view(), kept.own.view(), a.ghost.view(), kept.ghost.view(), aggregates,
+               modes ? static_cast<const W*>(modes->data) : nullptr, largest_eigenvalue});
   return p;
 }
 
@@ -159,25 +158,28 @@ std::optional<Coarsening> coarsen_in(const SplitCsr& a, const VectorView& invers
   const Ranges owned = gathered(a.context, made, modes.count);
   Modes coarse_modes = split_modes<W>(
       a.own.context, modes, {aggregates.of_node, aggregates.count, modes.side, modes.count}, graph.own.rows);
-  coarse_modes.entries = moved(a.context, coarse_modes.entries, modes.count * modes.count, made, owned);
+  if (coarse_modes.entries)
+    coarse_modes.entries = moved(a.context, *coarse_modes.entries, modes.count * modes.count, made, owned);
   const CoarseUnknowns coarse(a, aggregates.of_node, modes.side, modes.count, made, owned);
 
   // Weak couplings can be moved to the diagonal for one mode, but not for several.
-  const CsrStorage p =
-      smoothed_prolongation<W>(parts, modes.side == 1 && modes.count == 1 ? graph : parts,
-                               {coarse.aggregates, coarse.count, 1, modes.count},
-                               with_ghosts(a.halo.get(), modes.entries, modes.count), largest_eigenvalue);
+  const CsrStorage p = smoothed_prolongation<W>(
+      parts, modes.side == 1 && modes.count == 1 ? graph : parts,
+      {coarse.aggregates, coarse.count, 1, modes.count}, coarse.aggregates.size(),
+      modes.entries ? std::optional(with_ghosts(a.halo.get(), *modes.entries, modes.count)) : std::nullopt,
+      largest_eigenvalue);
   return Coarsening{{p, coarse.numbering}, std::move(coarse_modes)};
 }
 
 }  // namespace
 
 Modes Modes::constant(const Context& context, Index rows, int side, Format format) {
-  Modes modes{side, side, {context, rows * side, format}};
+  if (side == 1) return {1, 1};
+  const WorkVector entries(context, rows * side, format);
   with_type(WideTypes{}, format, [&]<class W>(W) {
-    for_each(context, rows * side, arch::ConstantModes<W>{static_cast<W*>(modes.entries.data), side});
+    for_each(context, entries.size, arch::ConstantModes<W>{static_cast<W*>(entries.data), side});
   });
-  return modes;
+  return {side, side, entries};
 }
 
 std::optional<Coarsening> coarsen(const SplitCsr& a, const VectorView& inverse_diagonal,

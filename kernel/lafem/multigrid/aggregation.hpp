@@ -13,7 +13,7 @@ namespace lafem::detail {
 struct Modes {
   int side;
   int count;
-  WorkVector entries;
+  std::optional<WorkVector> entries;  ///< none for a single mode of ones
 
   /// One for each of a node's unknowns.
   static Modes constant(const Context& context, Index rows, int side, Format format);

@@ -30,9 +30,9 @@ Modes first_modes(const CsrStorage& a, const std::vector<std::vector<double>>& g
   std::vector<double> by_rows(a.rows * given.size());
   for (std::size_t k = 0; k < by_rows.size(); ++k) by_rows[k] = given[k % given.size()][k / given.size()];
   const Array<double> resident(a.context, by_rows);
-  Modes modes{side, static_cast<int>(given.size()), {a.context, resident.size(), a.format}};
-  arch::copy(a.context, modes.entries, {resident.data(), resident.size(), Format::float64});
-  return modes;
+  const WorkVector entries(a.context, resident.size(), a.format);
+  arch::copy(a.context, entries, {resident.data(), resident.size(), Format::float64});
+  return {side, static_cast<int>(given.size()), entries};
 }
 
 /// As a full sparse matrix, so that it is multiplied like any other. The first rank computes it.

@@ -112,7 +112,7 @@ struct SmoothProlongation {
   CsrView ghost;  ///< the same two for the rows' further entries, if there are any
   CsrView ghost_kept;
   Aggregation aggregates;
-  const W* modes;  ///< the entries of T
+  const W* modes;  ///< the entries of T; null for ones
   double largest_eigenvalue;
 
   LAFEM_HOST_DEVICE CsrView& walked() { return a; }
@@ -121,6 +121,8 @@ struct SmoothProlongation {
     if (aggregates.modes == 1) smooth(row, 1);  // the constant makes the usual case quick
     else smooth(row, aggregates.modes);
   }
+
+  LAFEM_HOST_DEVICE W mode(Index k) const { return modes != nullptr ? modes[k] : cast<W>(1.0); }
 
   LAFEM_HOST_DEVICE void smooth(Index row, int count) const {
     const Column* const columns = p.indices + p.offsets[row];
@@ -131,7 +133,7 @@ struct SmoothProlongation {
       if (first == p.columns) return;
       int place = length > 16 ? first_at_least(columns, 0, length, first) : 0;
       for (int i = 0; length <= 16 && i < length; ++i) place += columns[i] < first ? 1 : 0;
-      for (int m = 0; m < count; ++m) values[place + m] += factor * modes[from * count + m];
+      for (int m = 0; m < count; ++m) values[place + m] += factor * mode(from * count + m);
     };
     if (length == 0) return;
     W diagonal{};
@@ -144,7 +146,7 @@ struct SmoothProlongation {
         sum += magnitude(value);
         add(column, value);
       } else if (aggregates.of_node[column] < aggregates.count) {
-        dropped += value * modes[column];
+        dropped += value * mode(column);
       }
     };
     for (Index k = a.offsets[row], end = a.offsets[row + 1], next = kept.offsets[row],
@@ -158,7 +160,7 @@ struct SmoothProlongation {
       const Index k = ghost.offsets[row] + i;
       take(ghost.indices[k], ghost.value<W>(k), ghost_kept.find(row, ghost.indices[k]) >= 0);
     }
-    const W lumped = diagonal + dropped / modes[row * count];
+    const W lumped = diagonal + dropped / mode(row * count);
     if (magnitude(lumped - diagonal) > 0 && real(lumped / diagonal) > 0 && magnitude(lumped) > 0.5 * sum)
       diagonal = lumped;
     const double omega =
