@@ -132,9 +132,11 @@ CsrStorage smoothed_prolongation(const TwoParts& a, const TwoParts& kept, const 
                                  Index unknowns, const std::optional<WorkVector>& modes,
                                  double largest_eigenvalue) {
   const Context& context = a.own.context;
+  // A set-up's memory peaks with the pattern, and again with the values.
+  const bool is_large = context.backend() == Backend::generic && kept.own.nonzeros > 1 << 22;
+  if (is_large) return_free_host_memory();
   const CsrStorage pattern = prolongation_pattern(kept, aggregates, unknowns);
-  // A set-up's memory peaks here.
-  if (context.backend() == Backend::generic && pattern.nonzeros > 1 << 20) return_free_host_memory();
+  if (is_large) return_free_host_memory();
   CsrStorage p = arch::zeros_like(pattern, a.own.format);
   for_each(context, p.rows,
            arch::SmoothProlongation<W>{
