@@ -16,7 +16,7 @@ enum class Target {
 using Selection = std::vector<char>;
 
 /// By name, or else by number. Throws ArgumentError, listing the groups, if it has no such elements.
-Selection select_group(const Mesh& mesh, std::string_view option, std::string_view group, Target target);
+Selection select_group(const Mesh& mesh, std::string_view option, std::string_view name, Target target);
 
 struct Setting {
   Selection selection;

@@ -41,7 +41,7 @@ class MeshBuilder {
   }
   void merge_repeats(int shape);
   std::vector<Point> curve_of(const Given& element, const Shape& shape) const;
-  void take_cells(int shape);
+  void take_cells(int index);
   void take_parts_of_cells(int shape, const CellsAtNodes& cells);
   void add_outer_boundary(const CellsAtNodes& cells);
   void reorder();

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include <ranges>
 
 namespace lafem::fem {
 
@@ -33,12 +34,12 @@ Filter Poisson::fix_values(const Space& space, std::vector<char>& is_fixed) cons
   const std::vector<Node>& own = space.nodes().own;
   std::vector<Index> places;
   std::vector<double> values;
-  for (auto condition = dirichlet_.rbegin(); condition != dirichlet_.rend(); ++condition) {
-    const std::vector<char> is_selected = space.nodes_in(condition->first);
+  for (const auto& [selection, value] : std::views::reverse(dirichlet_)) {
+    const std::vector<char> is_selected = space.nodes_in(selection);
     for (Index place = 0; place < std::ssize(own); ++place) {
       if (is_selected[own[place]] == 0 || is_fixed[own[place]] != 0) continue;
       places.push_back(place);
-      values.push_back(condition->second(space.mesh.points[own[place]]));
+      values.push_back(value(space.mesh.points[own[place]]));
     }
     std::ranges::transform(is_fixed, is_selected, is_fixed.begin(), std::logical_or{});
   }

@@ -134,7 +134,7 @@ TEST_F(CInterface, SolversTakeFunctionsFiltersAndManyRightHandSides) {
 TEST_F(CInterface, ViewsShareMemory) {
   lafem_vector* x = make({3, 4});
   void* entries = nullptr;
-  void* stream = &entries;
+  void* stream = x;
   ASSERT_EQ(lafem_vector_data(&entries, x) | lafem_context_stream(&stream, handle), LAFEM_SUCCESS);
   EXPECT_EQ(stream, Context(backend).stream());
   ASSERT_EQ(lafem_vector_view(&vectors.emplace_back(), handle, LAFEM_DOUBLE, entries, 2), LAFEM_SUCCESS);

@@ -102,7 +102,10 @@ TEST_F(Gates, LocalMatricesAddUpAndFiltersWorkAcrossRanks) {
   }
 
   // x + 2 y is harmonic, also on the grid.
-  const auto linear = [](Index node) { return double(node % (n + 1) + 2 * Index{node / (n + 1)}); };
+  const auto linear = [](Index node) {
+    const Index y = node / (n + 1);
+    return double(node % (n + 1) + 2 * y);
+  };
   std::vector<Index> places;
   std::vector<double> values;
   for (Index i = 0; i < gate.size(); ++i) {

@@ -61,11 +61,8 @@ std::vector<Index> inverse_of(const std::vector<Index>& permutation) {
 using namespace detail;
 
 template <ArithmeticEntry T>
-GlobalMatrix<T>::GlobalMatrix(std::shared_ptr<Operator> body, Partition rows, Partition columns)
-    : SparseMatrix<T>(std::move(body)),
-      rows_(std::move(rows)),
-      columns_(std::move(columns)),
-      nonzeros_(split().nonzeros()) {}
+GlobalMatrix<T>::GlobalMatrix(std::shared_ptr<Operator> body, const Partition& rows, const Partition& columns)
+    : SparseMatrix<T>(std::move(body)), rows_(rows), columns_(columns), nonzeros_(split().nonzeros()) {}
 
 template <ArithmeticEntry T>
 GlobalMatrix<T>::GlobalMatrix(const SplitCsr& a, const Partition& rows, const Partition& columns,

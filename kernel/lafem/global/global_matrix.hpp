@@ -52,7 +52,7 @@ class GlobalMatrix : public detail::SparseMatrix<T> {
 
   GlobalMatrix(const detail::SplitCsr& a, const Partition& rows, const Partition& columns,
                int block_size = 1);
-  GlobalMatrix(std::shared_ptr<detail::Operator> body, Partition rows, Partition columns);
+  GlobalMatrix(std::shared_ptr<detail::Operator> body, const Partition& rows, const Partition& columns);
   const detail::SplitCsr& split() const;
   std::shared_ptr<detail::Operator> in_format(Format format) const;
 

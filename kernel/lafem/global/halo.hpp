@@ -10,7 +10,7 @@ namespace lafem::detail {
 /// Brings a rank the entries of its ghosts, and takes sums for them back to their owners. All is collective.
 class Halo {
  public:
-  Halo(const Context& context, Numbering indices);
+  Halo(const Context& where, Numbering indices);
 
   /// The ghosts' entries of a Product's x, a row for each ghost. `meanwhile` runs while they travel.
   const void* fetch(const Queue& queue, const Product& product, const std::function<void()>& meanwhile) const;
