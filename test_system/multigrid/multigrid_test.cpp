@@ -159,5 +159,47 @@ TEST_F(Multigrid, RefreshesForNewValuesAndForNewPatterns) {
   expect_quick(make_problem(context, "tets:20"), false);
 }
 
+TEST_F(Multigrid, ARefreshBackToTheFirstValuesRepeatsTheFirstSolve) {
+  const Matrix a = make_problem(context, "rough:32");
+  const Vector b = random_rhs(a);
+  Solver<double> solver(a);
+  const auto history = [&] {
+    Vector x(context, b.size());
+    const SolveResult result = solver.solve(x, b);
+    EXPECT_GE(result.levels.size(), 3U);
+    return result.history;
+  };
+  const std::vector<double> first = history();
+  solver.refresh(make_problem(context, "q1:32"));
+  EXPECT_NE(history(), first);
+  solver.refresh(a);
+  EXPECT_EQ(history(), first);
+}
+
+TEST_F(Multigrid, ARefreshMayNeedLevelsInDoublePrecision) {
+  constexpr Index n = 100 * 100;
+  auto two_grids = grid_operator<double>(100);
+  for (const auto& [row, column, value] : grid_operator<double>(100))
+    two_grids.push_back({n + row, n + column, value});
+  const Matrix a = matrix(2 * n, two_grids);
+  const Vector b = random_rhs(a);
+  Vector weights(context, 2 * n);
+  weights.fill(1.0);
+  weights.range(n, n).fill(0x1p-180);
+  Matrix weighted_a = matrix(2 * n, two_grids);
+  weighted_a.scale_rows(weights);
+  Vector weighted_b(context, 2 * n);
+  weighted_b.component_product(b, weights);
+
+  Solver<double> solver(a);
+  solver.refresh(weighted_a);
+  Vector x(context, 2 * n);
+  const SolveResult result = solver.solve(x, weighted_b);
+  EXPECT_EQ(std::pair(result.preconditioner, result.precision),
+            std::pair(Preconditioner::multigrid, Precision::full));
+  // The second grid does not show in the solver's norm, and converges only if its cycle is as good.
+  EXPECT_LE(exact_residual(a, x, b), 1e-6);
+}
+
 }  // namespace
 }  // namespace lafem::test

@@ -196,10 +196,6 @@ bool Driver::step_up(const Attempt::Outcome& outcome, SolveResult& result) {
     choice_.precision =
         before == Precision::single || before == Precision::full ? Precision::full : Precision::single;
     choice_.follows_options = false;
-    if (choice_.precision == Precision::full && hierarchy_ && hierarchy_->has_narrow_transfers()) {
-      attempt_.reset();
-      hierarchy_.reset();
-    }
     return note(fmt::format("stepped up {}to {} precision",
                             before == Precision::full ? "" : fmt::format("from {} ", to_string(before)),
                             to_string(choice_.precision)));

@@ -74,7 +74,7 @@ Inverse make_preconditioner(const System& system, const SolveOptions& options, c
     return make_chebyshev(
         a.smoother(system.hermitian, precision, system.hermitian ? 4.0 * degree * degree : 2.5, degree));
   }
-  if (!hierarchy)
+  if (!hierarchy || !hierarchy->can_cycle_in(levels))
     hierarchy.emplace(
         system.working,
         HierarchySettings{options.multigrid, system.block_size, system.hermitian, system.noise()}, levels);

@@ -100,8 +100,7 @@ SplitCsr Hierarchy::coarse_matrix(std::size_t level) {
   WorkingMatrix& fine = levels_[level]->matrix;
   Transfer& transfer = transfers_[level];
   SplitCsr coarse = transfer.coarse_matrix(fine.split(), levels_[level]->inverse_diagonal, settings_.noise);
-  // That was the last use of its doubles, since a step up to them makes narrow transfers anew.
-  if (level > 0 && transfer.is_narrow()) fine.round_to_single();
+  if (level > 0 && transfer.is_narrow()) fine.round_to_single();  // that was the last use of its doubles
   return coarse;
 }
 
@@ -113,6 +112,13 @@ bool Hierarchy::distrust_estimates() {
   bool changed = false;
   for (const auto& level : levels_) changed = level->distrust_estimate() || changed;
   return changed;
+}
+
+bool Hierarchy::can_cycle_in(const LevelPrecisions& precisions) const {
+  for (std::size_t level = 0; level < transfers_.size(); ++level) {
+    if (transfers_[level].is_narrow() && precisions.of(level) == Precision::full) return false;
+  }
+  return true;
 }
 
 Inverse Hierarchy::cycle(const LevelPrecisions& precisions) {

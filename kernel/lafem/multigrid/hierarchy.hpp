@@ -3,7 +3,6 @@
 #include <lafem/multigrid/transfer.hpp>
 #include <lafem/solver/surveyed_matrix.hpp>
 
-#include <algorithm>
 #include <deque>
 
 namespace lafem::detail {
@@ -40,7 +39,8 @@ class Hierarchy {
   /// SurveyedMatrix::distrust_estimate, for every level.
   bool distrust_estimates();
 
-  bool has_narrow_transfers() const { return std::ranges::any_of(transfers_, &Transfer::is_narrow); }
+  /// A level that was made for a narrow precision may have kept no doubles.
+  bool can_cycle_in(const LevelPrecisions& precisions) const;
 
   /// One cycle, from zero.
   Inverse cycle(const LevelPrecisions& precisions);
