@@ -57,7 +57,7 @@ struct LoopFor<Functor, Signature, List<Operands...>> {
   static constexpr bool prefetches =
       Signature::vectors == 1
           ? !(is_same<Real<T>, double> && Signature::widest_entry >= 8 && Signature::is_uniform)
-          : is_fixed_format(static_cast<Format>(Signature::key % 16 - 1));
+          : Signature::widest_entry == 2 || is_fixed_format(static_cast<Format>(Signature::key % 16 - 1));
 
   /// A sum over one vector is read as two halves side by side, since one stream does not keep memory busy.
   static constexpr bool is_one_stream = Signature::arguments == 2 && Signature::words > 0;
