@@ -195,6 +195,19 @@ TEST_F(VectorFusedByHand, ModuliOfComplexFloatsAreInDoublePrecisionOverTheWholeR
   EXPECT_THAT(modulus(float(not_a_number), 1), testing::IsNan());
 }
 
+TEST_F(VectorFusedByHand, ProductsOfHalvesAreExactAtBothEndsOfTheRange) {
+  constexpr int size = 100;
+  for (const double entry : {65504.0, 1023 * 0x1p-24, 0x1p-24}) {
+    DenseVector<Half> x(context, size);
+    x.fill(entry);
+    const double squares = size * entry * entry;
+    EXPECT_EQ(x.dot(x), squares);
+    EXPECT_EQ(x.real_dot(x), squares);
+    EXPECT_THAT(x.dot_with_own_norm2sqr(x), testing::FieldsAre(squares, squares));
+    EXPECT_EQ(x.triple_dot(x, x), squares * entry);
+  }
+}
+
 TEST_F(VectorFusedByHand, IndexMaps) {
   const IndexMap map(context, std::array{2, 0, 2}, 4);
   DenseVector<Z> all(context, {10, 20, 30, 40});

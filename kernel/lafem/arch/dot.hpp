@@ -8,11 +8,11 @@ namespace lafem::detail::arch {
 struct Dot {
   static constexpr About about{"dot", 2, 8};
   template <class X, class Y>
-  using Signature = Computes<Wide<Y>, In<Y>, In<X>, Reduce<Sum<Wide<Y>>>>;
+  using Signature = Computes<Term<X, Y>, In<Y>, In<X>, Reduce<Sum<Wide<Y>>>>;
   using Formats = Join<AlikeOrWider, NarrowerPairs>;
 
   template <class T>
-  LAFEM_HOST_DEVICE void operator()(T x, T y, Sum<T>& sum) const {
+  LAFEM_HOST_DEVICE void operator()(T x, T y, Sum<Wide<T>>& sum) const {
     sum.add(conj(x) * y);
   }
 };

@@ -8,7 +8,7 @@ namespace lafem::detail::arch {
 struct RealDot {
   static constexpr About about{"real_dot", 2, 4};
   template <class S>
-  using Signature = Computes<Wide<S>, In<S>, In<S>, Reduce<Sum<double>>>;
+  using Signature = Computes<Term<S>, In<S>, In<S>, Reduce<Sum<double>>>;
   using Formats = EveryFormat;
 
   template <class T>
@@ -22,11 +22,11 @@ template <bool of_first>
 struct DotNorm2Sqr {
   static constexpr About about{of_first ? "dot_with_own_norm2sqr" : "dot_with_other_norm2sqr", 4, 12};
   template <class S>
-  using Signature = Computes<Wide<S>, In<S>, In<S>, Reduce<Sum<Wide<S>>>, Reduce<SumOfSquares>>;
+  using Signature = Computes<Term<S>, In<S>, In<S>, Reduce<Sum<Wide<S>>>, Reduce<SumOfSquares>>;
   using Formats = EveryFormat;
 
   template <class T>
-  LAFEM_HOST_DEVICE void operator()(T x, T y, Sum<T>& dot, SumOfSquares& squares) const {
+  LAFEM_HOST_DEVICE void operator()(T x, T y, Sum<Wide<T>>& dot, SumOfSquares& squares) const {
     dot.add(conj(x) * y);
     squares.add(of_first ? x : y);
   }
@@ -36,12 +36,12 @@ struct DotNorm2Sqr {
 struct TripleDot {
   static constexpr About about{"triple_dot", 3, 14};
   template <class S>
-  using Signature = Computes<Wide<S>, In<S>, In<S>, In<S>, Reduce<Sum<Wide<S>>>>;
+  using Signature = Computes<Term<S>, In<S>, In<S>, In<S>, Reduce<Sum<Wide<S>>>>;
   using Formats = EveryFormat;
 
   template <class T>
-  LAFEM_HOST_DEVICE void operator()(T x, T d, T y, Sum<T>& sum) const {
-    sum.add(conj(x) * (d * y));
+  LAFEM_HOST_DEVICE void operator()(T x, T d, T y, Sum<Wide<T>>& sum) const {
+    sum.add(conj(widen(x)) * widen(d * y));
   }
 };
 

@@ -45,6 +45,11 @@ using Compute =
 template <class S>
 using Wide = Select<is_complex<S>, Complex<double>, double>;
 
+/// The type that the terms of a dot product are formed in. A float holds the product of two Halves exactly,
+/// which leaves one number to widen for the sum instead of two.
+template <class X, class Y = X>
+using Term = Select<is_same<X, Half> && is_same<Y, Half>, float, Wide<Y>>;
+
 template <class T>
 LAFEM_HOST_DEVICE Wide<T> widen(T x) {
   return cast<Wide<T>>(x);
