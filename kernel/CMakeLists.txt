@@ -35,6 +35,13 @@ endif()
 set(long_lists "updates|reductions|conversions|solvers")
 lafem_compile_by_folder(lafem "/lists/.*(${long_lists})|/generic/")
 
+set(standard_headers algorithm complex filesystem functional map memory mutex optional span string vector)
+list(TRANSFORM standard_headers REPLACE ".+" "<\\0$<ANGLE-R>")
+target_precompile_headers(lafem PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${standard_headers}>")
+
+# Collecting garbage takes a tenth of g++'s time, so it is put off until 1 GB.
+target_compile_options(lafem PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1000000>)
+
 # Calls within the library go straight to their target, which short vector operations feel.
 target_compile_options(lafem PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 target_link_options(lafem PRIVATE LINKER:-Bsymbolic-functions)
@@ -44,9 +51,9 @@ endif()
 
 # In the CPU loops, these g++ passes cost short vectors time (`rep stos` for the accumulators), or just bloat the code
 # and slow the build, as vectorising the last, ragged block does.
-file(GLOB lists CONFIGURE_DEPENDS lafem/arch/lists/*.cpp)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   list(FILTER sources INCLUDE REGEX "/lists/.*(${long_lists})")
+  set_property(SOURCE ${sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON) # which would make them a third slower to build
   set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS -fno-tree-loop-distribute-patterns -fno-loop-unroll-and-jam -fno-split-loops
                -fno-split-paths -fno-predictive-commoning -fno-loop-interchange -fno-ipa-icf)
   list(FILTER sources EXCLUDE REGEX "/(updates|reductions)") # short vectors matter most for these
@@ -54,25 +61,23 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
 endif()
 
 if(LAFEM_HAS_CUDA)
-  # The lists of functors and tasks are compiled a second time, by nvcc.
-  set(together "")
-  foreach(list IN LISTS lists)
-    cmake_path(GET list STEM name)
-    if(name MATCHES "${long_lists}")
-      file(CONFIGURE OUTPUT lists/${name}.cu CONTENT "#include <lafem/arch/lists/${name}.cpp>\n")
-      target_sources(lafem PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/lists/${name}.cu)
-    else()
-      string(APPEND together "#include <lafem/arch/lists/${name}.cpp>\n")
-    endif()
+  # nvcc compiles the kernels, and a second time the lists of functors and tasks. It takes seconds over the standard
+  # headers, so it gets them as four units of about equal work. They come first, so that none is left to run alone.
+  file(GLOB for_nvcc RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} lafem/arch/lists/*.cpp lafem/arch/cuda/*.cu)
+  set(units "")
+  foreach(pattern "reductions" "updates|conversions|solvers" "block_|_products?[.]" ".")
+    set(members ${for_nvcc})
+    list(FILTER members INCLUDE REGEX "${pattern}")
+    list(REMOVE_ITEM for_nvcc ${members})
+    list(TRANSFORM members REPLACE ".+" "#include <\\0>\n")
+    list(JOIN members "" text)
+    list(LENGTH units number)
+    file(CONFIGURE OUTPUT units/${number}.cu CONTENT "${text}")
+    list(APPEND units ${CMAKE_CURRENT_BINARY_DIR}/units/${number}.cu)
   endforeach()
-
-  # nvcc takes seconds over the standard headers, so the short lists and the short kernels are one unit.
-  foreach(name batch merge product_pattern transpose triangular)
-    set_source_files_properties(lafem/arch/cuda/${name}.cu PROPERTIES HEADER_FILE_ONLY ON)
-    string(APPEND together "#include <lafem/arch/cuda/${name}.cu>\n")
-  endforeach()
-  file(CONFIGURE OUTPUT lists/short.cu CONTENT "${together}")
-  target_sources(lafem PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/lists/short.cu)
+  get_target_property(for_host lafem SOURCES)
+  list(FILTER for_host INCLUDE REGEX "[.]cpp$")
+  set_property(TARGET lafem PROPERTY SOURCES ${units} ${for_host})
 
   # The headers that NVRTC needs for users' kernels travel inside the library.
   set(names "")
