@@ -20,8 +20,8 @@
 #include <lafem/container/sparse/sparse_matrix_csr.hpp>
 #include <lafem/container/sparse/sparse_matrix_sell.hpp>
 #include <lafem/container/sparse/sparse_vector.hpp>
-#include <lafem/driver/problem.hpp>
 #include <lafem/driver/solver.hpp>
+#include <lafem/gallery/problem.hpp>
 #include <lafem/global/comm.hpp>
 #include <lafem/global/gate.hpp>
 #include <lafem/global/global_checkpoint.hpp>

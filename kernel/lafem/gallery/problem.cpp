@@ -1,8 +1,8 @@
 #include <lafem/container/containers.hpp>
 #include <lafem/container/sparse/csr_builder.hpp>
-#include <lafem/driver/boxes.hpp>
-#include <lafem/driver/cube_cell.hpp>
-#include <lafem/driver/problem.hpp>
+#include <lafem/gallery/boxes.hpp>
+#include <lafem/gallery/cube_cell.hpp>
+#include <lafem/gallery/problem.hpp>
 #include <lafem/global/split_operator.hpp>
 #include <lafem/multigrid/rigid_body_modes.hpp>
 #include <lafem/util/fail.hpp>

@@ -1,7 +1,7 @@
 #include "support/sparse.hpp"
 #include "support/threads.hpp"
 
-#include <lafem/driver/cube_cell.hpp>
+#include <lafem/gallery/cube_cell.hpp>
 
 namespace lafem::test {
 namespace {

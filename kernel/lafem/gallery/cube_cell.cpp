@@ -1,4 +1,4 @@
-#include <lafem/driver/cube_cell.hpp>
+#include <lafem/gallery/cube_cell.hpp>
 
 #include <algorithm>
 #include <cmath>
