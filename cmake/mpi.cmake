@@ -1,24 +1,16 @@
-# Sets LAFEM_HAS_MPI and LAFEM_HAS_METIS.
+# Sets LAFEM_HAS_MPI.
 set(LAFEM_HAS_MPI OFF)
-set(LAFEM_HAS_METIS OFF)
 
 if(LAFEM_MPI)
   set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings")
   find_package(MPI 3.0 QUIET COMPONENTS CXX)
-  find_path(LAFEM_METIS_INCLUDE_DIR metis.h)
-  find_library(LAFEM_METIS_LIBRARY metis)
   if(MPI_FOUND)
     set(LAFEM_HAS_MPI ON)
-    if(LAFEM_METIS_INCLUDE_DIR AND LAFEM_METIS_LIBRARY)
-      set(LAFEM_HAS_METIS ON)
-    endif()
   endif()
 endif()
 
-if(LAFEM_HAS_METIS)
-  message(STATUS "lafem: with MPI ${MPI_CXX_VERSION} and METIS")
-elseif(LAFEM_HAS_MPI)
-  message(STATUS "lafem: with MPI ${MPI_CXX_VERSION}, but without METIS, so partitions are poorer")
+if(LAFEM_HAS_MPI)
+  message(STATUS "lafem: with MPI ${MPI_CXX_VERSION}")
 elseif(NOT LAFEM_MPI)
   message(STATUS "lafem: without MPI: LAFEM_MPI is OFF")
 elseif(LAFEM_MPI STREQUAL "AUTO")

@@ -20,16 +20,30 @@ target_include_directories(lafem PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE
                                         $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>
                                         $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/lafem/c_api>
                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(lafem PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB fmt::fmt lafem::openblas)
+target_link_libraries(lafem PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB fmt::fmt lafem::openblas ${CMAKE_DL_LIBS})
 
 target_compile_definitions(lafem PRIVATE ZLIB_CONST LAFEM_STARTS_IN_DEBUG=$<BOOL:${LAFEM_DEBUG}>)
 if(LAFEM_HAS_MPI)
-  target_link_libraries(lafem PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
+  target_link_libraries(lafem PRIVATE MPI::MPI_CXX)
 endif()
 if(LAFEM_HAS_METIS)
   target_include_directories(lafem SYSTEM PRIVATE ${LAFEM_METIS_INCLUDE_DIR})
   target_link_libraries(lafem PRIVATE ${LAFEM_METIS_LIBRARY})
 endif()
+if(LAFEM_HAS_MUMPS)
+  target_include_directories(lafem SYSTEM PRIVATE ${LAFEM_MUMPS_INCLUDE_DIR})
+endif()
+if(LAFEM_HAS_CUDSS)
+  target_include_directories(lafem SYSTEM PRIVATE ${LAFEM_CUDSS_INCLUDE_DIR})
+  target_compile_definitions(lafem PRIVATE LAFEM_CUDSS_FOLDER="${cudss_folder}")
+endif()
+
+# The modules lie beside the library.
+set(library_folder ${CMAKE_CURRENT_BINARY_DIR})
+if(CMAKE_LIBRARY_OUTPUT_DIRECTORY)
+  set(library_folder ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+endif()
+add_subdirectory(modules)
 
 # The loops take long anyway, and their inlining must not depend on their neighbours.
 set(long_lists "updates|reductions|conversions|solvers")
@@ -93,5 +107,5 @@ if(LAFEM_HAS_CUDA)
   configure_file(lafem/arch/cuda/device_headers.cpp.in device_headers.cpp @ONLY)
   target_sources(lafem PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/device_headers.cpp)
 
-  target_link_libraries(lafem PRIVATE CUDA::nvrtc CUDA::cudart CUDA::cublas CUDA::cusolver ${CMAKE_DL_LIBS})
+  target_link_libraries(lafem PRIVATE CUDA::nvrtc CUDA::cudart CUDA::cublas CUDA::cusolver)
 endif()

@@ -24,13 +24,17 @@
 #include <lafem/gallery/problem.hpp>
 #include <lafem/global/comm.hpp>
 #include <lafem/global/gate.hpp>
+#include <lafem/global/global_algebra.hpp>
 #include <lafem/global/global_checkpoint.hpp>
 #include <lafem/io/checkpoint.hpp>
 #include <lafem/io/input_file.hpp>
 #include <lafem/io/matrix_market.hpp>
 #include <lafem/io/output_file.hpp>
 #include <lafem/io/vector_text.hpp>
+#include <lafem/multigrid/multigrid.hpp>
 #include <lafem/multigrid/rigid_body_modes.hpp>
+#include <lafem/precond/combinations.hpp>
+#include <lafem/precond/parts.hpp>
 #include <lafem/runtime/context.hpp>
 #include <lafem/runtime/scalar.hpp>
 #include <lafem/util/config.hpp>

@@ -61,6 +61,8 @@ class OnRanks : public testing::Test {
     const SolveResult result = solve(a, x, share(rows, b), options);
     EXPECT_TRUE(result.converged()) << to_string(options.method) << ", " << to_string(options.preconditioner)
                                     << ": " << result.message;
+    EXPECT_THAT(result.notes, without_fallback())
+        << to_string(options.method) << ", " << to_string(options.preconditioner);
     EXPECT_NEAR(exact_residual(serial, DenseVector<T>(host, whole(rows, x)), DenseVector<T>(host, b)),
                 result.relative_residual, 0.01 * options.tolerance);
     EXPECT_EQ(result.relative_residual, comm.broadcast(result.relative_residual));

@@ -43,7 +43,8 @@ TYPED_TEST(Methods, AutomaticChoicesFitTheMatrix) {
   };
   EXPECT_EQ(with(0, 0).preconditioner, Preconditioner::multigrid);
   EXPECT_NE(with(3, 0).method, Method::cg);
-  const SolveResult indefinite = with(0, -1.03);
+  const SolveResult indefinite =
+      expect_solved_somehow(this->make(900, 900, grid_operator<T>(30, 0, -1.03)), options);
   EXPECT_NE(indefinite.method, Method::cg);
   EXPECT_THAT(indefinite.notes, testing::Contains(HasSubstr("changed from cg with amg")));
 }
@@ -66,13 +67,13 @@ TEST_F(Krylov, MinresAndGmresMinimiseTheSameResidual) {
 }
 
 TEST_F(Krylov, IncompleteFactorsAreExactWhereNothingIsDropped) {
-  Triplets<double> chain;
+  Triplets<double> line;
   for (Index i = 0; i < 300; ++i)
-    chain.insert(chain.end(), {{i, i, 3.0 + double(i % 3)},
-                               {i, std::max<Index>(i - 1, 0), -2},
-                               {i, std::min<Index>(i + 1, 299), -0.5}});
+    line.insert(line.end(), {{i, i, 3.0 + double(i % 3)},
+                             {i, std::max<Index>(i - 1, 0), -2},
+                             {i, std::min<Index>(i + 1, 299), -0.5}});
   EXPECT_EQ(
-      expect_solved(matrix(300, chain), {.method = Method::gmres, .preconditioner = Preconditioner::ilu0})
+      expect_solved(matrix(300, line), {.method = Method::gmres, .preconditioner = Preconditioner::ilu0})
           .iterations,
       1);
 
@@ -132,10 +133,10 @@ TEST_F(Krylov, APrecisionThatIsTooLowStepsUpAndSaysSo) {
   positive.axpy(scales, 0.5);
   plate.scale_rows(positive);
   plate.scale_columns(positive);
-  const SolveResult result = expect_solved(plate, {.tolerance = 1e-9,
-                                                   .method = Method::cg,
-                                                   .preconditioner = Preconditioner::jacobi,
-                                                   .precision = Precision::bfloat16});
+  const SolveResult result = expect_solved_somehow(plate, {.tolerance = 1e-9,
+                                                           .method = Method::cg,
+                                                           .preconditioner = Preconditioner::jacobi,
+                                                           .precision = Precision::bfloat16});
   EXPECT_THAT(result.precision, testing::AnyOf(Precision::single, Precision::full));
   EXPECT_THAT(result.notes, testing::Contains(HasSubstr("stepped up from bfloat16 to float")));
 }

@@ -60,6 +60,12 @@ struct Containers {
     return Matrix(std::move(body));
   }
 
+  /// Bodies are changed only through the matrix that made them, so an operator may share a constant one.
+  template <class T>
+  static LinearOperator<T> linear_operator(const std::shared_ptr<const Operator>& body) {
+    return around<LinearOperator<T>>(std::const_pointer_cast<Operator>(body));
+  }
+
   template <class T>
   static SparseMatrixCSR<T> csr(const CsrStorage& storage) {
     return around<SparseMatrixCSR<T>>(csr_operator(storage));

@@ -1,33 +1,24 @@
 #pragma once
 
+#include <lafem/arch/krylov/progress.hpp>
+#include <lafem/driver/iterate.hpp>
 #include <lafem/driver/plan.hpp>
-#include <lafem/solver/block_cg.hpp>
-#include <lafem/solver/krylov.hpp>
+
+#include <span>
 
 namespace lafem::detail {
 
-/// One solve in progress, in double precision.
-struct Iterate {
-  VectorView x;
-  VectorView spare;  ///< takes each new x first, and then swaps with it
-  VectorView b;
-  VectorView r;
-  double reference;  ///< the norm that residuals are relative to
-  double largest;    ///< of the x that the caller can hold
-  double x_norm;
-  double residual_norm;
-};
-
-struct Narrowness {
-  Precision precision;
-  bool follows_options;  ///< whether those for GMRES's basis and for the levels still hold
-};
-
-/// A plan, set up in one precision. It runs the Krylov method on corrections, inside a loop that recomputes
-/// the true residual, which alone can report success.
+/// A plan, set up in its precisions. It solves for corrections, and the true residual alone can report
+/// success.
 class Attempt {
  public:
-  enum class End { converged, iteration_limit, too_narrow, rounding, failed };
+  enum class End {
+    converged,
+    iteration_limit,
+    too_narrow,  ///< a wider precision may help
+    rounding,    ///< nothing can help, since x is as good as double precision allows
+    failed,      ///< another plan may help
+  };
 
   struct Outcome {
     End end;
@@ -35,41 +26,46 @@ class Attempt {
     double lost = 0;  ///< the share of a residual that rounding took
   };
 
-  /// Builds the hierarchy if it needs one and there is none. Throws Unusable.
-  Attempt(const System& system, const SolveOptions& options, const Plan& plan, Narrowness narrowness,
-          std::optional<Hierarchy>& hierarchy);
+  /// Several right-hand sides, with the room that an Iterate needs.
+  struct Batch {
+    ColumnsView room;
+    std::span<const VectorView> x;
+    std::span<const VectorView> b;
+    std::span<SolveResult> results;
+  };
 
-  /// `patience` is in iterations. An iterate that is worse than the one before is kept only with
-  /// `keeps_latest`.
-  Outcome converge(Iterate& iterate, Index patience, bool keeps_latest, SolveResult& result);
+  Attempt() = default;
+  Attempt(const Attempt&) = delete;
+  Attempt& operator=(const Attempt&) = delete;
+  virtual ~Attempt() = default;
 
-  /// Set up on first use.
-  BlockCg& block_cg(int count);
+  /// It gives up after `patience` iterations without a new least residual. If it fails, an iterate that is
+  /// worse than the one before is kept only with `keeps_latest`.
+  virtual Outcome converge(Iterate& iterate, Index patience, bool keeps_latest, SolveResult& result) = 0;
 
-  /// Whether the Krylov method, or its basis, is below double precision. The cycle does not count.
-  bool is_narrow() const { return narrow_; }
+  /// Improves all x together for as long as that goes well, if the method can, and counts the iterations. It
+  /// judges nothing: the caller then finishes each alone.
+  virtual void improve_together(const Batch& batch) = 0;
 
-  const LevelPrecisions& level_precisions() const { return levels_; }
+  /// Whether the Krylov method, or its basis, is below double precision. The preconditioner does not count.
+  virtual bool is_narrow() const { return false; }
 
- private:
-  std::unique_ptr<Krylov> method() const;
-  enum class Correcting { taken, refused, overflowed };
-  Correcting take_correction(Iterate& iterate, double unit, bool keeps_worse) const;
-
-  const System& system_;
-  const SolveOptions& options_;
-  Plan plan_;
-  Precision precision_;
-  LevelPrecisions levels_;
-  Precision basis_;
-  bool narrow_;
-  std::shared_ptr<const Operator> a_;
-  Inverse m_;
-  std::unique_ptr<Krylov> krylov_;
-  std::map<int, BlockCg> block_methods_;
+  /// Whether it goes on past the tolerance, to the floor of rounding.
+  virtual bool goes_to_floor() const { return false; }
 };
 
-/// The power of two that brings a norm near 1. Scaling by it is exact, and keeps squares in range.
-double unit_for(double norm);
+/// The plan's Krylov method, for any preconditioner. The system and the options must outlive it.
+std::unique_ptr<Attempt> make_krylov_attempt(const System& system, const SolveOptions& options,
+                                             const Plan& plan, const Precisions& precisions,
+                                             const Inverse& m);
+
+/// Iterative refinement with factors of the matrix itself. `budget` is the number of iterations that cost as
+/// much as factors in double precision would, or 0 if there are no better factors to be had.
+std::unique_ptr<Attempt> make_refinement(const System& system, const SolveOptions& options,
+                                         const Inverse& factors, Index budget);
+
+/// Counts an iteration, and tells the user's callback of it.
+void record_iteration(const System& system, const SolveOptions& options, double estimate,
+                      SolveResult& result);
 
 }  // namespace lafem::detail

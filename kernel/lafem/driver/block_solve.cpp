@@ -3,7 +3,6 @@
 #include <lafem/arch/krylov/steps.hpp>
 #include <lafem/arch/scale.hpp>
 #include <lafem/driver/block_solve.hpp>
-#include <lafem/driver/workplace.hpp>
 #include <lafem/solver/measure.hpp>
 
 #include <algorithm>
@@ -18,20 +17,20 @@ constexpr Index block_patience = 50;
 /// Solves for the corrections of a few right-hand sides, with reliable updates.
 class Block {
  public:
-  Block(const System& system, const SolveOptions& options, Attempt& attempt, std::span<SolveResult> results)
+  Block(const System& system, const SolveOptions& options, BlockCg& method, bool is_narrow,
+        std::span<SolveResult> results)
       : system_(system),
         options_(options),
         results_(results),
         count_(static_cast<int>(results.size())),
-        method_(attempt.block_cg(count_)),
-        fall_(attempt.is_narrow() ? 2e-3 : 0),
+        method_(method),
+        fall_(is_narrow ? 2e-3 : 0),
         exact_(system.product(Precision::full)) {}
 
   /// False if that vector is in no state to be iterated on.
-  bool take(int j, const Workplace& place) {
-    const Iterate& it = place.iterate;
-    results_[j].history.push_back(place.relative_residual());
-    if (!is_finite(place.relative_residual())) return false;
+  bool take(int j, const Iterate& it) {
+    results_[j].history.push_back(it.relative_residual());
+    if (!is_finite(it.relative_residual())) return false;
     units_[j] = unit_for(it.residual_norm);
     to_relative_[j] = it.reference > 0 ? units_[j] / it.reference : 0;
     arch::scale(queue_, first_[j], it.r, Factor::of(1 / units_[j]));
@@ -56,7 +55,7 @@ class Block {
     }
   }
 
-  /// Unless that would overflow.
+  /// Adds its correction to x, unless that would overflow.
   void correct(int j, const VectorView& x, const VectorView& spare) const {
     if (x.format != spare.format) arch::copy(queue_, spare, x);
     const Cell norm = queue_.device.wait_for([&](Cell* result) {
@@ -126,17 +125,17 @@ class Block {
 
 }  // namespace
 
-void solve_in_blocks(const System& system, const SolveOptions& options, Attempt& attempt,
-                     const ColumnsView& room, std::span<const VectorView> x, std::span<const VectorView> b,
-                     std::span<SolveResult> results) {
+void solve_by_block_cg(const System& system, const SolveOptions& options, const Attempt::Batch& batch,
+                       bool is_narrow, const std::function<BlockCg&(int count)>& method_for) {
+  const auto& [room, x, b, results] = batch;
   for (std::size_t first = 0; first + 1 < x.size(); first += most_at_once) {
     const auto count = static_cast<int>(std::min<std::size_t>(most_at_once, x.size() - first));
-    Block block(system, options, attempt, results.subspan(first, count));
+    Block block(system, options, method_for(count), is_narrow, results.subspan(first, count));
     bool usable = true;
     for (int j = 0; j < count; ++j) {
-      Workplace place(system, room, x[first + j], b[first + j], options.tolerance);
-      usable = block.take(j, place) && usable;
-      arch::copy(system.context, x[first + j], place.iterate.x);
+      const Iterate iterate(system, room, x[first + j], b[first + j], options.tolerance);
+      usable = block.take(j, iterate) && usable;
+      arch::copy(system.context, x[first + j], iterate.x);
     }
     if (!usable) continue;
     iterating(system.context, [&] { block.run(); });

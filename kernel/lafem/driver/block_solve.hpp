@@ -1,15 +1,12 @@
 #pragma once
 
 #include <lafem/driver/attempt.hpp>
-
-#include <span>
+#include <lafem/solver/block_cg.hpp>
 
 namespace lafem::detail {
 
-/// Improves each x by block CG for as long as that goes well, and counts the iterations. It judges nothing:
-/// the caller checks each true residual, and goes on alone with any that is too large.
-void solve_in_blocks(const System& system, const SolveOptions& options, Attempt& attempt,
-                     const ColumnsView& room, std::span<const VectorView> x, std::span<const VectorView> b,
-                     std::span<SolveResult> results);
+/// Attempt::improve_together, by the block CG that `method_for` gives for a number of vectors.
+void solve_by_block_cg(const System& system, const SolveOptions& options, const Attempt::Batch& batch,
+                       bool is_narrow, const std::function<BlockCg&(int count)>& method_for);
 
 }  // namespace lafem::detail

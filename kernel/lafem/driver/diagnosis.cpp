@@ -1,8 +1,10 @@
 #include <lafem/driver/diagnosis.hpp>
+#include <lafem/precond/unused_options.hpp>
 #include <lafem/solver/measure.hpp>
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace lafem::detail {
@@ -32,16 +34,20 @@ const char* advice_for(const System& system, const Attempt::Outcome& outcome, co
     return is_complex_format(system.wide) ? "likely cause: the matrix is not Hermitian; try the solver gmres"
                                           : "likely cause: the matrix is not symmetric; try the solver gmres";
   }
+  if (result.preconditioner == Preconditioner::direct)
+    return system.has_separate_preconditioner_matrix()
+               ? "try a preconditioning matrix that is closer to the matrix"
+               : "the matrix may be singular; check the boundary conditions";
   if (result.preconditioner == Preconditioner::ilu)
     return "the matrix may be singular; check the boundary conditions, or try more fill";
-  return system.working ? "try the solver gmres with the preconditioner ilu"
-                        : "try the solver gmres with a longer restart, or a preconditioner";
+  return system.has_entries()
+             ? "try the preconditioner direct, or the solver gmres with the preconditioner ilu"
+             : "try the solver gmres with a longer restart, or a preconditioner";
 }
 
-}  // namespace
-
-std::string row_text(Index row, std::string_view fault) {
-  return fmt::format("row {} ({} counting from 1) {}", row, row + 1, fault);
+bool rows_sum_to_zero(const System& system) {
+  return system.has_entries() && system.hermitian &&
+         system.working->survey.signed_over_sum.value() <= system.noise();
 }
 
 void blame_row(SolveResult& result, SolveStatus status, Index row, std::string_view fault) {
@@ -50,9 +56,32 @@ void blame_row(SolveResult& result, SolveStatus status, Index row, std::string_v
   result.row = row;
 }
 
-bool has_bad_rows(const System& system) {
-  return system.working &&
-         (system.working->survey.not_finite.found() || system.working->survey.empty.found());
+}  // namespace
+
+void blame_set_up(const Unusable& fault, SolveResult& result) {
+  const bool needs_pivoting = fault.status == SolveStatus::zero_diagonal;
+  blame_row(result, fault.status, fault.row,
+            fault.fault + (needs_pivoting ? "; try the preconditioner ilu or direct" : ""));
+}
+
+void add_notes_on_set_up(const System& system, const SolveOptions& options, const SetupReport& report,
+                         SolveResult& result) {
+  std::ranges::copy(report.notes, std::back_inserter(result.notes));
+  if (const auto note = unused_options_note(options, result.preconditioner)) result.notes.push_back(*note);
+  if (report.null_pivots.empty()) return;
+  const bool is_of_the_matrix = !system.has_separate_preconditioner_matrix();
+  const std::string fault = fmt::format("has a null pivot, so the {}matrix is singular",
+                                        is_of_the_matrix ? "" : "preconditioning ");
+  const bool has_stalled = result.status == SolveStatus::stagnated || result.status == SolveStatus::diverged;
+  if (has_stalled && is_of_the_matrix)
+    blame_row(result, SolveStatus::singular, report.null_pivots[0],
+              fmt::format("{}, and no x fits the right-hand side; {}", fault,
+                          rows_sum_to_zero(system) ? "subtract its mean" : "check the boundary conditions"));
+  else result.notes.push_back(row_text(report.null_pivots[0], fault));
+}
+
+bool has_bad_rows(const ScaledMatrix& a) {
+  return a.working->survey.not_finite.found() || a.working->survey.empty.found();
 }
 
 bool blame_input(const System& system, const VectorView& x, const VectorView& b, SolveResult& result) {
@@ -62,15 +91,16 @@ bool blame_input(const System& system, const VectorView& x, const VectorView& b,
                 fmt::format("of {} holds NaN or Inf", place));
     return row >= 0;
   };
-  const arch::RowSurvey survey = system.working ? system.working->survey : arch::RowSurvey{};
+  const arch::RowSurvey& survey = system.working->survey;
   if (blame(survey.not_finite.or_minus_one(), "the matrix")) return true;
   if (!is_finite(result.relative_residual)) {
     if (blame(find_not_finite(system.context, b), "the right-hand side") ||
         blame(find_not_finite(system.context, x), "the start"))
       return true;
     result.status = SolveStatus::not_finite;
-    result.message = system.working ? "the first residual overflows; scale the system, or start from zero"
-                                    : "the operator gives NaN or Inf";
+    result.message = system.has_entries()
+                         ? "the first residual overflows; scale the system, or start from zero"
+                         : "the operator gives NaN or Inf";
     return true;
   }
   if (survey.empty.found())
@@ -80,8 +110,7 @@ bool blame_input(const System& system, const VectorView& x, const VectorView& b,
 }
 
 bool is_inconsistent(const System& system, const Iterate& iterate, double tolerance) {
-  if (!system.working || !system.hermitian || system.working->survey.signed_over_sum.value() > system.noise())
-    return false;
+  if (!rows_sum_to_zero(system)) return false;
   return magnitude(sum_of(system.context, iterate.r)) / std::sqrt(double(system.rows.total())) >
          tolerance * iterate.reference;
 }

@@ -5,11 +5,16 @@
 
 namespace lafem::detail {
 
-std::string row_text(Index row, std::string_view fault);
-void blame_row(SolveResult& result, SolveStatus status, Index row, std::string_view fault);
+/// The result of a solve for which nothing could be set up.
+void blame_set_up(const Unusable& fault, SolveResult& result);
+
+/// Adds what the set-up has to say, and the options that went unused. A null pivot explains a failure better
+/// than the iteration can.
+void add_notes_on_set_up(const System& system, const SolveOptions& options, const SetupReport& report,
+                         SolveResult& result);
 
 /// Whether a row is empty or not finite.
-bool has_bad_rows(const System& system);
+bool has_bad_rows(const ScaledMatrix& a);
 
 /// Whether the matrix, b or the start rules out any iteration; then the result says why.
 bool blame_input(const System& system, const VectorView& x, const VectorView& b, SolveResult& result);

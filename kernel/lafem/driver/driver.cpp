@@ -1,98 +1,71 @@
-#include <lafem/arch/copy.hpp>
-#include <lafem/arch/fill.hpp>
-#include <lafem/container/filter_step.hpp>
-#include <lafem/driver/block_solve.hpp>
 #include <lafem/driver/diagnosis.hpp>
 #include <lafem/driver/driver.hpp>
-#include <lafem/driver/option_checks.hpp>
-#include <lafem/driver/workplace.hpp>
+#include <lafem/precond/option_checks.hpp>
+#include <lafem/precond/unused_options.hpp>
 #include <lafem/util/fail.hpp>
-#include <lafem/util/timer.hpp>
-
-#include <cmath>
-#include <limits>
 
 namespace lafem::detail {
 namespace {
 
-using End = Attempt::End;
-
 /// Iterations without a new least residual, where something else can be tried, or no solution exists.
 constexpr Index short_patience = 200;
+
+/// Where nothing else is left. In exact arithmetic, CG and MINRES end within n iterations.
+Index long_patience(const System& system) {
+  return system.hermitian ? larger<Index>(2000, 2 * system.rows.total()) : 1000;
+}
 
 Timer started(const Context& context) {
   context.synchronize();
   return {};
 }
 
+System checked_system(const std::shared_ptr<const Operator>& a, const SolveOptions& options) {
+  check_options(*a, options);
+  return {a, options};
+}
+
 }  // namespace
 
 Driver::Driver(const std::shared_ptr<const Operator>& a, SolveOptions options)
-    : timer_(started(a->context)), options_(std::move(options)), system_(a, options_) {
-  start_over();
-  end_set_up();
+    : timer_(started(a->context)), options_(std::move(options)), system_(checked_system(a, options_)) {
+  set_up();
 }
 
-void Driver::end_set_up() {
+Ladder& Driver::ladder() {
+  if (!ladder_) ladder_ = std::make_unique<Ladder>(system_, options_);
+  return *ladder_;
+}
+
+void Driver::set_up() {
+  room_ = {context(), system_.size, system_.wide, system_.format == system_.wide ? 2 : 4};
+  first_notes_.clear();
+  ladder().set_up(first_notes_);
   context().synchronize();
   setup_seconds_ = timer_.seconds();
 }
 
-void Driver::start_over() {
-  attempt_.reset();
-  hierarchy_.reset();
-  hierarchy_is_stale_ = false;
-  plans_ = plans_for(system_, options_);
-  choice_ = {};
-  first_notes_.clear();
-  set_up(first_notes_);
-  room_ = {context(), system_.size, system_.wide, system_.format == system_.wide ? 2 : 4};
-}
-
-void Driver::refresh(const std::shared_ptr<const Operator>& a) {
+void Driver::refresh(const std::shared_ptr<const Operator>& a, const AnyOperator* preconditioner_matrix) {
   timer_ = started(a->context);
-  attempt_.reset();
-  const bool is_alike = system_.refresh(a);
-  if (!is_alike) system_ = System(a, options_);
-  if (is_alike && hierarchy_ && !has_bad_rows(system_) && plans_for(system_, options_) == plans_) {
-    hierarchy_->refresh();
-    hierarchy_is_stale_ = true;
-    choice_ = {choice_.plan};
-    first_notes_.clear();
-    set_up(first_notes_);
-  } else {
-    start_over();
+  if (preconditioner_matrix != nullptr) {
+    check_preconditioner_matrix(*a, *preconditioner_matrix);
+    options_.preconditioner_matrix = *preconditioner_matrix;
   }
-  end_set_up();
+  ladder().forget_values();
+  std::unique_ptr<Ladder> kept = std::move(ladder_);
+  if (!system_.refresh(a, options_)) {
+    kept = nullptr;
+    system_ = checked_system(a, options_);
+  }
+  if (kept && kept->refresh()) ladder_ = std::move(kept);
+  kept = nullptr;
+  set_up();
 }
 
 void Driver::set_limits(double tolerance, Index max_iterations) {
-  const SolveOptions limits{.tolerance = tolerance, .max_iterations = max_iterations};
-  check_numbers(limits);
-  check_agreement(context(), limits);
+  check_limits(context(), tolerance, max_iterations);
   options_.tolerance = tolerance;
   options_.max_iterations = max_iterations;
-}
-
-/// Sets up the present plan, or the first after it that the matrix allows.
-void Driver::set_up(std::vector<std::string>& notes) {
-  const ProfileRange range(*device_of(context()), "solver set-up");
-  attempt_.reset();
-  for (; system_.rows.total() > 0 && !has_bad_rows(system_); choice_ = {choice_.plan + 1}) {
-    const Plan& plan = plans_[choice_.plan];
-    if (choice_.precision == Precision::mixed)
-      choice_.precision = first_precision(system_, options_, plan, notes);
-    if (plan.preconditioner != Preconditioner::multigrid) hierarchy_.reset();
-    try {
-      attempt_.emplace(system_, options_, plan, Narrowness{choice_.precision, choice_.follows_options},
-                       hierarchy_);
-      return;
-    } catch (const Unusable& fault) {
-      unusable_ = fault;
-      if (choice_.plan + 1 == plans_.size()) return;
-      notes.push_back(fmt::format("{} cannot be used: {}", plan.text(), row_text(fault.row, fault.fault)));
-    }
-  }
 }
 
 void Driver::check_vectors(const VectorView& x, const VectorView& b) const {
@@ -118,8 +91,8 @@ std::vector<SolveResult> Driver::solve(const VectorList& x, const VectorList& b)
   }
   const Timer timer = started(context());
   std::vector<SolveResult> results(count);
-  if (attempt_ && plans_[choice_.plan].method == Method::cg)
-    solve_in_blocks(system_, options_, *attempt_, room_, x.vectors, b.vectors, results);
+  if (Attempt* const attempt = ladder().attempt())
+    attempt->improve_together({room_, x.vectors, b.vectors, results});
   for (std::size_t j = 0; j < count; ++j) improve(x.vectors[j], b.vectors[j], results[j]);
   for (const double seconds = timer.seconds(); SolveResult & result : results) result.solve_seconds = seconds;
   return results;
@@ -130,94 +103,59 @@ void Driver::improve(const VectorView& x, const VectorView& b, SolveResult& resu
   const ProfileRange range(*device_of(context()), "solve");
   const Timer timer = started(context());
   result.notes = first_notes_;
-  const Choice first = choice_;
-  Workplace place(system_, room_, x, b, options_.tolerance);
-  result.relative_residual = place.relative_residual();
+  const Ladder::Rung first = ladder().rung();
+  Iterate iterate(system_, room_, x, b, options_.tolerance);
+  result.relative_residual = iterate.relative_residual();
   if (result.history.empty()) result.history.push_back(result.relative_residual);
 
-  if (!(result.relative_residual <= options_.tolerance) && !blame_input(system_, x, b, result)) {
-    if (!attempt_) set_up(result.notes);
-    converge(place.iterate, result);
-  }
-  if (result.iterations > 0 || result.converged()) result.relative_residual = place.finish();
+  const Attempt* const attempt = ladder().attempt();
+  const bool is_on_way_to_floor = result.iterations > 0 && attempt != nullptr && attempt->goes_to_floor();
+  if ((!(result.relative_residual <= options_.tolerance) || is_on_way_to_floor) &&
+      !blame_input(system_, x, b, result))
+    converge(iterate, result);
+  if (result.iterations > 0 || result.converged()) result.relative_residual = iterate.finish();
   describe(result);
   if (result.converged() && !(result.relative_residual <= options_.tolerance))
-    explain(system_, {End::rounding, {}}, false, result);
+    explain(system_, {Attempt::End::rounding, {}}, false, result);
+  add_notes_on_set_up(system_, options_, ladder().report(), result);
   result.solve_seconds = timer.seconds() - result.setup_seconds;
   result.setup_seconds += setup_seconds_;
-  if (!result.converged() && (choice_.plan != first.plan || choice_.precision != first.precision)) {
-    attempt_.reset();
-    choice_ = first;
-  }
+  if (!result.converged()) ladder().return_to(first);
 }
 
 void Driver::converge(Iterate& iterate, SolveResult& result) {
+  Ladder& rungs = ladder();
   const bool hopeless = is_inconsistent(system_, iterate, options_.tolerance);
-  while (attempt_) {
-    const bool is_last = choice_.plan + 1 == plans_.size() && !hierarchy_is_stale_;
-    const bool may_wait = is_last && !hopeless && !attempt_->is_narrow();
-    const Index patience = may_wait
-                               ? (system_.hermitian ? larger<Index>(2000, 2 * system_.rows.total()) : 1000)
-                               : short_patience;
-    const Attempt::Outcome outcome = iterating(context(), [&, &attempt = *attempt_] {
-      return attempt.converge(iterate, patience, plans_.size() == 1 && !attempt.is_narrow(), result);
-    });
-    result.relative_residual = iterate.residual_norm / iterate.reference;
-    if (outcome.end == End::converged) return;
+  const auto next_attempt = [&] {
+    if (rungs.attempt() != nullptr) return rungs.attempt();
     const Timer timer;
-    describe(result);
-    if (hopeless || !step_up(outcome, result)) return explain(system_, outcome, hopeless, result);
-    set_up(result.notes);
+    Attempt* const attempt = rungs.set_up(result.notes);
     result.setup_seconds += timer.seconds();
-  }
-  if (unusable_)
-    blame_row(result, unusable_->status, unusable_->row, unusable_->fault + "; try the preconditioner ilu");
-}
-
-/// Chooses what to try next, if anything can help.
-bool Driver::step_up(const Attempt::Outcome& outcome, SolveResult& result) {
-  const auto note = [&](const std::string& change) {
-    result.notes.push_back(
-        fmt::format("after {} iterations, {}: {}", result.iterations, change, cause_of(outcome)));
-    attempt_.reset();
-    if (system_.working) system_.working->matrix.forget_copies();
-    return true;
+    return attempt;
   };
-  const bool smooths = hierarchy_ || plans_[choice_.plan].preconditioner == Preconditioner::chebyshev;
-  if (outcome.stop == arch::Stop::indefinite && smooths &&
-      (hierarchy_ ? hierarchy_->distrust_estimates() : system_.working->distrust_estimate()))
-    return note("weakened the smoother");
-  const bool has_narrow_levels =
-      choice_.follows_options && hierarchy_ &&
-      (!options_.multigrid.precisions.empty() ||
-       cycle_precision(system_, options_, plans_[choice_.plan], choice_.precision) != choice_.precision);
-  if (outcome.end == End::too_narrow || (outcome.end == End::failed && has_narrow_levels)) {
-    const Precision before = choice_.precision;
-    choice_.precision =
-        before == Precision::single || before == Precision::full ? Precision::full : Precision::single;
-    choice_.follows_options = false;
-    return note(fmt::format("stepped up {}to {} precision",
-                            before == Precision::full ? "" : fmt::format("from {} ", to_string(before)),
-                            to_string(choice_.precision)));
+  while (Attempt* const attempt = next_attempt()) {
+    const bool is_wide = !attempt->is_narrow();
+    const Index patience =
+        rungs.is_at_top() && is_wide && !hopeless ? long_patience(system_) : short_patience;
+    const Attempt::Outcome outcome = iterating(context(), [&] {
+      return attempt->converge(iterate, patience, rungs.has_one_plan() && is_wide, result);
+    });
+    result.relative_residual = iterate.relative_residual();
+    if (outcome.end == Attempt::End::converged) return;
+    describe(result);
+    const std::optional<std::string> remedy = hopeless ? std::nullopt : rungs.climb(outcome);
+    if (!remedy) return explain(system_, outcome, hopeless, result);
+    result.notes.push_back(
+        fmt::format("after {} iterations, {}: {}", result.iterations, *remedy, cause_of(outcome)));
   }
-  if (outcome.end != End::failed) return false;
-  if (hierarchy_ && std::exchange(hierarchy_is_stale_, false)) {
-    attempt_.reset();
-    hierarchy_.reset();
-    return note("built the multigrid levels anew");
-  }
-  if (choice_.plan + 1 == plans_.size()) return false;
-  choice_ = {choice_.plan + 1};
-  return note(
-      fmt::format("changed from {} to {}", plans_[choice_.plan - 1].text(), plans_[choice_.plan].text()));
+  if (const std::optional<Unusable>& fault = rungs.fault()) blame_set_up(*fault, result);
 }
 
-void Driver::describe(SolveResult& result) const {
-  result.method = plans_[choice_.plan].method;
-  result.preconditioner = plans_[choice_.plan].preconditioner;
-  result.precision = choice_.precision == Precision::mixed ? Precision::full : choice_.precision;
-  if (result.preconditioner != Preconditioner::multigrid) result.levels.clear();
-  if (hierarchy_ && attempt_) result.levels = hierarchy_->summary(attempt_->level_precisions());
+void Driver::describe(SolveResult& result) {
+  result.method = ladder().plan().method;
+  result.preconditioner = ladder().plan().preconditioner;
+  result.precision = ladder().precision();
+  result.levels = ladder().report().levels;
 }
 
 }  // namespace lafem::detail

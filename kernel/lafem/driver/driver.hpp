@@ -1,12 +1,12 @@
 #pragma once
 
-#include <lafem/driver/attempt.hpp>
+#include <lafem/driver/ladder.hpp>
 #include <lafem/util/timer.hpp>
 
 namespace lafem::detail {
 
-/// What stands behind Solver<T>. It tries its plans in turn, and each in ever wider precision. What has
-/// worked once is where the next solve starts.
+/// What stands behind Solver<T>: it runs each solve up the Ladder, and writes the result. What has worked
+/// once is where the next solve starts.
 class Driver {
  public:
   Driver(const std::shared_ptr<const Operator>& a, SolveOptions options);
@@ -16,39 +16,26 @@ class Driver {
 
   const Context& context() const { return system_.context; }
 
-  void refresh(const std::shared_ptr<const Operator>& a);
+  /// Without a new preconditioning matrix, that of the options is read again.
+  void refresh(const std::shared_ptr<const Operator>& a, const AnyOperator* preconditioner_matrix);
   void set_limits(double tolerance, Index max_iterations);
 
   SolveResult solve(const VectorView& x, const VectorView& b);
   std::vector<SolveResult> solve(const VectorList& x, const VectorList& b);
 
  private:
-  /// Where it stands among its plans.
-  struct Choice {
-    std::size_t plan = 0;
-    Precision precision = Precision::mixed;  ///< until the plan is first set up
-    bool follows_options = true;             ///< see Narrowness
-  };
-
-  void start_over();
-  void end_set_up();
-  void set_up(std::vector<std::string>& notes);
-  bool step_up(const Attempt::Outcome& outcome, SolveResult& result);
-  void converge(Iterate& iterate, SolveResult& result);
+  Ladder& ladder();
+  void set_up();
   void improve(const VectorView& x, const VectorView& b, SolveResult& result);
-  void describe(SolveResult& result) const;
+  void converge(Iterate& iterate, SolveResult& result);
+  void describe(SolveResult& result);
   void check_vectors(const VectorView& x, const VectorView& b) const;
 
   Timer timer_;  // of the set-up
   SolveOptions options_;
   System system_;
-  std::vector<Plan> plans_;
-  Choice choice_;
-  std::optional<Hierarchy> hierarchy_;
-  bool hierarchy_is_stale_ = false;  // its transfers were built for other values
-  std::optional<Attempt> attempt_;
-  std::optional<Unusable> unusable_;  // why there is no attempt
-  std::vector<std::string> first_notes_;
+  std::unique_ptr<Ladder> ladder_;  // null after a refresh that has thrown
+  Ladder::Notes first_notes_;
   double setup_seconds_ = 0;
   WorkColumns room_{context(), 0, Format::float64};
 };

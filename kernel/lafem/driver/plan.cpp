@@ -1,4 +1,6 @@
+#include <lafem/container/containers.hpp>
 #include <lafem/driver/plan.hpp>
+#include <lafem/precond/part_operator.hpp>
 
 #include <fmt/core.h>
 
@@ -9,37 +11,38 @@ namespace {
 
 using enum Preconditioner;
 
-/// A row's magnitudes sum to no more than this times its diagonal in matrices like Laplace's. Multigrid suits
-/// those even if they are not symmetric, and 16-bit values do since they keep the row sums.
-constexpr double like_laplace = 3.2;
-
-/// Up to so many rows, a complete factorisation is the last resort, and a good incomplete one the first.
+/// Up to so many rows, complete factors take seconds even from the serial ILU, so nothing cheaper is tried
+/// first.
 constexpr Index few_rows = 50000;
 
+/// What the choice of a method rests on. It has to suit both the matrix and the one that preconditions it.
 struct Facts {
-  explicit Facts(const System& system) : hermitian(system.hermitian), has_entries(system.working != nullptr) {
-    if (!has_entries) return;
-    const arch::RowSurvey& survey = system.working->survey;
-    has_diagonal = !survey.zero_diagonal.found();
-    positive = has_diagonal && !survey.not_positive.found();
-    diffusive =
-        positive && !is_complex_format(system.wide) && survey.sum_over_diagonal.value() <= like_laplace;
+  explicit Facts(const System& system) {
+    for (const ScaledMatrix* matrix :
+         {static_cast<const ScaledMatrix*>(&system), &system.preconditioner_matrix()}) {
+      const arch::RowSurvey& survey = matrix->working->survey;
+      hermitian = hermitian && matrix->hermitian;
+      positive = positive && !survey.zero_diagonal.found() && !survey.not_positive.found();
+    }
+    const SurveyedMatrix& source = *system.preconditioner_matrix().working;
+    has_diagonal = source.has_diagonal && !source.survey.zero_diagonal.found();
+    diffusive = source.is_diffusive();
   }
 
-  bool hermitian;
-  bool has_entries;
-  bool has_diagonal = false;
-  bool positive = true;
-  bool diffusive = false;
+  bool hermitian = true;
+  bool positive = true;  ///< the diagonal, as far as it is known
+  bool has_diagonal;     ///< one that Jacobi can invert
+  bool diffusive;
 };
 
 std::vector<Method> methods_for(const Facts& facts, Preconditioner preconditioner) {
-  if (preconditioner == ilu) return {Method::gmres};
+  if (preconditioner == ilu || preconditioner == direct) return {Method::gmres};
   if (!facts.hermitian) return {Method::bicgstab, Method::gmres};
   if (facts.positive) return {Method::cg, Method::minres, Method::gmres};
   return {Method::minres, Method::gmres};
 }
 
+/// The plans with ILU serve where the direct solver is missing, or its factors do not fit.
 std::vector<Plan> free_plans(const Facts& facts, const SolveOptions& options, Index rows) {
   std::vector<Plan> plans;
   if ((facts.hermitian && facts.positive) || facts.diffusive || !options.multigrid.prolongations.empty())
@@ -49,6 +52,7 @@ std::vector<Plan> free_plans(const Facts& facts, const SolveOptions& options, In
     return plans;
   }
   if (rows > few_rows && facts.has_diagonal && !facts.hermitian) plans.push_back({Method::bicgstab, ilu0});
+  plans.push_back({Method::gmres, direct});
   plans.push_back({Method::gmres, ilu, options.drop_tolerance, options.fill});
   plans.push_back({Method::gmres, ilu, rows > few_rows ? options.drop_tolerance / 100 : 0,
                    options.fill * (rows > few_rows ? 3 : 100)});
@@ -57,13 +61,39 @@ std::vector<Plan> free_plans(const Facts& facts, const SolveOptions& options, In
   return plans;
 }
 
-bool exceeds_float(const arch::RowSurvey& survey) {
-  return survey.largest_sum.value() * survey.inverse_of_least_sum.value() * survey.sum_over_diagonal.value() >
-         0x1p60;
+/// `automatic` if the plans are free to choose.
+Preconditioner fixed_preconditioner(const System& system, const Facts& facts, const SolveOptions& options) {
+  if (options.preconditioner != automatic) return options.preconditioner;
+  if (options.user_preconditioner) return user;
+  if (system.preconditioner_matrix().has_entries()) return automatic;
+  if (!facts.has_diagonal) return none;
+  return options.multigrid.operators.empty() ? jacobi : multigrid;
 }
 
-/// A small matrix stays in the cache anyway.
-bool is_small(const System& system) { return system.working->nonzeros < 1 << 16; }
+/// Whether an operator consists of parts alone, and they all work on vectors in single precision.
+bool suits_single(const Operator& m) {
+  if (const auto* const part = dynamic_cast<const PartOperator*>(&m)) return part->suits_single();
+  return !m.operands.empty() &&
+         std::ranges::all_of(m.operands, [](const auto& operand) { return suits_single(*operand); });
+}
+
+/// 16-bit values keep the row sums, which is all that matters to the smooth errors of scalar diffusion.
+bool suits_half(const ScaledMatrix& a) { return a.working->is_diffusive() && a.block_size == 1; }
+
+Precision quickest_for_method(const System& system, const SolveOptions& options, Preconditioner kind) {
+  const bool works_in_double = kind == ilu0 || kind == ilu ||
+                               (kind == user && options.user_preconditioner &&
+                                !suits_single(*Containers::body(*options.user_preconditioner)));
+  if (system.working->is_small() || works_in_double) return Precision::full;
+  if (suits_half(system) && suits_half(system.preconditioner_matrix())) return Precision::half;
+  // Bending, for one, can make CG in float take many times the iterations. A cycle in float does it no harm.
+  return kind == multigrid || kind == user ? Precision::full : Precision::single;
+}
+
+Precision quickest_for_cycle(const ScaledMatrix& a) {
+  if (a.working->is_small() || a.working->exceeds_float()) return Precision::full;
+  return suits_half(a) ? Precision::half : Precision::single;
+}
 
 }  // namespace
 
@@ -76,10 +106,7 @@ std::string Plan::text() const {
 
 std::vector<Plan> plans_for(const System& system, const SolveOptions& options) {
   const Facts facts(system);
-  Preconditioner fixed = options.preconditioner;
-  if (fixed == automatic && options.user_preconditioner) fixed = user;
-  if (fixed == automatic && !facts.has_entries) fixed = none;
-
+  const Preconditioner fixed = fixed_preconditioner(system, facts, options);
   std::vector<Plan> plans;
   if (fixed == automatic) {
     plans = free_plans(facts, options, system.rows.total());
@@ -95,8 +122,8 @@ std::vector<Plan> plans_for(const System& system, const SolveOptions& options) {
   return plans;
 }
 
-Precision first_precision(const System& system, const SolveOptions& options, const Plan& plan,
-                          std::vector<std::string>& notes) {
+Precisions first_precisions(const System& system, const SolveOptions& options, const Plan& plan,
+                            std::vector<std::string>& notes) {
   const Precision wanted = options.precision;
   const auto instead = [&](Precision taken, const char* reason) {
     if (wanted != Precision::mixed && wanted != taken)
@@ -104,28 +131,25 @@ Precision first_precision(const System& system, const SolveOptions& options, con
           fmt::format("{} precision in place of {}: {}", to_string(taken), to_string(wanted), reason));
     return taken;
   };
-  if (!system.working) return instead(Precision::full, "the operator is matrix-free");
-  if (exceeds_float(system.working->survey))
-    return instead(Precision::full, "the rows differ by more than the range of float allows");
-  if (wanted == Precision::full) return wanted;
-  if (wanted != Precision::mixed)
-    return is_complex_format(system.wide) ? instead(Precision::single, "complex values have no 16-bit format")
-                                          : wanted;
+  if (plan.preconditioner == direct) {
+    const bool is_possible = wanted == Precision::mixed || wanted == Precision::full;
+    return {Precision::full,
+            {is_possible ? wanted : instead(Precision::single, "factors have no 16-bit format")}};
+  }
 
-  const bool works_in_double =
-      plan.preconditioner == ilu0 || plan.preconditioner == ilu || plan.preconditioner == user;
-  if (is_small(system) || works_in_double) return Precision::full;
-  if (Facts(system).diffusive && system.block_size == 1) return Precision::half;
-  // Bending, for one, can make CG in float take many times the iterations. A cycle in float does it no harm.
-  return plan.preconditioner == multigrid ? Precision::full : Precision::single;
-}
+  const ScaledMatrix& source = system.preconditioner_matrix();
+  Precision method = wanted;
+  if (!system.has_entries()) method = instead(Precision::full, "the operator is matrix-free");
+  else if (system.working->exceeds_float() || source.working->exceeds_float())
+    method = instead(Precision::full, "the rows differ by more than the range of float allows");
+  else if (wanted == Precision::mixed) method = quickest_for_method(system, options, plan.preconditioner);
+  else if (wanted != Precision::full && is_complex_format(system.wide))
+    method = instead(Precision::single, "complex values have no 16-bit format");
 
-Precision cycle_precision(const System& system, const SolveOptions& options, const Plan& plan,
-                          Precision method) {
-  const bool may_narrow =
-      options.precision == Precision::mixed && method == Precision::full && plan.preconditioner == multigrid;
-  return may_narrow && !is_small(system) && !exceeds_float(system.working->survey) ? Precision::single
-                                                                                   : method;
+  if (plan.preconditioner != multigrid) return {method, {method}, options.basis};
+  const bool is_free = wanted == Precision::mixed && method == Precision::full;
+  return {
+      method, {is_free ? quickest_for_cycle(source) : method, options.multigrid.precisions}, options.basis};
 }
 
 }  // namespace lafem::detail

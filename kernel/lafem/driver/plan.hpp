@@ -1,4 +1,4 @@
-// What `automatic` means.
+// What `automatic` and `mixed` mean.
 #pragma once
 
 #include <lafem/driver/system.hpp>
@@ -10,7 +10,8 @@ struct Plan {
   Preconditioner preconditioner;
   double drop_tolerance = 0;
   double fill = 0;
-  bool gathers = false;  ///< the ranks' rows, where the blocks that they own might be singular
+  bool gathers =
+      false;  ///< whether ILU takes all ranks' rows, since the blocks that they own might be singular
 
   friend bool operator==(const Plan&, const Plan&) = default;
 
@@ -22,15 +23,23 @@ inline bool needs_symmetry(Method method) {
   return method == Method::cg || method == Method::pipelined_cg || method == Method::minres;
 }
 
-/// In the order in which they are tried; at least one. Choices that the options fix stay fixed.
+/// The plans in the order in which they are tried; at least one. Choices that the options fix stay fixed.
 std::vector<Plan> plans_for(const System& system, const SolveOptions& options);
 
-/// Never `mixed`. If one that was asked for cannot be had, a note says so.
-Precision first_precision(const System& system, const SolveOptions& options, const Plan& plan,
-                          std::vector<std::string>& notes);
+/// The precisions that a plan runs in.
+struct Precisions {
+  Precision method;                    ///< of the Krylov method's matrix and vectors
+  LevelPrecisions preconditioner;      ///< `mixed` leaves the choice to the direct solver
+  Precision basis = Precision::mixed;  ///< of GMRES; `mixed` is that of its other vectors
 
-/// Of the multigrid levels, beside a Krylov method in this precision.
-Precision cycle_precision(const System& system, const SolveOptions& options, const Plan& plan,
-                          Precision method);
+  friend bool operator==(const Precisions&, const Precisions&) = default;
+
+  /// All in one precision, as after a step up.
+  static Precisions all(Precision precision) { return {precision, {precision}}; }
+};
+
+/// If a precision that was asked for cannot be had, a note says so.
+Precisions first_precisions(const System& system, const SolveOptions& options, const Plan& plan,
+                            std::vector<std::string>& notes);
 
 }  // namespace lafem::detail

@@ -40,7 +40,13 @@ std::vector<SolveResult> Solver<T>::solve(MultiVector<T>& x, const MultiVector<T
 
 template <ArithmeticEntry T>
 void Solver<T>::refresh(const LinearOperator<T>& a) {
-  detail::together(a.context(), [&] { driver().refresh(detail::Containers::body(a)); });
+  detail::together(a.context(), [&] { driver().refresh(detail::Containers::body(a), nullptr); });
+}
+
+template <ArithmeticEntry T>
+void Solver<T>::refresh(const LinearOperator<T>& a, const AnyOperator& preconditioner_matrix) {
+  detail::together(a.context(),
+                   [&] { driver().refresh(detail::Containers::body(a), &preconditioner_matrix); });
 }
 
 template <ArithmeticEntry T>

@@ -21,7 +21,8 @@ template <detail::ArithmeticEntry T>
 class Solver {
  public:
   /// Throws ArgumentError if the matrix is not square or an option does not fit. What is wrong with its
-  /// values is reported by solve().
+  /// values is reported by solve(). If the preconditioner `direct` is named, it throws ResourceError where
+  /// the factors cannot fit, and DeviceError where lafem has no library for them.
   explicit Solver(const LinearOperator<T>& a, const SolveOptions& options = {});
 
   Solver(Solver&& other) noexcept;
@@ -32,12 +33,16 @@ class Solver {
   /// finite iterate in x. Waits.
   SolveResult solve(DenseVector<T>& x, const DenseVector<T>& b);
 
-  /// For many right-hand sides: together by block CG if the method is CG, else one by one.
+  /// For many right-hand sides: together if the method is CG or the direct solver, else one by one.
   std::vector<SolveResult> solve(MultiVector<T>& x, const MultiVector<T>& b);
 
   /// Sets up again, for a matrix whose values have changed or for another one. On the same pattern, multigrid
-  /// keeps its transfers, which is much quicker; after a large change a new Solver may take fewer iterations.
+  /// keeps its transfers and the direct solver its analysis, which is much quicker; after a large change a
+  /// new Solver may take fewer iterations. A preconditioner of your own is yours to refresh.
   void refresh(const LinearOperator<T>& a);
+
+  /// The same, with another matrix in place of the option `preconditioner_matrix`.
+  void refresh(const LinearOperator<T>& a, const AnyOperator& preconditioner_matrix);
 
   /// For later solves, in place of those of the options. The set-up stays.
   void set_limits(double tolerance, Index max_iterations);

@@ -4,6 +4,7 @@
 #include <lafem/container/sparse/csr_builder.hpp>
 #include <lafem/global/global_matrix.hpp>
 #include <lafem/global/graph_partition.hpp>
+#include <lafem/global/split_algebra.hpp>
 #include <lafem/global/split_operator.hpp>
 #include <lafem/util/fail.hpp>
 
@@ -47,6 +48,12 @@ SplitCsr split_from(const Partition& row_partition, const Partition& column_part
   });
   return SplitCsr::assemble(context, Containers::storage(std::move(own).finish(context.local())), {rows},
                             {columns}, std::move(further));
+}
+
+SplitCsr required_entries(const char* operation, const Operator& a) {
+  std::optional<SplitCsr> entries = split_entries(a);
+  if (!entries) fail("{}: the operator is matrix-free, or has a part that is", operation);
+  return *std::move(entries);
 }
 
 std::vector<Index> inverse_of(const std::vector<Index>& permutation) {
@@ -173,6 +180,54 @@ GlobalMatrix<T> GlobalMatrix<T>::distribute(const Context& context, const Sparse
 }
 
 template <ArithmeticEntry T>
+GlobalMatrix<T> GlobalMatrix<T>::from_operator(const LinearOperator<T>& a) {
+  return together(a.context(), [&] {
+    return GlobalMatrix(scaled_copy(required_entries("from_operator", body_of(a)), {1, 0}),
+                        {a.context(), a.rows()}, {a.context(), a.columns()});
+  });
+}
+
+template <ArithmeticEntry T>
+void GlobalMatrix<T>::set_values(std::span<const Triplet<T>> entries) {
+  set_values(from_triplets(rows_, columns_, entries));
+}
+
+template <ArithmeticEntry T>
+void GlobalMatrix<T>::set_values(IndexSpan row_offsets, IndexSpan column_indices, std::span<const T> values) {
+  set_values(from_arrays(rows_, columns_, row_offsets, column_indices, values));
+}
+
+template <ArithmeticEntry T>
+void GlobalMatrix<T>::set_values(const LinearOperator<T>& a) {
+  together(this->context(), [&] {
+    common_device("set_values", this->context(), a.context());
+    if (a.rows() != this->rows() || a.columns() != this->columns())
+      fail("set_values: this rank has {} x {} of the matrix, and {} x {} of the new values", this->rows(),
+           this->columns(), a.rows(), a.columns());
+    if (const Index row = assign_values(split(), required_entries("set_values", body_of(a))); row >= 0)
+      fail("set_values: row {} has an entry outside the matrix's pattern", row);
+  });
+}
+
+template <ArithmeticEntry T>
+GlobalMatrix<T> GlobalMatrix<T>::transposed() const {
+  return together(this->context(), [&] { return GlobalMatrix(transpose(split(), false), columns_, rows_); });
+}
+
+template <ArithmeticEntry T>
+GlobalMatrix<T> GlobalMatrix<T>::conjugate_transposed() const {
+  return together(this->context(), [&] { return GlobalMatrix(transpose(split(), true), columns_, rows_); });
+}
+
+template <ArithmeticEntry T>
+std::vector<Triplet<T>> GlobalMatrix<T>::to_triplets() const {
+  std::vector<Triplet<T>> triplets;
+  for (const auto& [row, column, value] : split().entries())
+    triplets.push_back({row, column, T(from_cell<Number<T>>(value))});
+  return triplets;
+}
+
+template <ArithmeticEntry T>
 SparseMatrixCSR<T> GlobalMatrix<T>::gather() const {
   return together(this->context(), [&] {
     const std::vector<Index> rows = Partitions::places(rows_);
@@ -189,9 +244,7 @@ template <ArithmeticEntry T>
 DenseVector<T> GlobalMatrix<T>::diagonal() const {
   if (Partitions::ranges(rows_) != Partitions::ranges(columns_))
     fail("diagonal: the rows and the columns are not partitioned alike");
-  DenseVector<T> entries(this->context(), this->rows(), uninitialized);
-  arch::diagonal(this->context(), view_of(entries), split().own.view());
-  return entries;
+  return LinearOperator<T>::diagonal();
 }
 
 template class GlobalMatrix<float>;

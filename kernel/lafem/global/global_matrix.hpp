@@ -27,6 +27,27 @@ class GlobalMatrix : public detail::SparseMatrix<T> {
   /// shares its arrays, if they are in this Context.
   static GlobalMatrix distribute(const Context& context, const SparseMatrixCSR<T>& whole, int block_size = 1);
 
+  /// A copy of the entries of any operator that has some, such as a BlockOperator of GlobalMatrix blocks.
+  /// Each rank keeps its rows, and they have no ids.
+  static GlobalMatrix from_operator(const LinearOperator<T>& a);
+
+  // New values on the same pattern, which all operators that share this matrix see. Stored entries that are
+  // not given become zero. If an entry has no place they throw, naming the row, and the matrix stays as it
+  // was.
+
+  /// As for from_triplets and from_arrays.
+  void set_values(std::span<const Triplet<T>> entries);
+  void set_values(IndexSpan row_offsets, IndexSpan column_indices, std::span<const T> values);
+
+  /// Those of any operator that has entries and the same partitions, such as `r * a * p`.
+  void set_values(const LinearOperator<T>& a);
+
+  GlobalMatrix transposed() const;
+  GlobalMatrix conjugate_transposed() const;
+
+  /// The stored entries of the own rows, with global indices.
+  std::vector<Triplet<T>> to_triplets() const;
+
   /// The whole matrix on the host of rank 0, in the order of the ids. The others get an empty one.
   SparseMatrixCSR<T> gather() const;
 

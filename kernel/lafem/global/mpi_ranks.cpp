@@ -83,6 +83,8 @@ class MpiRanks final : public Ranks {
   }
 
   bool reaches_gpu() const override { return is_cuda_aware(); }
+  int fortran_communicator() const override { return MPI_Comm_c2f(comm()); }
+  bool is_running() const override { return !mpi_says(MPI_Finalized); }
 
  private:
   static constexpr Index longest_piece = Index{1} << 30;  // counts are ints

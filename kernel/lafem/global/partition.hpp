@@ -89,6 +89,16 @@ struct detail::Partitions {
   static Matrix matrix(const SplitCsr& a, const Partition& rows, int block_size) {
     return {a, rows, rows, block_size};
   }
+
+  /// Any GlobalMatrix, and the entries of one.
+  template <class Matrix>
+  static Matrix matrix(const SplitCsr& a, const Partition& rows, const Partition& columns) {
+    return {a, rows, columns};
+  }
+  template <class Matrix>
+  static const SplitCsr& split(const Matrix& a) {
+    return a.split();
+  }
 };
 
 }  // namespace lafem

@@ -1,15 +1,12 @@
 #include <lafem/arch/halo.hpp>
+#include <lafem/arch/sparse/algebra.hpp>
 #include <lafem/arch/sparse/index_lists.hpp>
 #include <lafem/container/containers.hpp>
 #include <lafem/global/split_operator.hpp>
+#include <lafem/util/fail.hpp>
 
 namespace lafem::detail {
 namespace {
-
-Product without_dot(Product product) {
-  product.dot = nullptr;
-  return product;
-}
 
 class GhostRows final : public Operator {
  public:
@@ -21,7 +18,7 @@ class GhostRows final : public Operator {
 
   void multiply(const Queue& queue, const Product& product) const override {
     for (int j = 0; j < product.count && !queue.has_halted(); ++j) {
-      const Product one = without_dot(product.only(j));
+      const Product one = product.only(j).without_dot();
       halo_->add_back(
           queue, one.y,
           [&](const VectorView& terms) {
@@ -56,7 +53,7 @@ void SplitOperator::multiply(const Queue& queue, const Product& product) const {
   if (!matrix.halo) return own_->multiply(queue, product);
   if (queue.has_halted()) return;
   const void* const ghosts =
-      matrix.halo->fetch(queue, product, [&] { own_->multiply(queue, without_dot(product)); });
+      matrix.halo->fetch(queue, product, [&] { own_->multiply(queue, product.without_dot()); });
   with_type(ArithmeticTypes{}, ghost_->format, [&]<class T>(T) {
     for_each(queue, border_.size(),
              arch::AddGhostTerms<T>{storage_of(*ghost_).view(), border_, static_cast<const T*>(ghosts),
@@ -68,12 +65,22 @@ void SplitOperator::multiply(const Queue& queue, const Product& product) const {
 
 void SplitOperator::multiply_transposed(const Queue& queue, const Product& product, bool conjugated) const {
   if (!matrix.halo) return own_->multiply_transposed(queue, product, conjugated);
-  matrix.halo->add_back(
-      queue, product.y,
-      [&](const VectorView& terms) {
-        ghost_->multiply_transposed(queue, {terms, product.x, product.alpha}, conjugated);
-      },
-      [&] { own_->multiply_transposed(queue, product, conjugated); });
+  for (int j = 0; j < product.count && !queue.has_halted(); ++j) {
+    const Product one = product.only(j);
+    matrix.halo->add_back(
+        queue, one.y,
+        [&](const VectorView& terms) {
+          ghost_->multiply_transposed(queue, {terms, one.x, one.alpha}, conjugated);
+        },
+        [&] { own_->multiply_transposed(queue, one, conjugated); });
+  }
+}
+
+bool SplitOperator::take_diagonal(const VectorView& diagonal) const {
+  if (matrix.halo && matrix.rows != matrix.halo->numbering.ranges)
+    fail("diagonal: the rows and the columns are not partitioned alike");
+  arch::diagonal(context, diagonal, matrix.own.view());
+  return true;
 }
 
 std::shared_ptr<const Operator> with_ghost_columns(const SplitCsr& a, std::shared_ptr<const Operator> own,
@@ -85,12 +92,6 @@ std::shared_ptr<const Operator> with_ghost_rows(std::shared_ptr<const Halo> halo
                                                 std::shared_ptr<const Operator> own,
                                                 const CsrStorage& ghost_rows) {
   return std::make_shared<GhostRows>(std::move(halo), std::move(own), ghost_rows);
-}
-
-std::optional<SplitCsr> split_entries(const Operator& a) {
-  if (const auto* const split = dynamic_cast<const SplitOperator*>(&a)) return split->matrix;
-  const std::optional<CsrStorage> entries = a.entries();
-  return entries ? std::optional(SplitCsr::of(*entries)) : std::nullopt;
 }
 
 }  // namespace lafem::detail

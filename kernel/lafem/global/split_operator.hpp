@@ -17,6 +17,10 @@ class SplitOperator final : public Operator {
 
   void multiply(const Queue& queue, const Product& product) const override;
   void multiply_transposed(const Queue& queue, const Product& product, bool conjugated) const override;
+  bool take_diagonal(const VectorView& diagonal) const override;
+  std::optional<CsrStorage> entries() const override {
+    return matrix.halo ? std::nullopt : std::optional(matrix.own);
+  }
   bool can_record() const override { return !matrix.halo; }
   bool reads(const VectorView& memory) const override { return own_->reads(memory) || ghost_->reads(memory); }
 
@@ -38,8 +42,5 @@ std::shared_ptr<const Operator> with_ghost_columns(const SplitCsr& a, std::share
 std::shared_ptr<const Operator> with_ghost_rows(std::shared_ptr<const Halo> halo,
                                                 std::shared_ptr<const Operator> own,
                                                 const CsrStorage& ghost_rows);
-
-/// Of a distributed matrix or any other; nothing if the operator is matrix-free. Collective.
-std::optional<SplitCsr> split_entries(const Operator& a);
 
 }  // namespace lafem::detail

@@ -75,7 +75,7 @@ struct Aggregates {
   Index count;
 };
 
-Aggregates aggregate(const CsrStorage& graph) {
+Aggregates aggregates_of(const CsrStorage& graph) {
   const Context& context = graph.context;
   const Index n = graph.rows;
   const Array<Column> first(context, n);
@@ -146,13 +146,13 @@ CsrStorage smoothed_prolongation(const TwoParts& a, const TwoParts& kept, const 
 }
 
 template <class W>
-std::optional<Coarsening> coarsen_in(const SplitCsr& a, const VectorView& inverse_diagonal,
-                                     double largest_eigenvalue, const Modes& modes, double strength) {
+std::optional<Aggregated> aggregate_in(const SplitCsr& a, const VectorView& inverse_diagonal,
+                                       double largest_eigenvalue, const Modes& modes, double strength) {
   const TwoParts parts{a.own, a.ghost_after_own()};
   const TwoParts graph = modes.side == 1
                              ? strong_couplings<W>(parts, a.halo.get(), inverse_diagonal, strength)
                              : strong_blocks<W>(a.own, inverse_diagonal, modes.side, strength);
-  const Aggregates aggregates = aggregate(graph.own);
+  const Aggregates aggregates = aggregates_of(graph.own);
   const Ranges made(a.context, aggregates.count);
   const Index coarse_rows = made.total() * modes.count;
   if (coarse_rows == 0 || coarse_rows > a.rows.total() - a.rows.total() / 8) return std::nullopt;
@@ -170,7 +170,7 @@ std::optional<Coarsening> coarsen_in(const SplitCsr& a, const VectorView& invers
       {coarse.aggregates, coarse.count, 1, modes.count}, coarse.aggregates.size(),
       modes.entries ? std::optional(with_ghosts(a.halo.get(), *modes.entries, modes.count)) : std::nullopt,
       largest_eigenvalue);
-  return Coarsening{{p, coarse.numbering}, std::move(coarse_modes)};
+  return Aggregated{{p, coarse.numbering}, std::move(coarse_modes)};
 }
 
 }  // namespace
@@ -184,9 +184,9 @@ Modes Modes::constant(const Context& context, Index rows, int side, Format forma
   return {side, side, entries};
 }
 
-std::optional<Coarsening> coarsen(const SplitCsr& a, const VectorView& inverse_diagonal,
-                                  double largest_eigenvalue, const Modes& modes, double strength) {
-  const auto in_type = is_complex_format(a.own.format) ? coarsen_in<Cell> : coarsen_in<double>;
+std::optional<Aggregated> aggregate(const SplitCsr& a, const VectorView& inverse_diagonal,
+                                    double largest_eigenvalue, const Modes& modes, double strength) {
+  const auto in_type = is_complex_format(a.own.format) ? aggregate_in<Cell> : aggregate_in<double>;
   return in_type(a, inverse_diagonal, largest_eigenvalue, modes, strength);
 }
 

@@ -19,13 +19,13 @@ struct Modes {
   static Modes constant(const Context& context, Index rows, int side, Format format);
 };
 
-struct Coarsening {
+struct Aggregated {
   LocalTransfer prolongation;
   Modes coarse_modes;
 };
 
 /// Nothing if the smoother alone copes with every row. Uses up the modes. Collective.
-std::optional<Coarsening> coarsen(const SplitCsr& a, const VectorView& inverse_diagonal,
-                                  double largest_eigenvalue, const Modes& modes, double strength);
+std::optional<Aggregated> aggregate(const SplitCsr& a, const VectorView& inverse_diagonal,
+                                    double largest_eigenvalue, const Modes& modes, double strength);
 
 }  // namespace lafem::detail

@@ -1,14 +1,16 @@
 #include <lafem/arch/axpy.hpp>
 #include <lafem/multigrid/cycle.hpp>
+#include <lafem/precond/adapters.hpp>
+
+#include <map>
 
 namespace lafem::detail {
 namespace {
 
-class Level final : public ApproximateInverse {
+class Level final : public ApproximateInverse, CoarseCorrection {
  public:
   Level(LevelOperators operators, const Inverse& below)
-      : ApproximateInverse(below->context, operators.smoother.a->rows,
-                           operators.smoother.inverse_diagonal.format),
+      : ApproximateInverse(below->context, operators.smoother->a->rows, operators.smoother->format),
         operators_(std::move(operators)),
         below_(for_vectors(below, format)) {
     reserve(1);
@@ -16,6 +18,7 @@ class Level final : public ApproximateInverse {
 
   void reserve(int count) override {
     below_->reserve(count);
+    operators_.smoother->reserve(count);
     if (!room_.contains(count))
       room_.emplace(count, Room{{context, size, format, count},
                                 {context, below_->size, format, count},
@@ -23,19 +26,27 @@ class Level final : public ApproximateInverse {
   }
 
   void apply(const Queue& queue, const ColumnsView& z, const ColumnsView& b, Cell* dot) const override {
+    operators_.smoother->smooth_around(queue, *this, z, room_.at(z.count).spare, b, dot);
+  }
+
+  bool can_record() const override {
     const auto& [smoother, restriction, prolongation] = operators_;
-    const Room& room = room_.at(z.count);
-    ColumnsView x = room.spare;  // the smoothers swap the two an odd number of times
-    ColumnsView spare = z;
-    smoother.smooth(queue, x, spare, b, true);
-    smoother.a->multiply(queue, product_of(spare, x, -1, b.data, 1));
-    restriction->multiply(queue, product_of(room.coarse_b, spare));
-    below_->apply(queue, room.coarse_x, room.coarse_b);
-    prolongation->multiply(queue, product_of(x, room.coarse_x, 1, x.data, 1));
-    smoother.smooth(queue, x, spare, b, false, dot);
+    return smoother->can_record() && restriction->can_record() && prolongation->can_record() &&
+           below_->can_record();
   }
 
  private:
+  /// x += P M R (b - A x), where M visits the level below.
+  void correct(const Queue& queue, const ColumnsView& x, const ColumnsView& spare,
+               const ColumnsView& b) const override {
+    const auto& [smoother, restriction, prolongation] = operators_;
+    const Room& room = room_.at(x.count);
+    smoother->a->multiply(queue, product_of(spare, x, -1, b.data, 1));
+    restriction->multiply(queue, product_of(room.coarse_b, spare));
+    below_->apply(queue, room.coarse_x, room.coarse_b);
+    prolongation->multiply(queue, product_of(x, room.coarse_x, 1, x.data, 1));
+  }
+
   struct Room {
     WorkColumns spare;
     WorkColumns coarse_b;
@@ -74,6 +85,8 @@ class Twice final : public ApproximateInverse {
     sum_dot(queue, dot, b, z);
   }
 
+  bool can_record() const override { return first_->can_record(); }
+
  private:
   std::shared_ptr<const Operator> a_;
   Inverse first_;
@@ -91,7 +104,7 @@ Visit add_finer_level(const LevelOperators& operators, const Visit& coarser, Cyc
                             : coarser.cycle;
   const Inverse level = std::make_shared<Level>(operators, below);
   return {level, cycle == Cycle::f ? std::make_shared<Level>(operators, coarser.v_cycle) : level,
-          operators.smoother.a};
+          operators.smoother->a};
 }
 
 }  // namespace lafem::detail

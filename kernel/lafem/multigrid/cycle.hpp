@@ -2,12 +2,13 @@
 // precision.
 #pragma once
 
-#include <lafem/solver/chebyshev.hpp>
+#include <lafem/multigrid/smoother.hpp>
+#include <lafem/solver/options.hpp>
 
 namespace lafem::detail {
 
 struct LevelOperators {
-  Chebyshev smoother;
+  std::shared_ptr<Smoother> smoother;
   std::shared_ptr<const Operator> restriction;
   std::shared_ptr<const Operator> prolongation;
 };

@@ -1,11 +1,14 @@
 #include <lafem/arch/amg/prolongation.hpp>
+#include <lafem/global/split_algebra.hpp>
 #include <lafem/global/split_operator.hpp>
 #include <lafem/multigrid/transfer.hpp>
 
 namespace lafem::detail {
 
-Transfer::Transfer(const SplitCsr& fine, const LocalTransfer& p, const std::optional<LocalTransfer>& r)
-    : p_(p),
+GalerkinTransfer::GalerkinTransfer(const SplitCsr& fine, const LocalTransfer& p,
+                                   const std::optional<LocalTransfer>& r, double noise)
+    : noise_(noise),
+      p_(p),
       r_(r ? *r : LocalTransfer{arch::transpose(p.matrix, true), p.coarse}),
       prolongation_(SplitCsr::assemble(fine.context, p.matrix, {fine.rows}, p.coarse), true),
       own_restriction_(
@@ -16,22 +19,23 @@ Transfer::Transfer(const SplitCsr& fine, const LocalTransfer& p, const std::opti
   ghosts_p_ = {std::move(rows), std::move(numbering)};
 }
 
-std::shared_ptr<const Operator> Transfer::restriction(Precision precision) {
+std::shared_ptr<const Operator> GalerkinTransfer::restriction(Precision precision) {
   if (!coarse_halo_) return own_restriction_.in(precision);
   const CsrStorage& r = r_.matrix;
   const CsrStorage ghost_rows =
       arch::submatrix(r, {r_.coarse.ranges.own(), coarse_halo_->ghost_count()}, {0, r.columns});
   return with_ghost_rows(coarse_halo_, own_restriction_.in(precision),
-                         ghost_rows.in_format(compute_format(values_in(precision, wide_format(r.format)))));
+                         ghost_rows.in_format(vectors_in(precision, wide_format(r.format))));
 }
 
-SplitCsr Transfer::coarse_matrix(const SplitCsr& a, const VectorView& inverse_diagonal, double noise) {
+SplitCsr GalerkinTransfer::coarse_matrix(const SurveyedMatrix& fine) {
+  const SplitCsr& a = fine.matrix.split();
   const CsrStorage& r = r_.matrix;
   const CsrStorage coarse = own_product_(r, a.own, p_.matrix);
   with_type(WideTypes{}, coarse.format, [&]<class W>(W) {
-    for_each(
-        r.context, r.rows,
-        arch::DropNullRow<W>{coarse.view(), r.view(), static_cast<const W*>(inverse_diagonal.data), noise});
+    for_each(r.context, r.rows,
+             arch::DropNullRow<W>{coarse.view(), r.view(), static_cast<const W*>(fine.inverse_diagonal.data),
+                                  noise_});
   });
   return SplitCsr::assemble(
       a.context, coarse, r_.coarse, p_.coarse,
@@ -44,8 +48,7 @@ LocalTransfer as_prolongation(const SplitCsr& p) { return {p.extended(), p.colum
 /// Its transpose is sent to the owners of the fine rows.
 LocalTransfer as_restriction(const SplitCsr& r) {
   if (!r.halo) return {r.own, {r.rows}};
-  const SplitCsr turned =
-      SplitCsr::assemble(r.context, arch::transpose(r.extended(), false), r.columns(), {r.rows});
+  const SplitCsr turned = transpose(r, false);
   return {arch::transpose(turned.extended(), false), turned.columns()};
 }
 

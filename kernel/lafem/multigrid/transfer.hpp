@@ -1,7 +1,7 @@
 #pragma once
 
 #include <lafem/arch/sparse/algebra.hpp>
-#include <lafem/solver/working_matrix.hpp>
+#include <lafem/precond/surveyed_matrix.hpp>
 
 namespace lafem::detail {
 
@@ -15,18 +15,48 @@ struct LocalTransfer {
 /// The way from one level to the next coarser, and back. All is collective.
 class Transfer {
  public:
-  /// With no restriction, the conjugate transpose serves.
-  Transfer(const SplitCsr& fine, const LocalTransfer& p, const std::optional<LocalTransfer>& r);
+  Transfer() = default;
+  Transfer(const Transfer&) = delete;
+  Transfer& operator=(const Transfer&) = delete;
+  virtual ~Transfer() = default;
 
-  std::shared_ptr<const Operator> prolongation(Precision precision) { return prolongation_.in(precision); }
-  std::shared_ptr<const Operator> restriction(Precision precision);
+  virtual std::shared_ptr<const Operator> prolongation(Precision precision) = 0;
+  virtual std::shared_ptr<const Operator> restriction(Precision precision) = 0;
 
-  bool is_narrow() const { return p_.matrix.format != wide_format(p_.matrix.format); }
+  /// The coarser level; and its values again, when the finer has new ones on the same pattern.
+  virtual std::shared_ptr<SurveyedMatrix> coarse_level(const SurveyedMatrix& fine) = 0;
+  virtual void refresh(SurveyedMatrix& coarse, const SurveyedMatrix& fine) = 0;
 
-  /// R A P, for matrices of one pattern. `noise` is that of HierarchySettings.
-  SplitCsr coarse_matrix(const SplitCsr& a, const VectorView& inverse_diagonal, double noise);
+  /// Whether it has kept its entries in single precision alone.
+  virtual bool is_narrow() const { return false; }
+};
+
+/// The coarse matrix is R A P.
+class GalerkinTransfer final : public Transfer {
+ public:
+  /// With no restriction, the conjugate transpose serves. A coarse row that is no more than the relative
+  /// error `noise` of its terms becomes zero.
+  GalerkinTransfer(const SplitCsr& fine, const LocalTransfer& p, const std::optional<LocalTransfer>& r,
+                   double noise);
+
+  std::shared_ptr<const Operator> prolongation(Precision precision) override {
+    return prolongation_.in(precision);
+  }
+  std::shared_ptr<const Operator> restriction(Precision precision) override;
+
+  std::shared_ptr<SurveyedMatrix> coarse_level(const SurveyedMatrix& fine) override {
+    return std::make_shared<SurveyedMatrix>(WorkingMatrix(coarse_matrix(fine), true));
+  }
+  void refresh(SurveyedMatrix& coarse, const SurveyedMatrix& fine) override {
+    coarse.set_values(coarse_matrix(fine));
+  }
+
+  bool is_narrow() const override { return p_.matrix.format != wide_format(p_.matrix.format); }
 
  private:
+  SplitCsr coarse_matrix(const SurveyedMatrix& fine);
+
+  double noise_;
   LocalTransfer p_;
   LocalTransfer r_;
   WorkingMatrix prolongation_;

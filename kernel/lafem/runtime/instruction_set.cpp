@@ -1,4 +1,5 @@
 #include <lafem/runtime/instruction_set.hpp>
+#include <lafem/util/config.hpp>
 #include <lafem/util/environment.hpp>
 #include <lafem/util/fail.hpp>
 
@@ -34,11 +35,14 @@ InstructionSet best_supported() {
 }  // namespace
 
 InstructionSet detect_instruction_set() {
+  if (LAFEM_ONLY_AVX2 != 0 && best_supported() == InstructionSet::baseline)
+    fail<DeviceError>("lafem was built with LAFEM_ONLY_AVX2, and this processor has no AVX2");
+  const InstructionSet best = LAFEM_ONLY_AVX2 != 0 ? InstructionSet::avx2 : best_supported();
   const std::string_view wanted = environment("LAFEM_SIMD");
-  if (wanted.empty()) return best_supported();
+  if (wanted.empty()) return best;
   const auto* found = std::ranges::find(names, wanted);
   if (found == names.end()) fail("LAFEM_SIMD is '{}'; it can be baseline, avx2 or avx512", wanted);
-  return std::min(best_supported(), static_cast<InstructionSet>(found - names.begin()));
+  return LAFEM_ONLY_AVX2 != 0 ? best : std::min(best, static_cast<InstructionSet>(found - names.begin()));
 }
 
 std::string_view name_of(InstructionSet set) { return names[static_cast<int>(set)]; }

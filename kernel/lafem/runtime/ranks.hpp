@@ -58,6 +58,11 @@ class Ranks {
   /// Whether messages may lie in a GPU's memory.
   virtual bool reaches_gpu() const = 0;
 
+  /// For libraries that communicate by themselves: the communicator's Fortran handle, and whether MPI has not
+  /// been finalised.
+  virtual int fortran_communicator() const = 0;
+  virtual bool is_running() const = 0;
+
   /// If the body throws on any rank, the error of the first such is thrown on all.
   void together(const std::function<void()>& body);
 

@@ -1,19 +1,12 @@
-// Preconditioners, as the Krylov methods see them.
+// A preconditioner, as the Krylov methods see it.
 #pragma once
 
-#include <lafem/solver/columns.hpp>
-#include <lafem/solver/result.hpp>
-#include <lafem/solver/working_matrix.hpp>
+#include <lafem/container/columns.hpp>
+#include <lafem/container/sparse/operator.hpp>
 
 namespace lafem::detail {
 
-/// Thrown by a set-up that the matrix's values defeat.
-struct Unusable {
-  SolveStatus status;
-  Index row;
-  std::string fault;  ///< what the row has
-};
-
+/// M, which is about A^-1, for vectors of one format. It owns all the work vectors that it needs.
 class ApproximateInverse {
  public:
   ApproximateInverse(const Context& where, Index rows, Format vector_format)
@@ -46,27 +39,5 @@ class ApproximateInverse {
 };
 
 using Inverse = std::shared_ptr<ApproximateInverse>;
-
-Inverse make_identity(const Context& context, Index size, Format vectors);
-Inverse make_jacobi(const Context& context, const VectorView& inverse_diagonal, Format vectors);
-Inverse make_block_jacobi(const CsrStorage& a, int side, Precision precision);
-
-// These take vectors in double precision.
-Inverse make_ilu0(const CsrStorage& a);
-Inverse make_threshold_ilu(const CsrStorage& a, double drop_tolerance, double fill);
-
-/// A small distributed matrix on the first rank, with an empty one on the others; and a preconditioner for
-/// it, made from one for that copy. Collective.
-CsrStorage whole_on_first(const SplitCsr& a);
-Inverse gathering(const SplitCsr& a, Inverse whole);
-
-/// M is this operator.
-Inverse as_inverse(std::shared_ptr<const Operator> m, Format vectors);
-
-/// The same for vectors of another format, which are converted on the way in and out.
-Inverse for_vectors(Inverse m, Format vectors);
-
-/// The same, and then the filter's `cor`.
-Inverse filtered(Inverse m, const Filter& filter);
 
 }  // namespace lafem::detail

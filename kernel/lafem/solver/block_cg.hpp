@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lafem/arch/engine/array.hpp>
+#include <lafem/container/vector_list.hpp>
 #include <lafem/solver/approximate_inverse.hpp>
 
 namespace lafem::detail {

@@ -2,6 +2,7 @@
 #include <lafem/arch/krylov/gmres.hpp>
 #include <lafem/arch/norm.hpp>
 #include <lafem/arch/scale.hpp>
+#include <lafem/runtime/collective.hpp>
 #include <lafem/solver/krylov.hpp>
 
 #include <cmath>

@@ -18,7 +18,17 @@ void Krylov::clear(std::initializer_list<VectorView> vectors) const {
   for (const VectorView& vector : vectors) device_of(context)->set_bytes(vector.data, 0, vector.bytes());
 }
 
+void Krylov::warm_up() const {
+  if (!runs_ahead() || context.backend() == Backend::generic) return;
+  const Progress running{};
+  device_of(context)->copy(progress(), &running, sizeof running);
+  clear({r});
+  m->apply(queue(), x, r);
+  a->multiply(queue(), {x, r});
+}
+
 void Krylov::record() {
+  graph_.reset();
   if (!can_record()) return;
   // A batch pays only where an iteration is as short as a launch.
   const int batch =

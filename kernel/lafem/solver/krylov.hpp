@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lafem/arch/engine/array.hpp>
 #include <lafem/arch/krylov/progress.hpp>
 #include <lafem/runtime/graph.hpp>
 #include <lafem/solver/approximate_inverse.hpp>
@@ -31,7 +32,11 @@ class Krylov {
   /// Whether it can go on from a new residual with its direction kept.
   virtual bool can_resume() const { return false; }
 
-  /// Ends the set-up.
+  /// Applies the matrix and the preconditioner once, if a graph is to be recorded. Operators of the user's
+  /// need that, since they may allocate on their first call.
+  void warm_up() const;
+
+  /// Records the iterations in a graph, in place of any earlier one, if the operators allow it.
   void record();
 
   arch::Progress run(const arch::Goal& goal, bool resume, const Watch& watch);

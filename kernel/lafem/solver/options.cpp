@@ -17,10 +17,11 @@ using Names = std::vector<std::string_view>;
 // In the order of the enumerations.
 Names names_of(Method /*tag*/) { return {"auto", "cg", "pipelined-cg", "minres", "bicgstab", "gmres"}; }
 Names names_of(Preconditioner /*tag*/) {
-  return {"auto", "none", "jacobi", "block-jacobi", "chebyshev", "ilu0", "ilu", "amg", "user"};
+  return {"auto", "none", "jacobi", "block-jacobi", "chebyshev", "ilu0", "ilu", "amg", "user", "direct"};
 }
 Names names_of(Precision /*tag*/) { return {"mixed", "double", "float", "half", "bfloat16", "fixed16"}; }
 Names names_of(Correction /*tag*/) { return {"reliable", "refine"}; }
+Names names_of(Ordering /*tag*/) { return {"auto", "minimum-degree", "nested-dissection"}; }
 Names names_of(Cycle /*tag*/) { return {"v", "w", "f"}; }
 
 template <class Choice>
@@ -79,8 +80,14 @@ void each_option(SolveOptions& o, const Visit& visit) {
   visit("cycle", o.multigrid.cycle, "Multigrid: cycle");
   visit("smoother-degree", o.multigrid.degree, "Multigrid: degree of the smoother; 0 chooses");
   visit("strength", o.multigrid.strength, "Multigrid: threshold of strong couplings");
-  visit("coarse-rows", o.multigrid.coarse_rows, "Multigrid: most rows of the dense coarsest level");
+  visit("coarse-rows", o.multigrid.coarse_rows, "Multigrid: most rows of the coarsest level");
   visit("level-precisions", o.multigrid.precisions, "Multigrid: formats from the finest level on");
+  visit("smoother", o.multigrid.smoother, "Multigrid: smoother; auto is Chebyshev's");
+  visit("coarse-solver", o.multigrid.coarse_solver,
+        "Multigrid: for the coarsest level; auto is a dense inverse");
+  visit("ordering", o.direct.ordering, "Direct: order of the unknowns");
+  visit("direct-memory", o.direct.memory_limit,
+        "Direct: most bytes of a factorisation; 0 is all that is free");
 }
 
 }  // namespace
@@ -90,6 +97,7 @@ std::string_view to_string(Preconditioner preconditioner) { return name_of(preco
 std::string_view to_string(Precision precision) { return name_of(precision); }
 std::string_view to_string(Correction correction) { return name_of(correction); }
 std::string_view to_string(Cycle cycle) { return name_of(cycle); }
+std::string_view to_string(Ordering ordering) { return name_of(ordering); }
 
 std::vector<OptionDescription> describe_options() {
   std::vector<OptionDescription> all;

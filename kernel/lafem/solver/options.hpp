@@ -32,6 +32,7 @@ enum class Preconditioner {
   ilu,        ///< with a threshold and pivoting, for matrices with zeros on the diagonal
   multigrid,  ///< algebraic, below any levels that are given
   user,
+  direct,  ///< a sparse Cholesky, LDL^T or LU factorisation
 };
 
 /// The format of the matrix's values while iterating. With `single` or a 16-bit one, vectors are in single
@@ -76,6 +77,34 @@ struct MultigridOptions {
   /// the conjugate transposes serve. Coarse matrices are Galerkin products.
   std::vector<AnyOperator> prolongations{};
   std::vector<AnyOperator> restrictions{};
+
+  /// The matrices of your own levels below the finest, one for each prolongation, in place of the Galerkin
+  /// products. Then the transfers may be matrix-free, and so may these if they give their diagonals.
+  std::vector<AnyOperator> operators{};
+
+  /// Another preconditioner as the smoother, in `degree` damped steps; `automatic` is Chebyshev's.
+  Preconditioner smoother = Preconditioner::automatic;
+
+  /// Another preconditioner for the coarsest level, such as `direct`; `automatic` is a dense inverse.
+  Preconditioner coarse_solver = Preconditioner::automatic;
+};
+
+/// How a direct solver orders the unknowns to keep its factors sparse.
+enum class Ordering {
+  automatic,
+  minimum_degree,     ///< quick to find, and good enough for small and two-dimensional systems
+  nested_dissection,  ///< slower to find, for less work in each factorisation
+};
+
+struct DirectOptions {
+  Ordering ordering = Ordering::automatic;
+
+  /// The bytes that a factorisation may take, over all ranks; 0 stands for all that is available.
+  double memory_limit = 0;
+
+  /// Whether precond::direct takes a singular matrix, and then is a generalised inverse. A Solver always
+  /// does.
+  bool allow_singular = false;
 };
 
 struct SolveOptions {
@@ -111,8 +140,13 @@ struct SolveOptions {
   double drop_tolerance = 1e-4;
   double fill = 10;
 
-  /// Your own: it sets y to about A^-1 x.
+  /// Your own, made of the parts in lafem::precond or of a function: it sets y to about A^-1 x.
   std::optional<AnyOperator> user_preconditioner{};
+
+  /// A matrix to build the preconditioner from in place of A, such as a low-order one for a matrix-free A.
+  std::optional<AnyOperator> preconditioner_matrix{};
+
+  DirectOptions direct{};
 };
 
 /// The names that the command line and its JSON use.
@@ -121,6 +155,7 @@ std::string_view to_string(Preconditioner preconditioner);
 std::string_view to_string(Precision precision);
 std::string_view to_string(Correction correction);
 std::string_view to_string(Cycle cycle);
+std::string_view to_string(Ordering ordering);
 
 /// An option that can be set from text, for command lines and configuration files. Grows only at the end.
 struct OptionDescription {

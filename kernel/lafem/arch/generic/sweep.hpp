@@ -83,7 +83,7 @@ struct LoopFor<Functor, Signature, List<Operands...>> {
   template <class Target>
   static constexpr Loop::Sweep compiled = Target::template call<sweep<Target>>;
 
-  static constexpr Loop loop{{compiled<Baseline>, compiled<Avx2>, compiled<Avx512>},
+  static constexpr Loop loop{{compiled<CompiledFor<Baseline>>, compiled<Avx2>, compiled<CompiledFor<Avx512>>},
                              Signature::words > 0 ? finish : nullptr};
 };
 

@@ -5,8 +5,10 @@
 
 #include <lafem/runtime/instruction_set.hpp>
 #include <lafem/scalar/half.hpp>
+#include <lafem/util/config.hpp>
 
 #include <cstring>
+#include <type_traits>
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -112,19 +114,25 @@ using Avx512 = Baseline;
 
 #endif
 
+/// What is compiled for a target: itself, or in a developer's build AVX2 for all.
+template <class Target>
+using CompiledFor = std::conditional_t<LAFEM_ONLY_AVX2 != 0, Avx2, Target>;
+
 /// `body`, compiled for the instruction set in use.
 template <auto body>
 decltype(body) for_this_processor() {
-  constexpr decltype(body) versions[] = {Baseline::call<body>, Avx2::call<body>, Avx512::call<body>};
+  constexpr decltype(body) versions[] = {CompiledFor<Baseline>::call<body>, Avx2::call<body>,
+                                         CompiledFor<Avx512>::call<body>};
   return versions[static_cast<int>(instruction_set())];
 }
 
 /// The same for `Body::run<Target>`, which knows its target.
 template <class Body>
 auto compiled_for_this_processor() {
-  constexpr decltype(&Body::template run<Baseline>) versions[] = {
-      Baseline::call<Body::template run<Baseline>>, Avx2::call<Body::template run<Avx2>>,
-      Avx512::call<Body::template run<Avx512>>};
+  constexpr decltype(&Body::template run<Avx2>) versions[] = {
+      CompiledFor<Baseline>::call<Body::template run<CompiledFor<Baseline>>>,
+      Avx2::call<Body::template run<Avx2>>,
+      CompiledFor<Avx512>::call<Body::template run<CompiledFor<Avx512>>>};
   return versions[static_cast<int>(instruction_set())];
 }
 

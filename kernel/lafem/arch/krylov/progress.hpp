@@ -24,6 +24,9 @@ struct Goal {
   double fall;     ///< from the largest value on the way; reaching this is as good as the target
   Index limit;     ///< on iterations
   Index patience;  ///< iterations that gain less than a hundredth
+
+  /// If given, the method also gives up once it is clear that it will need more iterations than this.
+  Index budget = 0;
 };
 
 struct Progress {
@@ -57,6 +60,13 @@ struct Progress {
   }
 
  private:
+  /// By the mean rate so far, from the third iteration on; a Krylov method may yet go twice as fast.
+  LAFEM_HOST_DEVICE bool overruns_budget(double new_squares) const {
+    return goal.budget > 0 && iterations >= 3 &&
+           2 * __builtin_log(goal.start / new_squares) * double(goal.budget) <
+               __builtin_log(goal.start / goal.target) * double(iterations);
+  }
+
   LAFEM_HOST_DEVICE Stop verdict(double new_squares, double measure, Stop trouble) const {
     if (has_reached(new_squares)) return Stop::reached_target;
     if (trouble != Stop::running && trouble != Stop::restart) return trouble;
@@ -64,7 +74,7 @@ struct Progress {
     // In CG the error's energy norm only falls, which bounds the growth by the condition number. The bound
     // stays well below 1 / roundoff, where rounding stalls the growth and a singular system would iterate on.
     if (measure > least * 0x1p44) return Stop::diverged;
-    if (iterations - least_at > goal.patience) return Stop::no_progress;
+    if (iterations - least_at > goal.patience || overruns_budget(new_squares)) return Stop::no_progress;
     return iterations >= goal.limit ? Stop::iteration_limit : trouble;
   }
 };

@@ -1,5 +1,6 @@
 #include <lafem/arch/lists/backend.hpp>
 #include <lafem/arch/sparse/csr_exact_residual.hpp>
+#include <lafem/arch/sparse/direct_tasks.hpp>
 #include <lafem/arch/sparse/solver_tasks.hpp>
 #include <lafem/arch/sparse/survey.hpp>
 #include <lafem/arch/sparse/triangular.hpp>
@@ -14,5 +15,12 @@ template struct backend::BuiltTasks<arch::AddSprings>;
 template struct backend::BuiltTasks<arch::TakeBlockRow>;
 template struct backend::BuiltTask<arch::ListBlockRow>;
 template struct backend::BuiltTask<arch::FindDiagonal>;
+
+template struct backend::BuiltTask<arch::RoundToUnit>;
+template struct backend::BuiltTasks<arch::FindMaxima>;
+template struct backend::BuiltTask<arch::ReadMaximum>;
+template struct backend::BuiltTask<arch::Rescale>;
+template struct backend::BuiltTasks<arch::ScaleValues>;
+template struct backend::BuiltTasks<arch::SizeOfResidual>;
 
 }  // namespace lafem::detail

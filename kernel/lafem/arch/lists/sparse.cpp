@@ -25,6 +25,7 @@ template struct backend::BuiltTask<arch::SpreadOffsets>;
 template struct backend::BuiltTask<arch::AddLength>;
 
 template struct backend::BuiltTasks<arch::GatherValue>;
+template struct backend::BuiltTasks<arch::ConjugateValue>;
 template struct backend::BuiltTasks<arch::AddRow>;
 template struct backend::BuiltTasks<arch::AppendRow>;
 template struct backend::BuiltTasks<arch::FillBands>;

@@ -1,4 +1,5 @@
 #include <lafem/arch/engine/report.hpp>
+#include <lafem/arch/fill.hpp>
 #include <lafem/arch/sparse/algebra.hpp>
 #include <lafem/arch/sparse/block_tasks.hpp>
 #include <lafem/arch/sparse/expansion.hpp>
@@ -26,6 +27,21 @@ CsrStorage zeros_like(const CsrStorage& pattern, Format format, Index per_entry)
   CsrStorage zeros = pattern.with_values(format, per_entry);
   device_of(zeros.context)->set_bytes(zeros.values.data(), 0, zeros.nonzeros * per_entry * bytes_of(format));
   return zeros;
+}
+
+CsrStorage selection_matrix(const Context& context, Format format, const RowOffsets& map, Index rows,
+                            Index columns) {
+  const Array<Column> indices(context, rows);
+  for_each(context, rows, CopyIndex{{indices.data(), false}, map});
+  CsrStorage ones = even_rows(context, rows, columns, 1, indices.buffer()).with_values(format);
+  fill(context, ones.value_view(), Factor::of(1));
+  return ones;
+}
+
+CsrStorage identity_matrix(const Context& context, Format format, Index size) {
+  const Array<Column> numbers(context, size);
+  for_each(context, size, CountInSteps{{numbers.data(), false}, 1});
+  return selection_matrix(context, format, {numbers.data(), false}, size, size);
 }
 
 CsrStorage transpose(const CsrStorage& a, bool conjugated) {

@@ -16,6 +16,12 @@ Index longest_row(const Context& context, const CsrView& a);
 /// The same pattern with `per_entry` zeros for each entry.
 CsrStorage zeros_like(const CsrStorage& pattern, Format format, Index per_entry = 1);
 
+/// Row i has a one in column map(i), and nothing else.
+CsrStorage selection_matrix(const Context& context, Format format, const RowOffsets& map, Index rows,
+                            Index columns);
+
+CsrStorage identity_matrix(const Context& context, Format format, Index size);
+
 CsrStorage transpose(const CsrStorage& a, bool conjugated);
 
 /// Row i is row map(i) of A.

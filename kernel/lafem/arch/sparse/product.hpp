@@ -51,7 +51,14 @@ struct Product {
     return fused;
   }
 
+  Product without_dot() const { return with_dot(nullptr, {}); }
+
   bool may_read_z() const { return !beta.is_constant() || !(beta.constant == Cell{}); }
+
+  /// Whether it is y = A x, with or without a dot.
+  bool is_plain() const {
+    return weights == nullptr && !may_read_z() && alpha.is_constant() && alpha.constant == Cell{1, 0};
+  }
 
   /// The same for one of the vectors.
   Product only(int j) const;

@@ -14,7 +14,7 @@ struct UpperBound {
   LAFEM_HOST_DEVICE void note(double size) {
     atomic_max(bits, static_cast<int>(bit_cast<Index>(smaller(size, 0x1p1023)) >> 32) + 1);
   }
-  double value() const { return bit_cast<double>(Index{bits} << 32); }
+  LAFEM_HOST_DEVICE double value() const { return bit_cast<double>(Index{bits} << 32); }
 };
 
 struct RowSurvey {

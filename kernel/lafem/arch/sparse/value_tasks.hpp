@@ -19,6 +19,16 @@ struct GatherValue {
   }
 };
 
+/// to = conj(from), which may be the same.
+template <class V>
+struct ConjugateValue {
+  static constexpr const char* name = "conjugate";
+  V* to;
+  const V* from;
+
+  LAFEM_HOST_DEVICE void operator()(Index i) const { to[i] = conj(from[i]); }
+};
+
 /// C += factor op(A). Notes the first row of A that has an entry for which C has no place.
 template <class V>
 struct AddRow {

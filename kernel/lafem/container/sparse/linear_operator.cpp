@@ -1,54 +1,12 @@
-#include <lafem/arch/axpby.hpp>
-#include <lafem/arch/copy.hpp>
-#include <lafem/arch/engine/work_vector.hpp>
-#include <lafem/arch/sparse/algebra.hpp>
+#include <lafem/arch/engine/run.hpp>
 #include <lafem/container/containers.hpp>
-#include <lafem/container/sparse/operator.hpp>
-#include <lafem/runtime/collective.hpp>
+#include <lafem/container/sparse/function_operator.hpp>
 #include <lafem/util/fail.hpp>
 
 namespace lafem {
 
 namespace detail {
 namespace {
-
-template <class T>
-class FunctionOperator final : public Operator {
- public:
-  FunctionOperator(const Context& where, Index row_count, Index column_count,
-                   typename LinearOperator<T>::Function function)
-      : Operator(where, format_of<T>, row_count, column_count), function_(std::move(function)) {
-    if (rows < 0 || columns < 0) fail("LinearOperator: it cannot be {} x {}", rows, columns);
-    if (!function_) fail("LinearOperator: the function is empty");
-  }
-
-  void multiply(const Queue& queue, const Product& product) const override {
-    for (int j = 0; j < product.count && !queue.has_halted(); ++j) multiply_one(queue, product.only(j));
-    take_dot(queue, product);
-  }
-
-  bool can_record() const override { return false; }
-
- private:
-  void call(const VectorView& y, const VectorView& x) const {
-    DenseVector<T> output = Containers::borrow<T>(context, y);
-    call_user(context, [&] {
-      function_(output, Containers::borrow<T>(context, x));
-      if (output.data() != y.data)
-        fail("apply: the function replaced y; it must write into it, as y.copy() does");
-    });
-  }
-
-  void multiply_one(const Queue& queue, const Product& p) const {
-    if (!p.may_read_z() && p.alpha.is_constant() && p.alpha.constant == Cell{1, 0}) return call(p.y, p.x);
-    const WorkVector image(context, rows, format);
-    call(image, p.x);
-    if (p.may_read_z()) arch::copy(queue, p.y, {const_cast<void*>(p.z), rows, format});
-    arch::axpby(queue, p.y, image, p.alpha, p.beta);
-  }
-
-  typename LinearOperator<T>::Function function_;
-};
 
 template <class... Vector>
 Queue checked(const char* name, const Operator& a, const VectorView& y, const VectorView& x, bool transposed,
@@ -99,12 +57,6 @@ void apply_to_list(const Operator& a, const VectorList& y, Index y_stride, const
   }
 }
 
-CsrStorage entries_of(const char* operation, const Operator& a) {
-  std::optional<CsrStorage> entries = a.entries();
-  if (!entries) fail("{}: the operator is matrix-free or distributed, or has a part that is", operation);
-  return *std::move(entries);
-}
-
 }  // namespace
 }  // namespace detail
 
@@ -115,8 +67,13 @@ using detail::view_of;
 
 template <ArithmeticEntry T>
 LinearOperator<T>::LinearOperator(const Context& context, Index rows, Index columns, Function multiply)
-    : LinearOperator(
-          std::make_shared<detail::FunctionOperator<T>>(context, rows, columns, std::move(multiply))) {}
+    : LinearOperator(context, rows, columns, std::move(multiply), {}) {}
+
+template <ArithmeticEntry T>
+LinearOperator<T>::LinearOperator(const Context& context, Index rows, Index columns, Function multiply,
+                                  Abilities abilities)
+    : LinearOperator(std::make_shared<detail::FunctionOperator<T>>(
+          context, rows, columns, std::move(multiply), std::move(abilities))) {}
 
 template <ArithmeticEntry T>
 LinearOperator<T>::LinearOperator(std::shared_ptr<detail::Operator> body)
@@ -203,14 +160,17 @@ DenseVector<T> LinearOperator<T>::row_sums() const {
 
 template <ArithmeticEntry T>
 SparseMatrixCSR<T> LinearOperator<T>::to_csr() const {
-  const detail::CsrStorage entries = detail::entries_of("to_csr", *body());
-  return detail::Containers::csr<T>(body_->reads(entries.value_view()) ? entries.clone(context_) : entries);
+  const std::optional<detail::CsrStorage> entries = body()->entries();
+  if (!entries) detail::fail("to_csr: the operator is matrix-free or distributed, or has a part that is");
+  return detail::Containers::csr<T>(body_->reads(entries->value_view()) ? entries->clone(context_)
+                                                                        : *entries);
 }
 
 template <ArithmeticEntry T>
 DenseVector<T> LinearOperator<T>::diagonal() const {
   DenseVector<T> diagonal(context_, detail::smaller(rows(), columns()), uninitialized);
-  detail::arch::diagonal(context_, view_of(diagonal), detail::entries_of("diagonal", *body()).view());
+  if (!body()->take_diagonal(view_of(diagonal)))
+    detail::fail("diagonal: the operator is matrix-free, or has a part that is, and was given no diagonal");
   return diagonal;
 }
 

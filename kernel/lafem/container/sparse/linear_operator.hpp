@@ -30,8 +30,26 @@ class LinearOperator {
   /// Sets y = A x, whatever y held, by work in the vectors' Context. It must not keep the vectors.
   using Function = std::function<void(DenseVector<T>& y, const DenseVector<T>& x)>;
 
+  /// What a matrix-free operator may offer besides its product. Grows only at the end.
+  struct Abilities {
+    /// Writes the diagonal into d. Jacobi, Chebyshev and multigrid's smoothers need it.
+    std::function<void(DenseVector<T>& d)> diagonal{};
+
+    /// Sets y = A^H x, which for a real operator is the transpose.
+    Function adjoint{};
+
+    /// Sets Y = A X for several vectors at once, the columns of X.
+    std::function<void(DenseMatrix<T>& y, const DenseMatrix<T>& x)> block_product{};
+
+    /// Promises that, from their second call on, the functions only queue work on the Context's stream, the
+    /// same each time, and neither allocate nor wait. A Solver on a GPU then records a call in a graph, and
+    /// replays that in place of calling again.
+    bool can_record = false;
+  };
+
   /// A matrix-free operator.
   LinearOperator(const Context& context, Index rows, Index columns, Function multiply);
+  LinearOperator(const Context& context, Index rows, Index columns, Function multiply, Abilities abilities);
 
   LinearOperator(const LinearOperator&) = default;
   LinearOperator& operator=(const LinearOperator&) = delete;  // it could change the format of a matrix
@@ -67,10 +85,10 @@ class LinearOperator {
 
   DenseVector<T> row_sums() const;
 
-  // These throw if the operator is matrix-free.
-
-  /// A copy of all stored entries. Waits.
+  /// A copy of all stored entries. Throws if the operator is matrix-free or distributed. Waits.
   SparseMatrixCSR<T> to_csr() const;
+
+  /// Throws if the operator is matrix-free and was given no diagonal.
   DenseVector<T> diagonal() const;
 
  protected:

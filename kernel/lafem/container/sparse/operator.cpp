@@ -5,11 +5,25 @@
 #include <lafem/container/sparse/operator.hpp>
 #include <lafem/util/fail.hpp>
 
+#include <algorithm>
+
 namespace lafem::detail {
 
 void Operator::multiply_transposed(const Queue& /*queue*/, const Product& /*product*/,
                                    bool /*conjugated*/) const {
-  fail("apply: a matrix-free operator has no transpose");
+  fail("apply: the operator has no transpose");
+}
+
+bool Operator::take_diagonal(const VectorView& diagonal) const {
+  const std::optional<CsrStorage> all = entries();
+  if (all) arch::diagonal(context, diagonal, all->view());
+  return all.has_value();
+}
+
+bool Operator::can_record() const { return std::ranges::all_of(operands, &Operator::can_record); }
+
+bool Operator::reads(const VectorView& memory) const {
+  return std::ranges::any_of(operands, [&](const auto& operand) { return operand->reads(memory); });
 }
 
 std::shared_ptr<const Operator> share(const Operator& a) { return a.shared_from_this(); }

@@ -8,28 +8,42 @@
 
 namespace lafem::detail {
 
-/// What stands behind a LinearOperator. Its products take operands that have been checked.
+class Operator;
+using Operands = std::vector<std::shared_ptr<const Operator>>;
+
+/// What stands behind a LinearOperator. Its products take vectors that have been checked.
 class Operator : public std::enable_shared_from_this<Operator> {
  public:
-  Operator(const Context& where, Format entry_format, Index row_count, Index column_count)
-      : context(where), format(entry_format), rows(row_count), columns(column_count) {}
+  Operator(const Context& where, Format entry_format, Index row_count, Index column_count,
+           Operands made_of = {})
+      : context(where),
+        format(entry_format),
+        rows(row_count),
+        columns(column_count),
+        operands(std::move(made_of)) {}
   Operator(const Operator&) = delete;
   Operator& operator=(const Operator&) = delete;
   virtual ~Operator() = default;
 
   virtual void multiply(const Queue& queue, const Product& product) const = 0;
 
-  /// With no dot and no smoothing. Throws if the operator is matrix-free.
+  /// The product with A^T or A^H, with no dot and no weights. Throws if the operator has no transpose.
   virtual void multiply_transposed(const Queue& queue, const Product& product, bool conjugated) const;
 
-  /// As CSR, which may share the values; nothing if the operator is matrix-free.
+  /// Whether its products take vectors of this format, which is its own in single or double precision.
+  virtual bool takes(Format vectors) const { return vectors == format; }
+
+  /// The entries as CSR, which may share the values; nothing if the operator is matrix-free or distributed.
   virtual std::optional<CsrStorage> entries() const { return std::nullopt; }
 
-  /// Whether products may be recorded in a Graph, as they neither allocate nor wait.
-  virtual bool can_record() const { return true; }
+  /// Writes the diagonal, in the operator's format, and returns true if it is known.
+  virtual bool take_diagonal(const VectorView& diagonal) const;
+
+  /// Whether a product that has run once may be recorded in a Graph, as it then neither allocates nor waits.
+  virtual bool can_record() const;
 
   /// Whether a product reads the vector's memory.
-  virtual bool reads(const VectorView& /*memory*/) const { return false; }
+  virtual bool reads(const VectorView& memory) const;
 
   /// What debug mode does before a product.
   virtual void check() const {}
@@ -38,6 +52,9 @@ class Operator : public std::enable_shared_from_this<Operator> {
   const Format format;
   const Index rows;
   const Index columns;
+
+  /// The operators that its products call.
+  const Operands operands;
 };
 
 /// For formats that cannot fuse it: takes a product's dot, if it has one, from the finished y.

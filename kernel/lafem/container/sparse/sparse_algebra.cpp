@@ -1,7 +1,9 @@
 #include <lafem/arch/copy.hpp>
+#include <lafem/arch/indexed.hpp>
 #include <lafem/arch/sparse/algebra.hpp>
 #include <lafem/arch/sparse/ordering.hpp>
 #include <lafem/container/containers.hpp>
+#include <lafem/container/sparse/operator.hpp>
 #include <lafem/container/sparse/sparse_algebra.hpp>
 #include <lafem/util/fail.hpp>
 
@@ -64,6 +66,36 @@ SparseMatrixCSR<T> product(const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>
 }
 
 template <ArithmeticEntry T>
+SparseMatrixCSR<T> diagonal_matrix(const DenseVector<T>& d) {
+  detail::check_sparse_shape("diagonal_matrix", d.size(), d.size());
+  auto a = Containers::csr<T>(arch::identity_matrix(d.context(), detail::format_of<T>, d.size()));
+  a.values().copy(d);
+  return a;
+}
+
+template <ArithmeticEntry T>
+SparseMatrixCSR<T> selection_matrix(const IndexMap& map) {
+  detail::check_sparse_shape("selection_matrix", map.size(), map.extent());
+  return Containers::csr<T>(arch::selection_matrix(map.context(), detail::format_of<T>,
+                                                   detail::view_of(map).indices, map.size(), map.extent()));
+}
+
+void detail::check_selection(const Operator& a, const IndexMap& rows, const IndexMap& columns) {
+  common_device("submatrix", a.context, rows.context(), columns.context());
+  if (rows.extent() != a.rows || columns.extent() != a.columns)
+    fail("submatrix: the matrix is {} x {}, and the maps are for {} rows and {} columns", a.rows, a.columns,
+         rows.extent(), columns.extent());
+}
+
+template <ArithmeticEntry T>
+SparseMatrixCSR<T> submatrix(const SparseMatrixCSR<T>& a, const IndexMap& rows, const IndexMap& columns) {
+  detail::check_selection(*Containers::body(a), rows, columns);
+  const CsrStorage kept_rows =
+      arch::select_rows(Containers::storage(a), detail::view_of(rows).indices, rows.size());
+  return product(Containers::csr<T>(kept_rows), selection_matrix<T>(columns).transposed());
+}
+
+template <ArithmeticEntry T>
 void assign_sum(SparseMatrixCSR<T>& c, const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& b,
                 Number<T> alpha, Number<T> beta) {
   const CsrStorage& result = Containers::storage(c);
@@ -111,6 +143,9 @@ IndexMap reverse_cuthill_mckee(const SparseMatrixCSR<T>& a) {
                            Number<T>, Number<T>);                                                          \
   template void assign_product(SparseMatrixCSR<T>&, const SparseMatrixCSR<T>&, const SparseMatrixCSR<T>&); \
   template void assign(SparseMatrixCSR<T>&, const SparseMatrixCSR<T>&, Op);                                \
+  template SparseMatrixCSR<T> diagonal_matrix(const DenseVector<T>&);                                      \
+  template SparseMatrixCSR<T> selection_matrix(const IndexMap&);                                           \
+  template SparseMatrixCSR<T> submatrix(const SparseMatrixCSR<T>&, const IndexMap&, const IndexMap&);      \
   template IndexMap reverse_cuthill_mckee(const SparseMatrixCSR<T>&);
 LAFEM_INSTANTIATE(float)
 LAFEM_INSTANTIATE(double)

@@ -6,6 +6,11 @@
 
 namespace lafem {
 
+namespace detail {
+/// Throws unless the maps are for the operator's rows and columns.
+void check_selection(const Operator& a, const IndexMap& rows, const IndexMap& columns);
+}  // namespace detail
+
 /// alpha A + beta B
 template <detail::ArithmeticEntry T>
 SparseMatrixCSR<T> sum(const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& b, Number<T> alpha = 1,
@@ -15,8 +20,20 @@ SparseMatrixCSR<T> sum(const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& b,
 template <detail::ArithmeticEntry T>
 SparseMatrixCSR<T> product(const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& b);
 
-// The same with new values for a pattern that is there, which skips the symbolic phase. C may be an operand.
-// If C lacks an entry they throw, naming the row, and C stays as it was.
+/// The matrix with d on its diagonal. In a Comm's Context it is each rank's own block of a distributed one.
+template <detail::ArithmeticEntry T>
+SparseMatrixCSR<T> diagonal_matrix(const DenseVector<T>& d);
+
+/// The matrix S for which (S x)_i = x_map(i), as in DenseVector::gather. Its transpose scatters.
+template <detail::ArithmeticEntry T>
+SparseMatrixCSR<T> selection_matrix(const IndexMap& map);
+
+/// Entry (i, j) is A's (rows(i), columns(j)). The indices may come in any order, and repeat.
+template <detail::ArithmeticEntry T>
+SparseMatrixCSR<T> submatrix(const SparseMatrixCSR<T>& a, const IndexMap& rows, const IndexMap& columns);
+
+// Sums and products with new values for a pattern that is there, which skips the symbolic phase. C may be an
+// operand. If C lacks an entry they throw, naming the row, and C stays as it was.
 
 template <detail::ArithmeticEntry T>
 void assign_sum(SparseMatrixCSR<T>& c, const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& b,

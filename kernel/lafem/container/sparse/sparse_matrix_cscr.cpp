@@ -1,7 +1,7 @@
 #include <lafem/arch/sparse/algebra.hpp>
 #include <lafem/container/containers.hpp>
-#include <lafem/container/sparse/operator.hpp>
 #include <lafem/container/sparse/sparse_matrix_cscr.hpp>
+#include <lafem/container/sparse/unfused_operator.hpp>
 
 namespace lafem {
 
@@ -14,8 +14,20 @@ class CscrOperator final : public StoredOperator {
       : StoredOperator(a.context, all_rows, a.columns, a.values, a.value_view()), listed(list), compact_(a) {}
 
   void multiply(const Queue& queue, const Product& product) const override {
-    Product step = product;
-    step.dot = nullptr;
+    if (product.weights == nullptr) {
+      update(queue, product.without_dot());
+    } else {  // a smoother's step changes the rows that are not stored too
+      const Scratch::Loan image = scratch_.borrow(rows, format, product.count);
+      update(queue, plain_product(image, product));
+      finish_product(queue, product, image);
+    }
+    take_dot(queue, product);
+  }
+
+  const Array<Column> listed;
+
+ private:
+  void update(const Queue& queue, Product step) const {
     const bool keeps_y = step.z == step.y.data && step.beta.is_constant() && step.beta.constant == Cell{1, 0};
     if (!keeps_y)
       arch::multiply(queue, BandedView{.rows = rows, .columns = columns, .format = format},
@@ -26,12 +38,8 @@ class CscrOperator final : public StoredOperator {
     step.y.size = compact_.rows;
     step.row_map = listed;
     arch::multiply(queue, compact_.view(), step);
-    take_dot(queue, product);
   }
 
-  const Array<Column> listed;
-
- private:
   Expansion expand() const override {
     const IndexArray offsets(context, rows + 1, compact_.nonzeros);
     for_each(context, rows + 1, arch::SpreadOffsets{offsets.slots(), compact_.view(), listed});
@@ -40,6 +48,7 @@ class CscrOperator final : public StoredOperator {
   }
 
   CsrStorage compact_;
+  Scratch scratch_{context};
 };
 
 std::shared_ptr<Operator> without_empty_rows(const CsrStorage& a) {

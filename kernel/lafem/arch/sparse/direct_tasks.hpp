@@ -1,0 +1,119 @@
+// The steps around a sparse factorisation, in double precision: scaling before it, and weighing residuals
+// after.
+#pragma once
+
+#include <lafem/arch/sparse/survey.hpp>
+#include <lafem/runtime/factor.hpp>
+
+namespace lafem::detail::arch {
+
+/// The power of two at or below a positive number; 1 for zero, Inf and NaN.
+LAFEM_HOST_DEVICE double power_of_two_below(double size) {
+  constexpr Index exponent_bits = Index{0x7ff} << 52;
+  if (!(size > 0) || !is_finite(size)) return 1;
+  return bit_cast<double>(bit_cast<Index>(larger(size, 0x1p-1022)) & exponent_bits);
+}
+
+/// Turns norms into units: powers of two, by which vectors are scaled exactly.
+struct RoundToUnit {
+  static constexpr const char* name = "round_to_unit";
+  Cell* norms;
+
+  LAFEM_HOST_DEVICE void operator()(Index j) const { norms[j] = {power_of_two_below(norms[j].re), 0}; }
+};
+
+/// Raises the rows' and the columns' maxima by the magnitudes r_i |a_ij| c_j.
+template <class W>
+struct FindMaxima {
+  static constexpr const char* name = "equilibrate";
+  using Types = WideTypes;
+  CsrView a;
+  const double* row_scales;
+  const double* column_scales;
+  UpperBound* row_maxima;
+  UpperBound* column_maxima;  ///< null if they are not wanted
+
+  LAFEM_HOST_DEVICE CsrView& walked() { return a; }
+
+  LAFEM_HOST_DEVICE void operator()(Index row) const {
+    double most = 0;
+    for (Index k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k) {
+      const W value = a.value<W>(k);
+      const double size = larger(magnitude(real(value)), magnitude(imag(value))) * row_scales[row] *
+                          column_scales[a.indices[k]];
+      most = larger(most, size);
+      if (column_maxima != nullptr && size > 0) column_maxima[a.indices[k]].note(size);
+    }
+    if (most > 0) row_maxima[row].note(most);
+  }
+};
+
+struct ReadMaximum {
+  static constexpr const char* name = "equilibrate";
+  double* sizes;
+  const UpperBound* maxima;
+
+  LAFEM_HOST_DEVICE void operator()(Index i) const { sizes[i] = maxima[i].value(); }
+};
+
+/// Divides each scale by about the root of its line's maximum, and notes those that change.
+struct Rescale {
+  static constexpr const char* name = "equilibrate";
+  double* scales;
+  const double* maxima;
+  FirstIndex* changed;
+
+  LAFEM_HOST_DEVICE void operator()(Index i) const {
+    const double root = power_of_two_below(__builtin_sqrt(2 * maxima[i]));  // 1 for maxima from 1/2 to 2
+    scales[i] /= root;
+    if (root != 1) changed->note(i);
+  }
+};
+
+/// to_ij = r_i a_ij c_j, in double or in single precision.
+template <class V>
+struct ScaleValues {
+  static constexpr const char* name = "scale_values";
+  V* to;
+  CsrView a;
+  const double* row_scales;
+  const double* column_scales;
+
+  LAFEM_HOST_DEVICE void operator()(Index row) const {
+    for (Index k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k)
+      to[k] = cast<V>(column_scales[a.indices[k]] * (row_scales[row] * a.value<Wide<V>>(k)));
+  }
+};
+
+/// The size that rounding errors in a row of b - A x are proportional to (Oettli and Prager, 1964), and its
+/// inverse: size_i = |b_i| + the sum of |a_ij| (|x_j| + least).
+template <class W>
+struct SizeOfResidual {
+  static constexpr const char* name = "residual_sizes";
+  using Types = WideTypes;
+  CsrView a;
+  const W* x;
+  const W* b;
+  CsrView ghost;  ///< the rows' further entries, if it has any
+  const W* ghosts;
+  double least;
+  W* sizes;
+  W* inverses;
+
+  LAFEM_HOST_DEVICE void operator()(Index row) const {
+    double size = norm1(b[row]);
+    const auto add = [&](const CsrView& part, const W* entries) {
+      for (Index k = part.offsets[row], end = part.offsets[row + 1]; k < end; ++k)
+        size += norm1(part.value<W>(k)) * (norm1(entries[part.indices[k]]) + least);
+    };
+    add(a, x);
+    if (ghost.nonzeros > 0) add(ghost, ghosts);
+    size = size > 0x1p-1022 && is_finite(size) ? size : 1;
+    sizes[row] = cast<W>(size);
+    inverses[row] = cast<W>(1 / size);
+  }
+
+  static LAFEM_HOST_DEVICE double norm1(W value) { return magnitude(real(value)) + magnitude(imag(value)); }
+};
+
+}  // namespace lafem::detail::arch

@@ -1,0 +1,30 @@
+// Preconditioners and operators that add one step to another.
+#pragma once
+
+#include <lafem/container/filter.hpp>
+#include <lafem/global/split_csr.hpp>
+#include <lafem/solver/approximate_inverse.hpp>
+
+namespace lafem::detail {
+
+Inverse make_identity(const Context& context, Index size, Format vectors);
+
+/// M is this operator, which takes such vectors.
+Inverse as_inverse(std::shared_ptr<const Operator> m, Format vectors);
+
+/// The same preconditioner for vectors of another format, which are converted on the way in and out.
+Inverse for_vectors(Inverse m, Format vectors);
+
+/// The same preconditioner, and then the filter's `cor`.
+Inverse filtered(Inverse m, const Filter& filter);
+
+/// The same product, and then the filter's `def`. It is ready to be recorded with vectors of this format.
+std::shared_ptr<const Operator> filtered(std::shared_ptr<const Operator> a, const Filter& filter,
+                                         Format vectors);
+
+/// A small distributed matrix on the first rank, with an empty one on the others; and a preconditioner for
+/// the distributed matrix, made from one for that copy. Collective.
+CsrStorage whole_on_first(const SplitCsr& a);
+Inverse gathering(const SplitCsr& a, Inverse whole);
+
+}  // namespace lafem::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <lafem/solver/approximate_inverse.hpp>
+
+namespace lafem::detail {
+
+/// A bound on the eigenvalues of D^-1 A for a Hermitian A with a positive diagonal: a few Lanczos steps with
+/// a margin, or the given bound if that is lower. Waits.
+double largest_eigenvalue(const Operator& a, const VectorView& inverse_diagonal, double bound);
+
+/// An estimate from below of the largest magnitude among the eigenvalues of M A, by the power method. Waits.
+double spectral_radius(const Operator& a, const ApproximateInverse& m);
+
+/// Steps of the Chebyshev iteration with Jacobi's preconditioner, each one fused product. It damps the
+/// eigenvalues of D^-1 A from largest / ratio to largest; one step is damped Jacobi.
+struct Chebyshev {
+  /// The ratio for a matrix that is not Hermitian. Its eigenvalues are complex, and only a polynomial for a
+  /// short interval stays below 1 far from the real axis.
+  static constexpr double unsymmetric_ratio = 2.5;
+
+  std::shared_ptr<const Operator> a;
+  WorkVector inverse_diagonal;
+  double largest;
+  double ratio;
+  int degree;
+
+  /// Improves x, or with `from_zero` overwrites it. The two views swap for each product.
+  void smooth(const Queue& queue, ColumnsView& x, ColumnsView& spare, const ColumnsView& b, bool from_zero,
+              Cell* dot = nullptr) const;
+};
+
+Inverse make_chebyshev(Chebyshev steps);
+
+}  // namespace lafem::detail

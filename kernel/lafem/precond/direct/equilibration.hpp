@@ -1,0 +1,38 @@
+#pragma once
+
+#include <lafem/global/split_csr.hpp>
+
+namespace lafem::detail {
+
+/// Which transposes of a matrix are the matrix itself. For a real one, both or none.
+struct Symmetry {
+  bool symmetric = false;  ///< A = A^T
+  bool hermitian = false;  ///< A = A^H
+
+  bool any() const { return symmetric || hermitian; }
+  friend bool operator==(const Symmetry&, const Symmetry&) = default;
+};
+
+/// Powers of two, R for the rows and C for the columns, that bring the largest entry in each row and column
+/// of R A C near 1 (Ruiz, 2001). Then the entries fit into float, and thresholds on pivots have a meaning.
+/// For a symmetric or Hermitian matrix, R is C. All is collective.
+class Equilibration {
+ public:
+  /// For a square matrix in double precision. It counts as symmetric if it is so up to the relative error
+  /// `noise`, after scaling; so a penalty on the diagonal feigns no symmetry.
+  Equilibration(const SplitCsr& a, double noise);
+
+  /// R A C, in double or single precision.
+  SplitCsr scaled(const SplitCsr& a, Format format) const;
+
+  WorkVector rows;  ///< of doubles
+  WorkVector columns;
+  Symmetry symmetry;
+
+ private:
+  void balance(const SplitCsr& a, bool is_one_scale);
+  bool rescale_once(const SplitCsr& a, bool is_one_scale);
+  Symmetry symmetry_of(const SplitCsr& a, double noise) const;
+};
+
+}  // namespace lafem::detail

@@ -1,0 +1,20 @@
+// MUMPS is in two modules beside the library, one for a single process and one for MPI. The sequential build
+// defines stand-ins named MPI_*, and both builds define the same functions, so each module keeps all but this
+// table to itself.
+#pragma once
+
+#include <cmumps_c.h>
+#include <dmumps_c.h>
+#include <smumps_c.h>
+#include <zmumps_c.h>
+
+#include <tuple>
+
+namespace lafem::detail {
+
+using MumpsEntries =
+    std::tuple<decltype(&smumps_c), decltype(&dmumps_c), decltype(&cmumps_c), decltype(&zmumps_c)>;
+
+}  // namespace lafem::detail
+
+extern "C" [[gnu::visibility("default")]] const lafem::detail::MumpsEntries lafem_mumps_entries;

@@ -1,0 +1,56 @@
+// What lafem asks of a library for sparse factorisations.
+#pragma once
+
+#include <lafem/container/columns.hpp>
+#include <lafem/precond/direct/cost.hpp>
+#include <lafem/precond/direct/equilibration.hpp>
+
+namespace lafem::detail {
+
+struct FactorKind {
+  Format format;
+  Symmetry symmetry;
+  bool may_be_definite;  ///< Hermitian with a positive diagonal, so that it is worth trying without pivoting
+
+  friend bool operator==(const FactorKind&, const FactorKind&) = default;
+};
+
+struct Pivots {
+  bool broke_down = false;    ///< a factorisation without pivoting met a pivot that it cannot take
+  std::vector<Index> null{};  ///< the global rows of those that were rounding noise, and have been replaced
+};
+
+/// The factors of square matrices with one pattern. All is collective.
+class SparseFactors {
+ public:
+  SparseFactors() = default;
+  SparseFactors(const SparseFactors&) = delete;
+  SparseFactors& operator=(const SparseFactors&) = delete;
+  virtual ~SparseFactors() = default;
+
+  /// Whether factors in single precision should save more than the iterations cost that they need.
+  virtual bool single_precision_pays() const = 0;
+
+  /// The symbolic phase, for a matrix of this kind. A further call keeps the ordering of the first.
+  virtual DirectCost analyse(const SplitCsr& a, const FactorKind& kind) = 0;
+
+  /// The memory that the factorisation draws on, with what it holds already; and its name in a message.
+  virtual Index available_bytes() const = 0;
+  virtual const char* memory_name() const = 0;
+
+  /// The matrix is equilibrated, and of the analysed kind. Pivots below `null_pivot` count as null.
+  virtual Pivots factor(const SplitCsr& a, double null_pivot) = 0;
+
+  /// x = A^-1 x, for vectors of the factors' format in the Context's memory.
+  virtual void solve(const ColumnsView& x) = 0;
+};
+
+/// MUMPS, on the host. Throws DeviceError, saying what is missing, if it cannot be loaded.
+std::unique_ptr<SparseFactors> make_mumps_factors(const SplitCsr& pattern, const Symmetry& symmetry,
+                                                  Ordering ordering);
+
+/// cuDSS, for one process with a GPU. Else null, and `why_not` says what is missing.
+std::unique_ptr<SparseFactors> make_cudss_factors(const SplitCsr& pattern, Ordering ordering,
+                                                  std::string& why_not);
+
+}  // namespace lafem::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <lafem/global/split_operator.hpp>
+#include <lafem/precond/setup.hpp>
+
+namespace lafem::detail {
+
+/// An operator of the user's, made ready for iterations and preconditioners by one look at it. All is
+/// collective.
+class ScaledMatrix : public MatrixTraits {
+ public:
+  /// The operator is square. The options give its filter, and may give its block size.
+  ScaledMatrix(const std::shared_ptr<const Operator>& a, const SolveOptions& options);
+
+  /// Takes an operator's values and returns true, if it has the same pattern and is of the same kind.
+  bool refresh(const std::shared_ptr<const Operator>& a);
+
+  bool has_entries() const { return working->has_entries(); }
+
+  /// The format of the vectors that go with the matrix in this precision.
+  Format vectors(Precision precision) const { return vectors_in(precision, wide); }
+
+  /// The name of a row, given by its global index: that, or the user's id.
+  Index id_of(Index row) const;
+
+  /// Throws Unusable if a row is empty or not finite. `name` is the matrix's in the message.
+  void require_sound_rows(std::string_view name) const;
+
+  Context context;
+  Index size;  ///< on this rank
+  Ranges rows;
+  Format wide;
+  Filter filter;
+
+  /// The matrix that the iterations use: constrained by the filter, and multiplied by `scale`, a power of two
+  /// that brings it into the range of float and makes a negative diagonal positive.
+  std::shared_ptr<SurveyedMatrix> working;
+
+ protected:
+  /// Multiplies a matrix-free operator by this, in place of its own scale.
+  void scale_matrix_free(double factor);
+
+  std::shared_ptr<const Operator> given;  ///< the user's matrix, for vectors in double precision
+  std::optional<SplitCsr> entries;        ///< of that
+
+ private:
+  void take_values(const std::shared_ptr<const Operator>& a, const std::optional<SplitCsr>& values);
+  bool looks_hermitian() const;
+
+  RowIds ids_;
+};
+
+}  // namespace lafem::detail

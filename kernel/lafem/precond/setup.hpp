@@ -1,0 +1,82 @@
+// A preconditioner has two halves. Its Setup holds what is costly and outlives the matrix's values:
+// multigrid's transfers, a direct solver's ordering. The Setup hands out an ApproximateInverse for the
+// present values, in whatever precision is wanted. A Solver and a public part both own a Setup.
+#pragma once
+
+#include <lafem/precond/surveyed_matrix.hpp>
+#include <lafem/solver/result.hpp>
+
+namespace lafem::detail {
+
+/// Thrown, on all ranks, by a set-up that the matrix's values defeat.
+struct Unusable {
+  SolveStatus status;
+  Index row;          ///< its global index, or -1 if the fault is not in a row of the given matrix
+  std::string fault;  ///< what the row has, or else a whole statement
+};
+
+/// "row 4 (5 counting from 1) has ...", or the fault alone if there is no row.
+std::string row_text(Index row, std::string_view fault);
+
+/// The precision of each level: the listed ones, of which the last holds for the rest, or else the usual one.
+/// A preconditioner without levels takes the usual one.
+struct LevelPrecisions {
+  Precision usual;
+  std::vector<Precision> listed{};
+
+  friend bool operator==(const LevelPrecisions&, const LevelPrecisions&) = default;
+
+  Precision of(std::size_t level) const {
+    const Precision own = listed.empty() ? usual : listed[smaller(level, listed.size() - 1)];
+    return own == Precision::mixed ? usual : own;
+  }
+};
+
+/// What a set-up needs to know of the matrix, besides its entries.
+struct MatrixTraits {
+  Format format;  ///< that the user gave it in
+  int block_size = 1;
+  bool hermitian = true;
+  double scale = 1;  ///< the matrix is the user's times this
+
+  /// The relative error of a sum of many entries, such as a row's sum over a large aggregate: about 100
+  /// roundings of a float, or 1e5 of a double.
+  double noise() const { return format == wide_format(format) ? 1e-11 : 1e-5; }
+};
+
+/// What a Setup says of the preconditioner that it handed out last.
+struct SetupReport {
+  std::vector<LevelSummary> levels{};
+  std::vector<std::string> notes{};
+  std::vector<Index> null_pivots{};  ///< their rows' global indices
+};
+
+/// All is collective.
+class Setup {
+ public:
+  Setup() = default;
+  Setup(const Setup&) = delete;
+  Setup& operator=(const Setup&) = delete;
+  virtual ~Setup() = default;
+
+  /// The preconditioner for the matrix's present values. Throws Unusable.
+  virtual Inverse inverse(const LevelPrecisions& precisions) = 0;
+
+  /// The matrix has new values on the same pattern, and what inverse() gave is not used again.
+  virtual void refresh() {}
+
+  /// Replaces estimates of eigenvalues by bounds that are safe. Returns whether that changes anything.
+  virtual bool distrust_estimates() { return false; }
+
+  virtual SetupReport report() const { return {}; }
+};
+
+/// Throws Unusable if the diagonal has a zero.
+void require_diagonal(const SurveyedMatrix& a);
+
+/// For `options.preconditioner`, which is none of automatic, multigrid and user. With `gathers`, ILU factors
+/// all ranks' rows on the first, in place of each rank's own block.
+std::unique_ptr<Setup> make_one_level_setup(std::shared_ptr<SurveyedMatrix> a, const MatrixTraits& traits,
+                                            const SolveOptions& options, bool gathers = false);
+
+}  // namespace lafem::detail
