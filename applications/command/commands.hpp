@@ -28,6 +28,7 @@ struct SolveArguments {
   std::optional<std::string> out;
   std::optional<std::string> coordinates;
   std::optional<std::string> near_null_space;
+  std::optional<std::string> preconditioner_matrix;
   std::vector<std::string> prolongations;
   SolverArguments solver;
 };

@@ -8,6 +8,12 @@
 namespace lafem::command {
 namespace {
 
+std::string direct_solvers() {
+  std::string names = "none on the CPU, as MUMPS was not found";
+  if (LAFEM_HAS_MUMPS != 0) names = LAFEM_HAS_PARALLEL_MUMPS != 0 ? "MUMPS" : "MUMPS on one rank";
+  return LAFEM_HAS_CUDSS != 0 ? names + "; cuDSS" : names;
+}
+
 Record describe_machine() {
   Record record{{"version", version}, {"generic", Context(Backend::generic).description()}};
   try {
@@ -16,6 +22,7 @@ Record describe_machine() {
     record["cuda"] = error.what();
   }
   record["default_backend"] = to_string(Context().backend());
+  record["direct_solvers"] = direct_solvers();
   return record;
 }
 

@@ -41,8 +41,10 @@ void add_solver_options(CLI::App& app, SolverArguments& arguments) {
         throw CLI::ValidationError(std::string("--") + error.what());
       }
     };
-    const std::string values =
-        option.values.substr(0, option.values.find("|user"));  // only programs have one
+    std::string values = option.values;
+    const std::string_view for_programs = "|user";
+    if (const auto place = values.find(for_programs); place != std::string::npos)
+      values.erase(place, for_programs.size());
     app.add_option_function<std::string>("--" + option.name, set, option.help)->type_name(values);
   }
   add_choice(app, "--backend", arguments.backend, {Backend::automatic, Backend::generic, Backend::cuda},
@@ -80,6 +82,10 @@ void add_solve(CLI::App& solve_app, SolveArguments& solve) {
       .add_option("--prolongation", solve.prolongations, "Multigrid: your own transfers, the finest first")
       ->type_name("P.mtx")
       ->allow_extra_args(false);
+  solve_app
+      .add_option("--precond-matrix", solve.preconditioner_matrix,
+                  "A matrix to build the preconditioner from, in place of A")
+      ->type_name("P.mtx");
   add_solver_options(solve_app, solve.solver);
 }
 

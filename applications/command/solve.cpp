@@ -39,7 +39,8 @@ void check_arguments(const SolveArguments& arguments) {
   }
   if (arguments.matrix == "-" && arguments.rhs == "-")
     throw ArgumentError("only one file can come from standard input");
-  std::vector inputs{arguments.matrix, arguments.rhs, arguments.coordinates, arguments.near_null_space};
+  std::vector inputs{arguments.matrix, arguments.rhs, arguments.coordinates, arguments.near_null_space,
+                     arguments.preconditioner_matrix};
   inputs.insert(inputs.end(), arguments.prolongations.begin(), arguments.prolongations.end());
   check_out_option(arguments.out, arguments.solver.json, inputs);
 }
@@ -85,7 +86,9 @@ class Run {
     const Partition& rows = a.row_partition();
     DenseMatrix<T> b = load_rhs(a);
     DenseMatrix<T> x(comm_.context(), a.rows(), b.columns());
-    if (arguments_.problem) options = with_problem_structure(comm_.context(), *arguments_.problem, options);
+    if (arguments_.problem) describe_problem(*arguments_.problem, options);
+    if (arguments_.preconditioner_matrix)
+      options.preconditioner_matrix = load_like(*arguments_.preconditioner_matrix, rows);
     load_multigrid(options.multigrid, rows);
 
     const SolveResult result = solve_with_progress(a, x, b, options);
@@ -112,6 +115,26 @@ class Run {
       whole = read_matrix<T>(comm_.size() > 1 ? host_ : comm_.context(), *inputs_.matrix, inputs_);
     return GlobalMatrix<T>::distribute(comm_.context(), whole,
                                        block_size > 0 && whole.rows() % block_size == 0 ? block_size : 1);
+  }
+
+  /// A built-in problem's structure goes only to a preconditioner that has a use for it.
+  void describe_problem(const std::string& problem, SolveOptions& options) const {
+    SolveOptions described = with_problem_structure(comm_.context(), problem, options);
+    if (fem::may_use_multigrid(options)) options = std::move(described);
+    else if (options.preconditioner == Preconditioner::block_jacobi)
+      options.block_size = described.block_size;
+  }
+
+  /// A square matrix with the rows of the system.
+  GlobalMatrix<T> load_like(const std::string& path, const Partition& rows) const {
+    auto whole = SparseMatrixCSR<T>::from_triplets(host_, 0, 0, {});
+    comm_.on_first([&] {
+      whole = Input(path, Input::Wanted::matrix).matrix<T>(host_);
+      if (whole.rows() != rows.global_size() || whole.columns() != rows.global_size())
+        throw FileError(fmt::format("{}: the preconditioning matrix is {} x {}, but the system has {} rows",
+                                    path, whole.rows(), whole.columns(), rows.global_size()));
+    });
+    return GlobalMatrix<T>::scatter(rows, rows, whole);
   }
 
   /// A column for each right-hand side.

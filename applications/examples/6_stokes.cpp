@@ -45,18 +45,14 @@ int main() try {
   BlockVector<double> b(context, stokes.row_sizes());
   b.block(0).range(faces - n + 1, n - 1).fill(2);  // the lid
 
-  // A rough solve for each component of the velocity. The pressure's Schur complement is near the identity.
-  Solver<double> velocity(a, {.tolerance = 0.01});
-  const LinearOperator<double> preconditioner(context, x.size(), x.size(), [&](auto& z, const auto& r) {
-    z.copy(r);
-    for (const Index first : {Index{0}, faces}) {
-      DenseVector<double> part = z.range(first, faces);
-      part.fill(0);
-      velocity.solve(part, r.range(first, faces));
-    }
-  });
+  // A multigrid cycle for each component of the velocity. The pressure's Schur complement is near the
+  // identity.
+  const auto velocity = precond::multigrid(a);
+  const auto pressure = identity_operator<double>(context, n * n);
   const SolveResult result =
-      solve(stokes, x, b, {.method = Method::gmres, .user_preconditioner = preconditioner});
+      solve(stokes, x, b,
+            {.method = Method::minres,
+             .user_preconditioner = precond::block_diagonal(velocity, velocity, pressure)});
 
   const double backflow = x.block(0).min().value;
   std::printf("%ld iterations; the flow comes back at %.4f of the lid's speed\n", result.iterations,

@@ -145,9 +145,7 @@ GlobalMatrix<double> Space::prolongation(std::size_t level, const std::vector<ch
 }
 
 void Space::describe_levels(SolveOptions& options, std::vector<char> is_fixed) const {
-  if (options.preconditioner != Preconditioner::automatic &&
-      options.preconditioner != Preconditioner::multigrid)
-    return;
+  if (!may_use_multigrid(options)) return;
   for (std::size_t level = levels_.size() - 1; level > 0; --level) {
     const Parents& parents = levels_[level].parents;
     std::vector<char> coarse_is_fixed(levels_[level - 1].numbers.global.size());

@@ -61,4 +61,9 @@ class Space {
   std::vector<Point> coarsest_points_;
 };
 
+inline bool may_use_multigrid(const SolveOptions& options) {
+  return options.preconditioner == Preconditioner::automatic ||
+         options.preconditioner == Preconditioner::multigrid;
+}
+
 }  // namespace lafem::fem
