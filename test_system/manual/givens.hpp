@@ -24,7 +24,7 @@ struct Givens {
   SparseMatrixCSR<double> p1, p2;
 
   // The blocks of a coupled system.
-  SparseMatrixCSR<double> viscous, divergence;
+  SparseMatrixCSR<double> viscous, divergence, pressure_mass;
 
   // One rank's share.
   Comm comm;
