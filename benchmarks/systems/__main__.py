@@ -1,0 +1,106 @@
+"""Times `lafem solve --precond direct` beside MKL's PARDISO, on each NAME.mtx of a folder that has a NAME_b.mtx.
+
+Both get the same threads, and are timed from the assembled matrix to the solution. PARDISO is told the kind of the
+matrix, and has the quickest of its orderings. Needs PyPI's mkl and scipy.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pardiso
+import scipy.io
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+# Minimum degree is tried only where nested dissection took less than this; on the others it takes many times as long.
+QUICK_SECONDS = 1.5
+
+
+@dataclass
+class System:
+    matrix_file: Path
+    rhs_file: Path
+    a: sp.csr_matrix
+    b: NDArray[Any]
+
+    @staticmethod
+    def read(rhs_file: Path) -> "System":
+        matrix_file = rhs_file.with_name(rhs_file.name.removesuffix("_b.mtx") + ".mtx")
+        a = sp.csr_matrix(scipy.io.mmread(matrix_file))
+        return System(matrix_file, rhs_file, a, np.ravel(scipy.io.mmread(rhs_file)).astype(a.dtype))
+
+    def backward_error(self, x: NDArray[Any]) -> float:
+        """The largest |b - A x| / (|b| + |A| max|x|) of a row, in extended precision. No scaling of rows changes it."""
+        wide = np.result_type(self.a.dtype, np.longdouble)
+        residual = self.b - self.a.astype(wide) @ x.astype(wide)
+        return float(np.max(abs(residual) / (abs(self.b) + abs(self.a) @ np.full(x.size, abs(x).max()))))
+
+
+def solve_by_lafem(command: list[str], system: System) -> tuple[pardiso.Solution, dict[str, Any]]:
+    """The status is not judged here: a residual that rounding keeps above the tolerance is no failure of the solver."""
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "x.mtx")
+        files = [str(system.matrix_file), "--rhs", str(system.rhs_file), "--out", str(out)]
+        arguments = [*command, "solve", *files, "--precond", "direct", "--backend", "generic", "--json"]
+        report = json.loads(subprocess.run(arguments, stdout=subprocess.PIPE, check=False).stdout)
+        x = np.ravel(scipy.io.mmread(out))
+    return pardiso.Solution(x, report["setup_seconds"] + report["solve_seconds"]), report
+
+
+def solve_by_pardiso(system: System) -> pardiso.Solution:
+    kind = pardiso.kind_of(system.a)
+    best = pardiso.solve(system.a, system.b, kind, pardiso.Ordering.PARALLEL_METIS)
+    if best.seconds > QUICK_SECONDS:
+        return best
+    other = pardiso.solve(system.a, system.b, kind, pardiso.Ordering.MINIMUM_DEGREE)
+    return min(best, other, key=lambda solution: solution.seconds)
+
+
+def compare(command: list[str], system: System, turns: int) -> float:
+    """Prints a row of the table, and returns our time over PARDISO's. Each has the best of its turns."""
+    runs = [(solve_by_lafem(command, system), solve_by_pardiso(system)) for _ in range(turns)]
+    (ours, report), theirs = runs[-1]
+    our_seconds = min(run[0][0].seconds for run in runs)
+    their_seconds = min(run[1].seconds for run in runs)
+    difference = np.linalg.norm(ours.x - theirs.x) / np.linalg.norm(theirs.x)
+    print(
+        f"| {system.matrix_file.stem} | {our_seconds:.2f} | {their_seconds:.2f} | {our_seconds / their_seconds:.2f} "
+        f"| {report['precision']}, {report['iterations']} | {report['status']} | {system.backward_error(ours.x):.0e} "
+        f"| {system.backward_error(theirs.x):.0e} | {difference:.0e} |",
+        flush=True,
+    )
+    return our_seconds / their_seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only", nargs="+", metavar="NAME", help="these systems alone")
+    parser.add_argument("--ranks", type=int, default=1, help="run lafem under mpirun")
+    parser.add_argument("--turns", type=int, default=2)
+    arguments = parser.parse_args()
+
+    os.environ.setdefault("MKL_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", str(len(os.sched_getaffinity(0)))))
+    launcher = ["mpirun", "-n", str(arguments.ranks)] if arguments.ranks > 1 else []
+    command = [*launcher, str(arguments.build / "bin" / "lafem")]
+    files = [arguments.folder / f"{name}_b.mtx" for name in arguments.only or []]
+    print("| System | lafem, s | PARDISO, s | Ratio | Factors, steps | Status | Backward error | PARDISO's | x apart |")
+    print("|---" * 9 + "|")
+    ratios = [
+        compare(command, System.read(file), arguments.turns)
+        for file in files or sorted(arguments.folder.glob("*_b.mtx"))
+    ]
+    print(f"\nThe ratio's geometric mean is {statistics.geometric_mean(ratios):.2f}, and its worst {max(ratios):.2f}.")
+
+
+if __name__ == "__main__":
+    main()
