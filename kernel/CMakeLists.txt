@@ -59,6 +59,8 @@ target_compile_options(lafem PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=gg
 # Calls within the library go straight to their target, which short vector operations feel.
 target_compile_options(lafem PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 target_link_options(lafem PRIVATE LINKER:-Bsymbolic-functions)
+target_link_options(lafem PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_property(TARGET lafem APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(NOT LAFEM_SANITIZE) # clang links the sanitizers into programs alone
   target_link_options(lafem PRIVATE LINKER:--no-undefined)
 endif()

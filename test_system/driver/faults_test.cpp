@@ -154,7 +154,7 @@ TEST_F(Solvers, MatricesThatCgCannotTakeAreRecognised) {
   Vector y(context, shifted.rows());
   const SolveResult result = solve(shifted, y, random_rhs(shifted), cg);
   EXPECT_EQ(result.status, SolveStatus::indefinite);
-  EXPECT_THAT(result.message, HasSubstr("try the solver gmres"));
+  EXPECT_THAT(result.message, HasSubstr("try the preconditioner direct, or the solver gmres"));
 }
 
 TEST_F(Solvers, ASingularSystemWithNoSolutionEndsPromptly) {

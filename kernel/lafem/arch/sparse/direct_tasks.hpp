@@ -22,7 +22,7 @@ struct RoundToUnit {
   LAFEM_HOST_DEVICE void operator()(Index j) const { norms[j] = {power_of_two_below(norms[j].re), 0}; }
 };
 
-/// Raises the rows' and the columns' maxima by the magnitudes r_i |a_ij| c_j.
+/// Raises the rows' or the columns' maxima by the magnitudes r_i |a_ij| c_j.
 template <class W>
 struct FindMaxima {
   static constexpr const char* name = "equilibrate";
@@ -30,8 +30,8 @@ struct FindMaxima {
   CsrView a;
   const double* row_scales;
   const double* column_scales;
-  UpperBound* row_maxima;
-  UpperBound* column_maxima;  ///< null if they are not wanted
+  UpperBound* maxima;
+  bool of_columns;
 
   LAFEM_HOST_DEVICE CsrView& walked() { return a; }
 
@@ -42,9 +42,9 @@ struct FindMaxima {
       const double size = larger(magnitude(real(value)), magnitude(imag(value))) * row_scales[row] *
                           column_scales[a.indices[k]];
       most = larger(most, size);
-      if (column_maxima != nullptr && size > 0) column_maxima[a.indices[k]].note(size);
+      if (of_columns && size > 0) maxima[a.indices[k]].note(size);
     }
-    if (most > 0) row_maxima[row].note(most);
+    if (!of_columns && most > 0) maxima[row].note(most);
   }
 };
 
@@ -56,17 +56,19 @@ struct ReadMaximum {
   LAFEM_HOST_DEVICE void operator()(Index i) const { sizes[i] = maxima[i].value(); }
 };
 
-/// Divides each scale by about the root of its line's maximum, and notes those that change.
+/// Divides each scale by about its line's maximum, or by the root of that, and notes those that change.
 struct Rescale {
   static constexpr const char* name = "equilibrate";
   double* scales;
   const double* maxima;
+  bool by_root;
   FirstIndex* changed;
 
   LAFEM_HOST_DEVICE void operator()(Index i) const {
-    const double root = power_of_two_below(__builtin_sqrt(2 * maxima[i]));  // 1 for maxima from 1/2 to 2
-    scales[i] /= root;
-    if (root != 1) changed->note(i);
+    // The root is 1 for maxima from 1/2 to 2.
+    const double divisor = power_of_two_below(by_root ? __builtin_sqrt(2 * maxima[i]) : maxima[i]);
+    scales[i] /= divisor;
+    if (divisor != 1) changed->note(i);
   }
 };
 

@@ -36,49 +36,42 @@ WorkVector as_doubles(const Context& context, const Array<arch::UpperBound>& max
 
 Equilibration::Equilibration(const SplitCsr& a, double noise)
     : rows(ones(a.context, a.own.rows)), columns(rows) {
-  balance(a, true);
+  for (int pass = 0; pass < most_passes && rescale(a, Lines::both); ++pass) {
+  }
   symmetry = symmetry_of(a, noise);
   if (symmetry.any()) return;
   rows = ones(a.context, a.own.rows);
   columns = ones(a.context, a.own.rows);
-  balance(a, false);
+  rescale(a, Lines::rows);
+  rescale(a, Lines::columns);
 }
 
-void Equilibration::balance(const SplitCsr& a, bool is_one_scale) {
-  for (int pass = 0; pass < most_passes && rescale_once(a, is_one_scale); ++pass) {
-  }
-}
-
-/// With one scale, R is C and, the rows' maxima alone decide. A column that several ranks share gets the sum
-/// of their maxima, which is near enough.
-bool Equilibration::rescale_once(const SplitCsr& a, bool is_one_scale) {
+/// For both, R and C are one array, and the rows' maxima decide. A column that several ranks share gets the
+/// sum of their maxima, which is near enough.
+bool Equilibration::rescale(const SplitCsr& a, Lines lines) {
   const Context& context = a.context;
   const Index n = a.own.rows;
+  const bool by_columns = lines == Lines::columns;
   const WorkVector all_columns = with_ghosts(a, columns);
-  const auto row_maxima = Array<arch::UpperBound>::filled(context, n);
-  const auto column_maxima = Array<arch::UpperBound>::filled(context, is_one_scale ? 0 : all_columns.size);
+  const auto maxima = Array<arch::UpperBound>::filled(context, by_columns ? all_columns.size : n);
   const auto look_at = [&](const CsrStorage& part, Index first) {
     with_type(WideTypes{}, part.format, [&]<class W>(W) {
       for_each(context, part.nonzeros > 0 ? n : 0,
-               arch::FindMaxima<W>{part.view(), doubles_of(rows), doubles_of(all_columns) + first, row_maxima,
-                                   is_one_scale ? nullptr : column_maxima + first});
+               arch::FindMaxima<W>{part.view(), doubles_of(rows), doubles_of(all_columns) + first,
+                                   by_columns ? maxima + first : maxima + 0, by_columns});
     });
   };
   look_at(a.own, 0);
   look_at(a.ghost, n);
 
-  const WorkVector row_sizes = as_doubles(context, row_maxima);
-  const WorkVector column_sizes = as_doubles(context, column_maxima);
-  if (a.halo && !is_one_scale) {
-    const auto theirs = [&](const VectorView& terms) {
-      arch::copy(context, terms, column_sizes.range(n, terms.size));
-    };
-    a.halo->add_back(context, column_sizes.range(0, n), theirs, [] {});
+  const WorkVector sizes = as_doubles(context, maxima);
+  if (a.halo && by_columns) {
+    const auto theirs = [&](const VectorView& terms) { arch::copy(context, terms, sizes.range(n, terms.size)); };
+    a.halo->add_back(context, sizes.range(0, n), theirs, [] {});
   }
   const auto changed = collect<FirstIndex>(context, [&](FirstIndex* first) {
-    for_each(context, n, arch::Rescale{doubles_of(rows), doubles_of(row_sizes), first});
-    if (!is_one_scale)
-      for_each(context, n, arch::Rescale{doubles_of(columns), doubles_of(column_sizes), first});
+    for_each(context, n,
+             arch::Rescale{doubles_of(by_columns ? columns : rows), doubles_of(sizes), lines == Lines::both, first});
   });
   return !on_all(context, !changed.found());
 }

@@ -14,8 +14,9 @@ struct Symmetry {
 };
 
 /// Powers of two, R for the rows and C for the columns, that bring the largest entry in each row and column
-/// of R A C near 1 (Ruiz, 2001). Then the entries fit into float, and thresholds on pivots have a meaning.
-/// For a symmetric or Hermitian matrix, R is C. All is collective.
+/// of R A C near 1. Then the entries fit into float, and thresholds on pivots have a meaning. For a symmetric
+/// or Hermitian matrix, R is C (Ruiz, 2001). Any other has its rows scaled and then its columns, which undoes
+/// every scaling of the rows. All is collective.
 class Equilibration {
  public:
   /// For a square matrix in double precision. It counts as symmetric if it is so up to the relative error
@@ -30,8 +31,10 @@ class Equilibration {
   Symmetry symmetry;
 
  private:
-  void balance(const SplitCsr& a, bool is_one_scale);
-  bool rescale_once(const SplitCsr& a, bool is_one_scale);
+  enum class Lines { rows, columns, both };
+
+  /// One pass. Returns whether it has changed a scale.
+  bool rescale(const SplitCsr& a, Lines lines);
   Symmetry symmetry_of(const SplitCsr& a, double noise) const;
 };
 

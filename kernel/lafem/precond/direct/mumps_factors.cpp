@@ -101,7 +101,7 @@ class MumpsFactors final : public SparseFactors {
             .ordering = broadcast(context_, ordering_),
             .flops = mumps_->rinfog(1) * (is_complex_format(format_) ? 4 : 1),
             .factor_entries = count_of(mumps_->infog(20)),
-            .bytes = Index{mumps_->infog(17)} * 1000000};
+            .bytes = (Index{mumps_->infog(17)} + 1) * 1000000};  // MUMPS counts whole megabytes
   }
 
   /// The ranks of a node share its memory.
