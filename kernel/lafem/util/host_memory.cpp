@@ -1,5 +1,6 @@
 #include <lafem/util/fail.hpp>
 #include <lafem/util/host_memory.hpp>
+#include <lafem/util/parallel.hpp>
 
 #include <malloc.h>
 #include <sys/mman.h>
@@ -63,6 +64,14 @@ void* allocate_host_memory(Index bytes) {
   }
   if (alignment == huge_page) madvise(memory, bytes, MADV_HUGEPAGE);  // a hint; refusal is harmless
   return memory;
+}
+
+void touch_host_memory(char* block, Index bytes) {
+  constexpr Index page = 4096;
+  constexpr Index pages_in_huge_page = 512;
+  parallel_ranges(bytes / page, pages_in_huge_page, [&](Index begin, Index end) {
+    for (Index k = begin; k < end; ++k) block[k * page] = 0;
+  });
 }
 
 void return_free_host_memory() {

@@ -11,6 +11,9 @@ Index available_host_memory();
 /// where the system would grant the request and kill the process on first use.
 void* allocate_host_memory(Index bytes);
 
+/// Writes to each page of a block that holds nothing yet, on all threads, so that the system maps it now.
+void touch_host_memory(char* block, Index bytes);
+
 /// Blocks that were freed may else stay with the process, where no larger one can use them.
 void return_free_host_memory();
 

@@ -146,7 +146,7 @@ class CudssFactors final : public SparseFactors {
     handle_ = nullptr;
   }
 
-  bool single_precision_pays() const override { return true; }
+  bool single_precision_pays(const SplitCsr& /*a*/) const override { return true; }
 
   DirectCost analyse(const SplitCsr& a, const FactorKind& kind) override {
     CudssTick tick{context_, "analyse"};

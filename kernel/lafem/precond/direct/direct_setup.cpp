@@ -93,7 +93,8 @@ void DirectSetup::choose_library() {
 const DirectCost& DirectSetup::analyse(Precision precision) {
   if (!factors_) choose_library();
   if (precision == Precision::mixed)
-    precision = !a_->is_small() && factors_->single_precision_pays() ? Precision::single : Precision::full;
+    precision = !a_->is_small() && factors_->single_precision_pays(a_->matrix.split()) ? Precision::single
+                                                                                       : Precision::full;
   const Format wide = wide_format(traits_.format);
   const Symmetry symmetry = equilibration().symmetry;
   analyse_as({precision == Precision::full ? wide : single_format(wide), symmetry,

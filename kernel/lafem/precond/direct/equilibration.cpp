@@ -66,12 +66,15 @@ bool Equilibration::rescale(const SplitCsr& a, Lines lines) {
 
   const WorkVector sizes = as_doubles(context, maxima);
   if (a.halo && by_columns) {
-    const auto theirs = [&](const VectorView& terms) { arch::copy(context, terms, sizes.range(n, terms.size)); };
+    const auto theirs = [&](const VectorView& terms) {
+      arch::copy(context, terms, sizes.range(n, terms.size));
+    };
     a.halo->add_back(context, sizes.range(0, n), theirs, [] {});
   }
   const auto changed = collect<FirstIndex>(context, [&](FirstIndex* first) {
     for_each(context, n,
-             arch::Rescale{doubles_of(by_columns ? columns : rows), doubles_of(sizes), lines == Lines::both, first});
+             arch::Rescale{doubles_of(by_columns ? columns : rows), doubles_of(sizes), lines == Lines::both,
+                           first});
   });
   return !on_all(context, !changed.found());
 }

@@ -1,63 +1,23 @@
 // The factors by MUMPS (Amestoy, Duff, L'Excellent and Koster, 2001). Each rank hands it its own entries. The
 // ordering is found on the first rank, and right-hand sides pass through that too.
-#include <lafem/precond/direct/fill_ordering.hpp>
+#include <lafem/precond/direct/host_rows.hpp>
+#include <lafem/precond/direct/local_pivots.hpp>
 #include <lafem/precond/direct/mumps_instance.hpp>
 #include <lafem/precond/direct/sparse_factors.hpp>
 #include <lafem/util/fail.hpp>
 #include <lafem/util/host_memory.hpp>
-#include <lafem/util/timer.hpp>
 
-#include <cmath>
-#include <cstring>
+#include <algorithm>
 
 namespace lafem::detail {
 namespace {
 
-struct Tick {
-  const char* n;
-  Timer t;
-  ~Tick() {
-    if (getenv("TICK")) fprintf(stderr, "  %s %.3f\n", n, t.seconds());
-  }
-};
-
 /// MUMPS gives large counts as negative numbers of millions.
 Index count_of(int number) { return number >= 0 ? number : -Index{number} * 1000000; }
 
-/// A rank's rows on the host, with the global index of each column.
-class HostRows {
- public:
-  explicit HostRows(const SplitCsr& a)
-      : own_(a.own.on_host()),
-        ghost_(a.halo ? a.ghost.on_host() : a.ghost),
-        first_(a.rows.first()),
-        halo_(a.halo) {}
-
-  /// Calls visit(row, column, pointer to the value), with global indices.
-  template <class Visit>
-  void each_entry(bool lower_triangle, Visit visit) const {
-    const Index bytes = bytes_of(own_.format);
-    const auto walk = [&](const CsrView& part, const auto& global) {
-      for (Index row = 0; row < part.rows; ++row) {
-        for (Index k = part.offsets[row], end = part.offsets[row + 1]; k < end; ++k) {
-          const Index column = global(part.indices[k]);
-          if (lower_triangle && column > first_ + row) break;
-          visit(first_ + row, column, static_cast<const char*>(part.values) + k * bytes);
-        }
-      }
-    };
-    walk(own_.view(), [&](Index column) { return first_ + column; });
-    if (halo_) walk(ghost_.view(), [&](Index column) { return halo_->numbering.ghosts[column]; });
-  }
-
-  Index nonzeros() const { return own_.nonzeros + ghost_.nonzeros; }
-
- private:
-  CsrStorage own_;
-  CsrStorage ghost_;
-  Index first_;
-  std::shared_ptr<const Halo> halo_;
-};
+/// Factors in float save half of the dense arithmetic, which runs at about 60 Gflop/s on two cores, and need
+/// three more substitutions of 0.7 microseconds a row. That pays from so many flops for each row.
+constexpr double flops_worth_float = 2.5e5;
 
 class MumpsFactors final : public SparseFactors {
  public:
@@ -65,17 +25,18 @@ class MumpsFactors final : public SparseFactors {
       : context_(pattern.context), rows_(pattern.rows), ordering_(ordering) {
     if (rows_.total() > max_columns)
       fail("the direct solver takes up to {} rows, not {}", max_columns, rows_.total());
-    list_entries(pattern, symmetry.symmetric);
-    look_at_graph();
+    const HostRows rows(pattern);
+    list_entries(rows, symmetry.symmetric);
+    if (ordering_ == Ordering::automatic) ordering_ = Ordering::nested_dissection;
+    if (ordering_ == Ordering::nested_dissection) dissect(rows);
   }
 
-  bool single_precision_pays() const override { return is_heavy_; }
+  bool single_precision_pays(const SplitCsr& a) const override {
+    return is_heavy_ && on_all(context_, !has_tiny_local_pivots(HostRows(a).own()));
+  }
 
   DirectCost analyse(const SplitCsr& a, const FactorKind& kind) override {
-    if (kind.symmetry.symmetric != is_triangle_) list_entries(a, kind.symmetry.symmetric);
-    if (graph_ && ordering_ == Ordering::nested_dissection) dissect();
-    graph_.reset();
-    Tick tick{"analyse"};
+    if (kind.symmetry.symmetric != is_triangle_) list_entries(HostRows(a), kind.symmetry.symmetric);
 
     // MUMPS looks for null pivots only while it pivots, and has nothing for complex Hermitian matrices.
     const bool is_definite = is_triangle_ && kind.may_be_definite && kind.format == Format::float32;
@@ -94,11 +55,9 @@ class MumpsFactors final : public SparseFactors {
     mumps_->set_ordering(places_.data());
     check(mumps_->run(MumpsInstance::analyse));
     if (is_first() && places_.empty()) places_.assign(mumps_->ordering().begin(), mumps_->ordering().end());
-    if (getenv("TICK"))
-      fprintf(stderr, "  flops %.3g entries %ld\n", mumps_->rinfog(1), count_of(mumps_->infog(20)));
     return {.library = "MUMPS",
             .factorization = is_triangle_ ? "LDL^T" : "LU",
-            .ordering = broadcast(context_, ordering_),
+            .ordering = ordering_,
             .flops = mumps_->rinfog(1) * (is_complex_format(format_) ? 4 : 1),
             .factor_entries = count_of(mumps_->infog(20)),
             .bytes = (Index{mumps_->infog(17)} + 1) * 1000000};  // MUMPS counts whole megabytes
@@ -112,7 +71,6 @@ class MumpsFactors final : public SparseFactors {
   const char* memory_name() const override { return "host memory"; }
 
   Pivots factor(const SplitCsr& a, double null_pivot) override {
-    Tick tick{"factor"};
     const Index bytes = bytes_of(format_);
     const Buffer values(host_, std::ssize(entry_rows_), bytes);
     with_arithmetic_type(format_, [&]<class V>(V) {
@@ -130,9 +88,6 @@ class MumpsFactors final : public SparseFactors {
       status = factor_in_workspace();
     }
     mumps_->set_values(nullptr);
-    if (getenv("TICK"))
-      fprintf(stderr, "  status %d negative %d delayed %d relax %d\n", status, mumps_->infog(12),
-              mumps_->infog(13), mumps_->icntl(14));
     if (status == numerically_singular) return {.broke_down = true};
     check(status);
 
@@ -146,7 +101,6 @@ class MumpsFactors final : public SparseFactors {
   }
 
   void solve(const ColumnsView& x) override {
-    Tick tick{"solve"};
     if (rank_count(context_) == 1 && context_.backend() == Backend::generic)
       return solve_whole(x.data, x.count, x.stride());
     const Index bytes = bytes_of(format_);
@@ -167,9 +121,7 @@ class MumpsFactors final : public SparseFactors {
 
   bool is_first() const { return own_rank(context_) == 0; }
 
-  void list_entries(const SplitCsr& a, bool lower_triangle) {
-    Tick tick{"list"};
-    const HostRows rows(a);
+  void list_entries(const HostRows& rows, bool lower_triangle) {
     is_triangle_ = lower_triangle;
     for (std::vector<int>* list : {&entry_rows_, &entry_columns_}) {
       list->clear();
@@ -181,28 +133,11 @@ class MumpsFactors final : public SparseFactors {
     });
   }
 
-  void look_at_graph() {
-    Tick tick{"graph"};
-    if (rank_count(context_) == 1) {
-      graph_.emplace(rows_.total(), entry_rows_, entry_columns_, is_triangle_);
-    } else {
-      const std::vector<int> rows = gather_on_first(context_, entry_rows_);
-      const std::vector<int> columns = gather_on_first(context_, entry_columns_);
-      if (is_first()) graph_.emplace(rows_.total(), rows, columns, is_triangle_);
-    }
-    const double separator = graph_ ? double(separator_estimate(*graph_)) : 0;
-    const double ratio = graph_ ? std::pow(separator, 3) / double(graph_->neighbours.size() + 1) : 0;
-    if (getenv("TICK")) fprintf(stderr, "  separator %g ratio %g\n", separator, ratio);
-    is_heavy_ = broadcast(context_, ratio > 3000);
-    if (ordering_ == Ordering::automatic)
-      ordering_ = is_heavy_ ? Ordering::nested_dissection : Ordering::minimum_degree;
-  }
-
-  void dissect() {
-    Tick tick{"dissect"};
-    places_ = nested_dissection(*graph_);
-    for (int& place : places_) ++place;
-    if (places_.empty()) ordering_ = Ordering::minimum_degree;
+  void dissect(const HostRows& rows) {
+    const ordering::Dissection dissection = rows.dissect_on_first();
+    places_.resize(dissection.order.size());
+    for (int place = 0; const Column unknown : dissection.order) places_[unknown] = ++place;
+    is_heavy_ = broadcast(context_, dissection.flops() > flops_worth_float * double(rows_.total()));
   }
 
   void set_controls() {
@@ -213,20 +148,7 @@ class MumpsFactors final : public SparseFactors {
     mumps.icntl(8) = 0;   // no scaling, since the analysis is to outlive the values, which come equilibrated
     mumps.icntl(12) = 1;  // so the ordering is that of the pattern alone
     mumps.icntl(13) = 1;  // the last front does without ScaLAPACK, which would overlook null pivots
-    if (char* e = getenv("KEEP")) {
-      int k, x, m;
-      while (sscanf(e, "%d=%d,%n", &k, &x, &m) == 2) {
-        mumps.keep(k) = x;
-        e += m;
-      }
-    }
-    if (char* e = getenv("ICNTL")) {
-      int k, x, m;
-      while (sscanf(e, "%d=%d,%n", &k, &x, &m) == 2) {
-        mumps.icntl(k) = x;
-        e += m;
-      }
-    }
+    mumps.icntl(58) = 2;  // the symbolic factorisation goes by column counts, which is quicker
   }
 
   /// Delayed pivots need room beyond the analysis's estimate, and ICNTL(14) is the allowance in percent.
@@ -243,9 +165,20 @@ class MumpsFactors final : public SparseFactors {
       workspace_entries_ = 0;
       workspace_ = {host_, entries, bytes_of(format_)};
       workspace_entries_ = entries;
+      touch_workspace();
     });
     mumps_->set_workspace(workspace_.data(), workspace_entries_);
     return mumps_->run(MumpsInstance::factor);
+  }
+
+  /// The system clears each page when it is first written, and MUMPS would wait for that on one thread. The
+  /// factors fill the workspace from its start, and the stack of frontal matrices from its end.
+  void touch_workspace() const {
+    const Index bytes = bytes_of(format_);
+    const Index factors = smaller(count_of(mumps_->info(3)), workspace_entries_);
+    const Index stack = std::clamp<Index>(count_of(mumps_->info(8)) - factors, 0, workspace_entries_) / 2;
+    touch_host_memory(workspace_.as<char>(), factors * bytes);
+    touch_host_memory(workspace_.as<char>() + (workspace_entries_ - stack) * bytes, stack * bytes);
   }
 
   void solve_whole(void* columns, int count, Index stride) {
@@ -288,8 +221,7 @@ class MumpsFactors final : public SparseFactors {
   bool is_triangle_ = false;
 
   Ordering ordering_;
-  bool is_heavy_ = false;                // whether dense arithmetic outweighs the rest of a factorisation
-  std::optional<AdjacencyGraph> graph_;  // on the first rank, until the first analysis
+  bool is_heavy_ = false;    // whether dense arithmetic outweighs the rest of a factorisation
   std::vector<int> places_;  // of the unknowns in the ordering, likewise from 1 and on the first rank
 
   Format format_{};

@@ -33,8 +33,7 @@ const MumpsEntries& mumps_for(const Context& context) {
   if (!LAFEM_HAS_PARALLEL_MUMPS)
     fail<DeviceError>(
         "on several ranks the direct solver needs MUMPS's MPI build (Debian's libmumps-dev), and lafem was "
-        "built "
-        "without it");
+        "built without it");
   static const MumpsEntries& parallel = load_mumps("liblafem_mumps_mpi.so");
   return parallel;
 }
@@ -60,7 +59,6 @@ class TypedInstance final : public MumpsInstance {
   int run(Job job) override { return call(job); }
 
   int& icntl(int number) override { return id_.icntl[number - 1]; }
-  int& keep(int number) override { return id_.keep[number - 1]; }
   void set_cntl(int number, double value) override { id_.cntl[number - 1] = value; }
   int info(int number) const override { return id_.info[number - 1]; }
   int infog(int number) const override { return id_.infog[number - 1]; }

@@ -29,7 +29,6 @@ class MumpsInstance {
   virtual int run(Job job) = 0;
 
   virtual int& icntl(int number) = 0;
-  virtual int& keep(int number) = 0;
   virtual void set_cntl(int number, double value) = 0;
   virtual int info(int number) const = 0;
   virtual int infog(int number) const = 0;

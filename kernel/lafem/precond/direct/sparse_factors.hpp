@@ -29,7 +29,7 @@ class SparseFactors {
   virtual ~SparseFactors() = default;
 
   /// Whether factors in single precision should save more than the iterations cost that they need.
-  virtual bool single_precision_pays() const = 0;
+  virtual bool single_precision_pays(const SplitCsr& a) const = 0;
 
   /// The symbolic phase, for a matrix of this kind. A further call keeps the ordering of the first.
   virtual DirectCost analyse(const SplitCsr& a, const FactorKind& kind) = 0;
