@@ -37,6 +37,15 @@ foreach(backend IN LISTS backends)
   gtest_discover_tests(lafem_tests ${common} TEST_FILTER "Large*" PROPERTIES LABELS large RUN_SERIAL ON TIMEOUT 900)
 endforeach()
 
+# The solvers' tests again, so that a build with sanitizers needs no more than these.
+list(FILTER sources INCLUDE REGEX "^(solver|precond|multigrid|driver|support)/")
+add_executable(lafem_solver_tests EXCLUDE_FROM_ALL ${sources})
+lafem_compile_by_folder(lafem_solver_tests "main")
+foreach(property COMPILE_OPTIONS INCLUDE_DIRECTORIES LINK_LIBRARIES LINK_OPTIONS PRECOMPILE_HEADERS)
+  get_property(value TARGET lafem_tests PROPERTY ${property})
+  set_property(TARGET lafem_solver_tests PROPERTY ${property} ${value})
+endforeach()
+
 # The stress tests are a program of their own, so that ThreadSanitizer needs no more than that built.
 add_executable(lafem_stress_tests stress/stress_test.cpp support/main.cpp)
 lafem_compile_options(lafem_stress_tests)

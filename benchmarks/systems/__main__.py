@@ -6,10 +6,13 @@ matrix, and has the quickest of its orderings. Needs PyPI's mkl and scipy.
 
 import argparse
 import json
+import math
+import multiprocessing
 import os
 import statistics
 import subprocess
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -55,21 +58,24 @@ def solve_by_lafem(command: list[str], system: System) -> tuple[pardiso.Solution
     return pardiso.Solution(x, report["setup_seconds"] + report["solve_seconds"]), report
 
 
-def solve_by_pardiso(system: System) -> pardiso.Solution:
-    kind = pardiso.kind_of(system.a)
-    best = pardiso.solve(system.a, system.b, kind, pardiso.Ordering.PARALLEL_METIS)
-    if best.seconds > QUICK_SECONDS:
-        return best
-    other = pardiso.solve(system.a, system.b, kind, pardiso.Ordering.MINIMUM_DEGREE)
-    return min(best, other, key=lambda solution: solution.seconds)
+def solve_by_pardiso(system: System, ordering: pardiso.Ordering) -> pardiso.Solution:
+    """In a process of its own, as lafem is; else MKL would find its memory mapped already."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        return pool.submit(pardiso.solve, system.a, system.b, pardiso.kind_of(system.a), ordering).result()
 
 
 def compare(command: list[str], system: System, turns: int) -> float:
     """Prints a row of the table, and returns our time over PARDISO's. Each has the best of its turns."""
-    runs = [(solve_by_lafem(command, system), solve_by_pardiso(system)) for _ in range(turns)]
-    (ours, report), theirs = runs[-1]
-    our_seconds = min(run[0][0].seconds for run in runs)
-    their_seconds = min(run[1].seconds for run in runs)
+    orderings = [pardiso.Ordering.PARALLEL_METIS, pardiso.Ordering.MINIMUM_DEGREE]
+    our_seconds = their_seconds = math.inf
+    for _ in range(turns):
+        ours, report = solve_by_lafem(command, system)
+        our_seconds = min(our_seconds, ours.seconds)
+        for ordering in orderings:
+            theirs = solve_by_pardiso(system, ordering)
+            their_seconds = min(their_seconds, theirs.seconds)
+            if their_seconds > QUICK_SECONDS:
+                break
     difference = np.linalg.norm(ours.x - theirs.x) / np.linalg.norm(theirs.x)
     print(
         f"| {system.matrix_file.stem} | {our_seconds:.2f} | {their_seconds:.2f} | {our_seconds / their_seconds:.2f} "

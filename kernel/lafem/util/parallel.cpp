@@ -23,6 +23,9 @@ void limit_threads(int most) {
   omp_set_num_threads(smaller(most, omp_get_max_threads()));
 }
 
+OneThread::OneThread() : before_(omp_get_max_threads()) { omp_set_num_threads(1); }
+OneThread::~OneThread() { omp_set_num_threads(before_); }
+
 void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index), const void* closure,
                int threads) {
   threads = schedule == Schedule::serial || count < 2

@@ -23,6 +23,18 @@ int thread_count();
 /// For the library on any thread, and for other users of OpenMP on the calling one.
 void limit_threads(int most);
 
+/// While it lives, OpenMP's users on the calling thread, such as OpenBLAS, run on that thread alone.
+class OneThread {
+ public:
+  OneThread();
+  OneThread(const OneThread&) = delete;
+  OneThread& operator=(const OneThread&) = delete;
+  ~OneThread();
+
+ private:
+  int before_;
+};
+
 void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index), const void* closure,
                int threads);
 

@@ -4,8 +4,8 @@
 
 namespace lafem::detail {
 
-ordering::Dissection HostRows::dissect_on_first() const {
-  if (rank_count(context_) == 1) return ordering::dissect({own_.rows, own().offsets, own().indices});
+ordering::Dissection HostRows::dissect_on_first(bool insist) const {
+  if (rank_count(context_) == 1) return ordering::dissect({own_.rows, own().offsets, own().indices}, insist);
   std::vector<Index> lengths(own_.rows);
   std::vector<Column> columns;
   columns.reserve(nonzeros());
@@ -18,7 +18,7 @@ ordering::Dissection HostRows::dissect_on_first() const {
   return together(context_, [&] {
     std::vector<Index> offsets(lengths.size() + 1);
     std::partial_sum(lengths.begin(), lengths.end(), offsets.begin() + 1);
-    return ordering::dissect({std::ssize(lengths), {offsets.data(), true}, columns.data()});
+    return ordering::dissect({std::ssize(lengths), {offsets.data(), true}, columns.data()}, insist);
   });
 }
 

@@ -40,7 +40,7 @@ class HostRows {
   }
 
   /// Of the whole matrix, on the first rank; the others get an empty one. Collective.
-  ordering::Dissection dissect_on_first() const;
+  ordering::Dissection dissect_on_first(bool insist) const;
 
  private:
   Context context_;

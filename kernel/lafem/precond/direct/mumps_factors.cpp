@@ -6,6 +6,7 @@
 #include <lafem/precond/direct/sparse_factors.hpp>
 #include <lafem/util/fail.hpp>
 #include <lafem/util/host_memory.hpp>
+#include <lafem/util/parallel.hpp>
 
 #include <algorithm>
 
@@ -19,6 +20,9 @@ Index count_of(int number) { return number >= 0 ? number : -Index{number} * 1000
 /// three more substitutions of 0.7 microseconds a row. That pays from so many flops for each row.
 constexpr double flops_worth_float = 2.5e5;
 
+/// Below so many flops for each row, the fronts are so small that BLAS's threads cost more than they save.
+constexpr double flops_worth_threads = 3e4;
+
 class MumpsFactors final : public SparseFactors {
  public:
   MumpsFactors(const SplitCsr& pattern, const Symmetry& symmetry, Ordering ordering)
@@ -27,8 +31,7 @@ class MumpsFactors final : public SparseFactors {
       fail("the direct solver takes up to {} rows, not {}", max_columns, rows_.total());
     const HostRows rows(pattern);
     list_entries(rows, symmetry.symmetric);
-    if (ordering_ == Ordering::automatic) ordering_ = Ordering::nested_dissection;
-    if (ordering_ == Ordering::nested_dissection) dissect(rows);
+    if (ordering_ != Ordering::minimum_degree) dissect(rows);
   }
 
   bool single_precision_pays(const SplitCsr& a) const override {
@@ -58,7 +61,7 @@ class MumpsFactors final : public SparseFactors {
     return {.library = "MUMPS",
             .factorization = is_triangle_ ? "LDL^T" : "LU",
             .ordering = ordering_,
-            .flops = mumps_->rinfog(1) * (is_complex_format(format_) ? 4 : 1),
+            .flops = flops(),
             .factor_entries = count_of(mumps_->infog(20)),
             .bytes = (Index{mumps_->infog(17)} + 1) * 1000000};  // MUMPS counts whole megabytes
   }
@@ -134,10 +137,20 @@ class MumpsFactors final : public SparseFactors {
   }
 
   void dissect(const HostRows& rows) {
-    const ordering::Dissection dissection = rows.dissect_on_first();
+    const ordering::Dissection dissection = rows.dissect_on_first(ordering_ == Ordering::nested_dissection);
+    ordering_ = broadcast(context_,
+                          dissection.order.empty() ? Ordering::minimum_degree : Ordering::nested_dissection);
     places_.resize(dissection.order.size());
     for (int place = 0; const Column unknown : dissection.order) places_[unknown] = ++place;
     is_heavy_ = broadcast(context_, dissection.flops() > flops_worth_float * double(rows_.total()));
+  }
+
+  double flops() const { return mumps_->rinfog(1) * (is_complex_format(format_) ? 4 : 1); }
+
+  int run(MumpsInstance::Job job) {
+    std::optional<OneThread> alone;
+    if (flops() < flops_worth_threads * double(rows_.total())) alone.emplace();
+    return mumps_->run(job);
   }
 
   void set_controls() {
@@ -168,7 +181,7 @@ class MumpsFactors final : public SparseFactors {
       touch_workspace();
     });
     mumps_->set_workspace(workspace_.data(), workspace_entries_);
-    return mumps_->run(MumpsInstance::factor);
+    return run(MumpsInstance::factor);
   }
 
   /// The system clears each page when it is first written, and MUMPS would wait for that on one thread. The
@@ -183,7 +196,7 @@ class MumpsFactors final : public SparseFactors {
 
   void solve_whole(void* columns, int count, Index stride) {
     mumps_->set_right_hand_sides(columns, count, stride);
-    check(mumps_->run(MumpsInstance::solve));
+    check(run(MumpsInstance::solve));
   }
 
   /// Sends each rank's share of the vectors to its place among the first rank's whole ones, or back.

@@ -10,57 +10,68 @@
 namespace lafem::detail::ordering {
 namespace {
 
-/// Sums of random numbers, by which sets of columns are compared. Two sets agree by chance once in 2^64, and
-/// that would only make the ordering worse.
-struct RowHashes {
-  explicit RowHashes(const Pattern& pattern) : with_diagonal(pattern.rows) {
-    std::vector<Bits64> keys(pattern.rows);
-    for (Index i = 0; i < pattern.rows; ++i) keys[i] = random_bits(i);
-    std::vector<Bits64> skews(divide_up(pattern.rows, grain));
-    parallel_ranges(pattern.rows, grain, [&](Index begin, Index end) {
-      Bits64 skew = 0;
-      for (Index i = begin; i < end; ++i) {
-        Bits64 sum = keys[i];
-        Bits64 other_sum = keys[i] >> 32;
-        for (const Column j : pattern.row(i)) {
-          sum += j != i ? keys[j] : 0;
-          other_sum += j != i ? keys[j] >> 32 : 0;
-        }
-        with_diagonal[i] = sum;
-        skew += keys[i] * other_sum - (keys[i] >> 32) * sum;  // the terms of (i, j) and (j, i) cancel
-      }
-      skews[begin / grain] = skew;
-    });
-    is_symmetric = std::reduce(skews.begin(), skews.end()) == 0;
-  }
+/// Rows for each task.
+constexpr Index grain = 8192;
 
-  static constexpr Index grain = 8192;
-  std::vector<Bits64> with_diagonal;
-  bool is_symmetric;
-};
+/// For each row, a sum of random numbers over its columns and itself. Two different sets of columns get the
+/// same sum once in 2^64 times.
+std::vector<Bits64> row_hashes(const Pattern& pattern, std::span<const Bits64> keys) {
+  std::vector<Bits64> hashes(pattern.rows);
+  parallel_ranges(pattern.rows, grain, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      Bits64 sum = keys[i];
+      for (const Column j : pattern.row(i)) sum += j != i ? keys[j] : 0;
+      hashes[i] = sum;
+    }
+  });
+  return hashes;
+}
+
+/// The rows that differ from their columns. An entry that has no mirror image lies between two of these.
+std::vector<Column> lopsided_rows(const Pattern& pattern, std::span<const Bits64> keys,
+                                  std::span<const Bits64> hashes) {
+  std::vector<Bits64> column_hashes(pattern.rows);
+  for (Index i = 0; i < pattern.rows; ++i) {
+    const Bits64 own = column_hashes[i];
+    for (const Column j : pattern.row(i)) column_hashes[j] += keys[i];
+    column_hashes[i] = own + keys[i];
+  }
+  std::vector<Column> rows;
+  for (Column i = 0; i < pattern.rows; ++i) {
+    if (column_hashes[i] != hashes[i]) rows.push_back(i);
+  }
+  return rows;
+}
 
 /// The pattern of A + A^T.
 struct Symmetrised {
-  explicit Symmetrised(const Pattern& a) : offsets(a.rows + 2) {
-    const auto each_entry = [&](const auto& take) {
-      for (Column i = 0; i < a.rows; ++i) {
-        for (const Column j : a.row(i)) take(i, j), take(j, i);
+  Symmetrised(const Pattern& a, std::span<const Column> lopsided) : offsets(a.rows + 1) {
+    std::vector<char> is_lopsided(a.rows);
+    for (const Column i : lopsided) is_lopsided[i] = 1;
+    const auto each_doubtful_entry = [&](const auto& take) {
+      for (const Column i : lopsided) {
+        for (const Column j : a.row(i)) {
+          if (is_lopsided[j] != 0) take(i, j);
+        }
       }
     };
-    each_entry([&](Column i, Column /*j*/) { ++offsets[i + 2]; });
-    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-    indices.resize(offsets.back());
-    each_entry([&](Column i, Column j) { indices[offsets[i + 1]++] = j; });
-    offsets.pop_back();
+    std::vector<Index> starts(a.rows + 2);
+    each_doubtful_entry([&](Column /*i*/, Column j) { ++starts[j + 2]; });
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    std::vector<Column> mirrored(starts.back());
+    each_doubtful_entry([&](Column i, Column j) { mirrored[starts[j + 1]++] = i; });
 
+    indices.reserve(a.offsets[a.rows] + mirrored.size());
     std::vector<Column> last_seen_in(a.rows, -1);
-    Index kept = 0;
     for (Column i = 0; i < a.rows; ++i) {
-      for (Index k = std::exchange(offsets[i], kept); k < offsets[i + 1]; ++k) {
-        if (std::exchange(last_seen_in[indices[k]], i) != i) indices[kept++] = indices[k];
+      const std::span<const Column> row = a.row(i);
+      indices.insert(indices.end(), row.begin(), row.end());
+      for (const Column j : row.first(is_lopsided[i] != 0 ? row.size() : 0)) last_seen_in[j] = i;
+      for (Index k = starts[i]; k < starts[i + 1]; ++k) {
+        if (last_seen_in[mirrored[k]] != i) indices.push_back(mirrored[k]);
       }
+      offsets[i + 1] = std::ssize(indices);
     }
-    offsets.back() = kept;
   }
 
   Pattern pattern() const { return {std::ssize(offsets) - 1, {offsets.data(), true}, indices.data()}; }
@@ -74,7 +85,7 @@ struct Symmetrised {
 std::vector<Column> leaders_of(const Pattern& pattern, std::span<const Bits64> hashes) {
   const auto dense = static_cast<std::size_t>(10 * std::sqrt(double(pattern.rows)));
   std::vector<Column> leaders(pattern.rows);
-  parallel_ranges(pattern.rows, RowHashes::grain, [&](Index begin, Index end) {
+  parallel_ranges(pattern.rows, grain, [&](Index begin, Index end) {
     for (auto i = static_cast<Column>(begin); i < end; ++i) {
       Column leader = i;
       for (const Column j : pattern.row(i)) leader = j < leader && hashes[j] == hashes[i] ? j : leader;
@@ -128,10 +139,13 @@ Graph::Graph(Index most_vertices, Index most_edges)
 }
 
 Quotient graph_of(const Pattern& pattern) {
-  const RowHashes hashes(pattern);
-  if (hashes.is_symmetric) return compressed(pattern, hashes.with_diagonal);
-  const Symmetrised sum(pattern);
-  return compressed(sum.pattern(), RowHashes(sum.pattern()).with_diagonal);
+  std::vector<Bits64> keys(pattern.rows);
+  for (Index i = 0; i < pattern.rows; ++i) keys[i] = random_bits(i);
+  const std::vector<Bits64> hashes = row_hashes(pattern, keys);
+  const std::vector<Column> lopsided = lopsided_rows(pattern, keys, hashes);
+  if (lopsided.empty()) return compressed(pattern, hashes);
+  const Symmetrised sum(pattern, lopsided);
+  return compressed(sum.pattern(), row_hashes(sum.pattern(), keys));
 }
 
 Quotient coarsened(const Graph& graph, Index heaviest_pair) {

@@ -16,6 +16,14 @@ constexpr Index leaf_size = 200;
 
 using Piece = Dissection::Piece;
 
+/// Then a factorisation spends its time on small fronts whatever the ordering, and minimum degree is found
+/// sooner. That was measured on plane meshes with separators of 450 to 760 unknowns; from 970 on, and in
+/// small solids, dissection won.
+bool has_small_separators(const Graph& graph) {
+  const auto separator = double(rough_separator_weight(graph));
+  return separator < 850 && std::pow(separator, 3) <= 6000 * double(graph.total_weight());
+}
+
 /// Orders the vertices of a graph, one generation of pieces after the other.
 class Dissector {
  public:
@@ -96,8 +104,9 @@ double Dissection::flops() const {
   return 5 * cubes;
 }
 
-Dissection dissect(const Pattern& pattern) {
+Dissection dissect(const Pattern& pattern, bool insist) {
   const auto [graph, group_of] = graph_of(pattern);
+  if (!insist && has_small_separators(graph)) return {};
   const Dissection of_vertices = Dissector(graph).result;
 
   // From vertices to their unknowns. Dense rows go last, into the first separator.

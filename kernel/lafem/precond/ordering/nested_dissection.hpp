@@ -24,7 +24,7 @@ struct Dissection {
 };
 
 /// For the pattern of A + A^T. The pieces are divided on all threads, and the result does not depend on their
-/// number.
-Dissection dissect(const Pattern& pattern);
+/// number. Unless it is to `insist`, it returns an empty one where minimum degree would serve better.
+Dissection dissect(const Pattern& pattern, bool insist);
 
 }  // namespace lafem::detail::ordering

@@ -176,13 +176,20 @@ std::vector<Cut> cuts_of(const Graph& graph, Index finest_size) {
   return cuts;
 }
 
+/// In a numbering that is breadth first, the first vertex is at one end of the graph.
+Cut rough_cut(const Graph& graph) {
+  Cut cut = grown_from(graph, 0);
+  Refiner(graph, cut).run();
+  return cut;
+}
+
 }  // namespace
 
 std::vector<Side> find_separator(const Graph& graph) {
-  if (graph.size() > few_vertices) return std::move(cuts_of(graph, graph.size())[0].sides);
-  Cut cut = grown_from(graph, 0);  // in a numbering that is breadth first, the first vertex is at one end
-  Refiner(graph, cut).run();
-  return std::move(cut.sides);
+  return graph.size() > few_vertices ? std::move(cuts_of(graph, graph.size())[0].sides)
+                                     : rough_cut(graph).sides;
 }
+
+Index rough_separator_weight(const Graph& graph) { return rough_cut(graph).weights[middle]; }
 
 }  // namespace lafem::detail::ordering

@@ -11,4 +11,7 @@ enum Side : std::uint8_t { left, right, middle };
 /// 1998).
 std::vector<Side> find_separator(const Graph& graph);
 
+/// The weight of a somewhat heavier separator, which takes a tenth of the time to find.
+Index rough_separator_weight(const Graph& graph);
+
 }  // namespace lafem::detail::ordering
