@@ -85,7 +85,7 @@ void run_lafem(const Matrix& a, const Vector& b) {
     solver->refresh(a);
     result = solver->solve(x, b);
   });
-  const std::string name = "lafem, " + std::to_string(result.iterations) + " steps with factors in " +
+  const std::string name = "lafem, " + std::to_string(result.iterations) + " substitution(s), " +
                            std::string(to_string(result.precision));
   print_row(name.c_str(), first, again, a, x, b);
   for (const std::string& note : result.notes) std::puts(note.c_str());

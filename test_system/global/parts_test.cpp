@@ -9,15 +9,15 @@ using testing::HasSubstr;
 class GlobalAlgebra : public OnRanks {
  protected:
   template <class T>
-  void expect_entries(const GlobalMatrix<T>& a, const ExactMatrix& exact) const {
+  void expect_entries(const GlobalMatrix<T>& a, const DenseOracle& exact) const {
     const std::vector<T> got = comm.broadcast(dense_entries(a.gather()));
     ASSERT_EQ(std::ssize(got), exact.rows * exact.columns);
     EXPECT_TRUE(matches(got, 30, [&](Index k) { return exact(k % exact.rows, k / exact.rows); }));
   }
 
   template <class T>
-  ExactMatrix exact(Index rows, Index columns, const Triplets<T>& entries) const {
-    return ExactMatrix(SparseMatrixCSR<T>::from_triplets(host, rows, columns, entries));
+  DenseOracle exact(Index rows, Index columns, const Triplets<T>& entries) const {
+    return DenseOracle(SparseMatrixCSR<T>::from_triplets(host, rows, columns, entries));
   }
 };
 
@@ -30,8 +30,8 @@ TEST_F(GlobalAlgebra, SumsProductsAndTransposes) {
     const auto ps = random_triplets<T>(30, 11, 3);
     const auto a = spread(fine, fine, as);
     const auto p = spread(fine, coarse, ps);
-    const ExactMatrix ea = exact(30, 30, as);
-    const ExactMatrix ep = exact(30, 11, ps);
+    const DenseOracle ea = exact(30, 30, as);
+    const DenseOracle ep = exact(30, 11, ps);
     expect_entries(sum(a, spread(fine, fine, bs), 2, -0.5), 2.0 * ea - 0.5 * exact(30, 30, bs));
     expect_entries(product(a, p), ea * ep);
     auto galerkin = product(p.conjugate_transposed(), a, p);
@@ -66,9 +66,9 @@ TEST_F(GlobalAlgebra, SubmatricesKeepEachRanksOwn) {
     }
     return IndexMap(context, own, rows.size());
   };
-  const ExactMatrix all = exact(40, 40, entries);
+  const DenseOracle all = exact(40, 40, entries);
   expect_entries(submatrix(spread(rows, rows, entries), every(2), every(5)),
-                 ExactMatrix::by_formula(20, 8, [&](Index i, Index j) { return all(2 * i, 5 * j); }));
+                 DenseOracle::by_formula(20, 8, [&](Index i, Index j) { return all(2 * i, 5 * j); }));
 }
 
 class GlobalParts : public OnRanks {

@@ -29,16 +29,16 @@ TEST_F(MultigridParts, ACycleOfTheUsersPartsFollowsItsFormula) {
              return Operator(coarse_solver);
            }});
 
-  const ExactMatrix exact(a);
-  const ExactMatrix galerkin = ExactMatrix(r) * exact * ExactMatrix(p);
+  const DenseOracle exact(a);
+  const DenseOracle galerkin = DenseOracle(r) * exact * DenseOracle(p);
   EXPECT_TRUE(matches(coarse_entries, 10, [&](Index k) { return galerkin(k % 7, k / 7); }));
-  const auto then = [&](const ExactMatrix& before, const ExactMatrix& step) {
-    return before + step * (ExactMatrix::identity(15) - exact * before);
+  const auto then = [&](const DenseOracle& before, const DenseOracle& step) {
+    return before + step * (DenseOracle::identity(15) - exact * before);
   };
-  const ExactMatrix s(smoother);
+  const DenseOracle s(smoother);
   const auto xs = random_entries<double>(15, 1);
   const auto expected =
-      then(then(s, ExactMatrix(p) * ExactMatrix(coarse_solver) * ExactMatrix(r)), s).times(xs);
+      then(then(s, DenseOracle(p) * DenseOracle(coarse_solver) * DenseOracle(r)), s).times(xs);
   Vector y(context, 15);
   cycle.apply(y, Vector(context, xs));
   EXPECT_TRUE(matches(y.to_vector(), 40, [&](Index i) { return expected[i]; }));

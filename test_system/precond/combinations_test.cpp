@@ -16,7 +16,7 @@ class Combinations : public SparseFixture<T> {
   static constexpr double roundings = 40;
 
   /// The operator against its matrix, in each kind of product that users and smoothers ask for.
-  void expect_equal(const char* name, const LinearOperator<T>& a, const ExactMatrix& exact,
+  void expect_equal(const char* name, const LinearOperator<T>& a, const DenseOracle& exact,
                     bool has_adjoint = true) {
     SCOPED_TRACE(name);
     const auto alpha = entry<Number<T>>({0.7, 0.2});
@@ -80,7 +80,7 @@ TYPED_TEST_SUITE(Combinations, TwoFormats, FormatName);
 TYPED_TEST(Combinations, EveryFormatEndsItsProductsAlike) {
   using T = TypeParam;
   const auto a = this->random(24, 24, 5);
-  const ExactMatrix exact(a);
+  const DenseOracle exact(a);
   this->expect_equal("CSR", a, exact);
   this->expect_equal("BCSR", SparseMatrixBCSR<T>(a, 3), exact);
   this->expect_equal("CSCR", SparseMatrixCSCR<T>(a), exact);
@@ -89,7 +89,7 @@ TYPED_TEST(Combinations, EveryFormatEndsItsProductsAlike) {
   this->expect_equal("function", matrix_free(a), exact, false);
   this->expect_equal(
       "grid", BlockOperator<T>({{0, 0, a}, {0, 1, matrix_free(a)}, {1, 1, a, Op::conjugate_transpose, -2}}),
-      ExactMatrix::of_blocks(exact, exact, {24, 24}, -2.0 * exact.adjoint()), false);
+      DenseOracle::of_blocks(exact, exact, {24, 24}, -2.0 * exact.adjoint()), false);
 }
 
 TYPED_TEST(Combinations, AFunctionMayOfferMoreThanItsProduct) {
@@ -107,7 +107,7 @@ TYPED_TEST(Combinations, AFunctionMayOfferMoreThanItsProduct) {
                   a.apply(column, x.column(j));
                 }
               }});
-  this->expect_equal("able", able, ExactMatrix(a));
+  this->expect_equal("able", able, DenseOracle(a));
   EXPECT_EQ(block_calls, 1);
   EXPECT_EQ(able.diagonal().to_vector(), a.diagonal().to_vector());
   EXPECT_THAT([&] { matrix_free(a).diagonal(); }, fails_with("matrix-free", "no diagonal"));
@@ -119,9 +119,9 @@ TYPED_TEST(Combinations, SumsAndProductsFollowTheirFormulas) {
   const auto b = this->random(21, 21, 4);
   const auto p = this->random(21, 9, 3);
   const auto m = this->random(9, 9, 4);
-  const ExactMatrix ea(a), eb(b), ep(p), em(m);  // NOLINT(readability-isolate-declaration)
+  const DenseOracle ea(a), eb(b), ep(p), em(m);  // NOLINT(readability-isolate-declaration)
   const auto factor = entry<Number<T>>({-0.5, 2});
-  const ExactMatrix one = ExactMatrix::identity(21);
+  const DenseOracle one = DenseOracle::identity(21);
   this->expect_equal("identity", identity_operator<T>(this->context, 21), one);
   this->expect_equal("sum", a + b, ea + eb);
   this->expect_equal("difference", a - factor * matrix_free(b), ea - factor * eb, false);
@@ -138,14 +138,14 @@ TYPED_TEST(Combinations, BlockPreconditionersFollowTheirFormulas) {
   const auto right = this->random(21, 9, 3);
   const auto below = this->random(9, 21, 4);
   const BlockOperator<T> a({{0, 0, this->random(21, 21, 3)}, {0, 1, right}, {1, 0, below}});
-  const ExactMatrix e0(m0);
-  const ExactMatrix e1(m1);
+  const DenseOracle e0(m0);
+  const DenseOracle e1(m1);
   this->expect_equal("diagonal", precond::block_diagonal(m0, m1),
-                     ExactMatrix::of_blocks(e0, {21, 9}, {9, 21}, e1));
+                     DenseOracle::of_blocks(e0, {21, 9}, {9, 21}, e1));
   this->expect_equal("lower", precond::block_triangular(a, Uplo::lower, {m0, m1}),
-                     ExactMatrix::of_blocks(e0, {21, 9}, -1.0 * (e1 * ExactMatrix(below) * e0), e1), false);
+                     DenseOracle::of_blocks(e0, {21, 9}, -1.0 * (e1 * DenseOracle(below) * e0), e1), false);
   this->expect_equal("upper", precond::block_triangular(a, Uplo::upper, {m0, m1}),
-                     ExactMatrix::of_blocks(e0, -1.0 * (e0 * ExactMatrix(right) * e1), {9, 21}, e1), false);
+                     DenseOracle::of_blocks(e0, -1.0 * (e0 * DenseOracle(right) * e1), {9, 21}, e1), false);
   EXPECT_THAT([&] { precond::block_triangular(a, Uplo::lower, {m0}); }, fails_with("2 blocks", "1 precond"));
   EXPECT_THAT([&] { precond::block_triangular(a, Uplo::lower, {m0, m0}); }, fails_with("21 x 21", "9 x 9"));
   EXPECT_THAT([&] { m0 + m1; }, fails_with("21 x 21 and 9 x 9"));
@@ -157,11 +157,11 @@ TYPED_TEST(Combinations, HaveEntriesAndSeeNewValues) {
   auto a = this->make(16, 16, grid_operator<T>(4));
   const auto b = this->random(7, 16, 4);
   const LinearOperator<T> schur = b * precond::jacobi(a) * adjoint(b);
-  const ExactMatrix exact = 0.25 * (ExactMatrix(b) * ExactMatrix(b).adjoint());
+  const DenseOracle exact = 0.25 * (DenseOracle(b) * DenseOracle(b).adjoint());
   this->expect_equal("entries", schur.to_csr(), exact);
   const LinearOperator<T> doubled = a + a;
   a.values().scale(a.values(), 3);
-  this->expect_equal("new values", doubled, 2.0 * ExactMatrix(a));
+  this->expect_equal("new values", doubled, 2.0 * DenseOracle(a));
   EXPECT_THAT([&] { (a + matrix_free(a)).to_csr(); }, fails_with("matrix-free"));
 }
 

@@ -109,6 +109,11 @@ TEST_F(Direct, PivotsInASaddlePoint) {
         entries.end(),
         {{100 + i, 4 * i, 1}, {4 * i, 100 + i, 1}, {100 + i, 4 * i + 1, -1}, {4 * i + 1, 100 + i, -1}});
   EXPECT_THAT(expect_exact(entries, 125, 100).notes, without_fallback());
+
+  const Matrix a = make(125, 125, entries);
+  Vector x(context, 125);
+  precond::direct(a).apply(x, a.row_sums());
+  EXPECT_LE(relative_error(x.to_vector(), std::vector(125, 1.0)), 125 * 100 * double_roundoff);
 }
 
 TEST_F(Direct, StepsUpWhereFloatCannotCope) {

@@ -89,8 +89,6 @@ TEST_F(Dissection, TakesGraphsWithoutGoodSeparators) {
 
 /// Two unknowns at each node, which the stiffness sees only by their sum. A mass holds their difference.
 TEST_F(Dissection, FactorsInFloatUnlessASmallPatchIsNearlySingular) {
-  if (precond::direct_analysis(make_problem(context, "laplace7:2")).cost().library != "MUMPS")
-    GTEST_SKIP() << "cuDSS always starts in float";
   const Matrix scalar = make_problem(context, "q1:26");
   for (const auto& [mass, precision] : {std::pair{1.0, Precision::single}, {1e-6, Precision::full}}) {
     Triplets<double> entries;

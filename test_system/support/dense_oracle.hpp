@@ -5,23 +5,23 @@
 
 namespace lafem::test {
 
-class ExactMatrix {
+class DenseOracle {
  public:
-  ExactMatrix(Index row_count, Index column_count)
+  DenseOracle(Index row_count, Index column_count)
       : rows(row_count), columns(column_count), entries_(rows * columns) {}
 
   template <class T>
-  explicit ExactMatrix(const SparseMatrixCSR<T>& a) : ExactMatrix(a.rows(), a.columns()) {
+  explicit DenseOracle(const SparseMatrixCSR<T>& a) : DenseOracle(a.rows(), a.columns()) {
     for (const auto& [row, column, value] : a.to_triplets()) (*this)(row, column) = value;
   }
 
-  static ExactMatrix identity(Index size) {
+  static DenseOracle identity(Index size) {
     return by_formula(size, size, [](Index i, Index j) { return i == j ? 1.0 : 0.0; });
   }
 
   template <class Formula>
-  static ExactMatrix by_formula(Index rows, Index columns, const Formula& formula) {
-    ExactMatrix a(rows, columns);
+  static DenseOracle by_formula(Index rows, Index columns, const Formula& formula) {
+    DenseOracle a(rows, columns);
     for (Index k = 0; k < rows * columns; ++k) a.entries_[k] = formula(k / columns, k % columns);
     return a;
   }
@@ -29,26 +29,26 @@ class ExactMatrix {
   Exact& operator()(Index row, Index column) { return entries_[row * columns + column]; }
   const Exact& operator()(Index row, Index column) const { return entries_[row * columns + column]; }
 
-  ExactMatrix adjoint() const {
+  DenseOracle adjoint() const {
     return by_formula(columns, rows, [&](Index i, Index j) { return (*this)(j, i).conj(); });
   }
 
-  friend ExactMatrix operator+(const ExactMatrix& a, const ExactMatrix& b) {
+  friend DenseOracle operator+(const DenseOracle& a, const DenseOracle& b) {
     return by_formula(a.rows, a.columns, [&](Index i, Index j) { return a(i, j) + b(i, j); });
   }
-  friend ExactMatrix operator*(Z factor, const ExactMatrix& a) {
+  friend DenseOracle operator*(Z factor, const DenseOracle& a) {
     return by_formula(a.rows, a.columns, [&](Index i, Index j) { return Exact(factor) * a(i, j); });
   }
-  friend ExactMatrix operator-(const ExactMatrix& a, const ExactMatrix& b) { return a + -1.0 * b; }
-  friend ExactMatrix operator*(const ExactMatrix& a, const ExactMatrix& b) {
+  friend DenseOracle operator-(const DenseOracle& a, const DenseOracle& b) { return a + -1.0 * b; }
+  friend DenseOracle operator*(const DenseOracle& a, const DenseOracle& b) {
     return by_formula(a.rows, b.columns, [&](Index i, Index j) {
       return sum_over(a.columns, [&](Index k) { return a(i, k) * b(k, j); });
     });
   }
 
   /// [a b; c d]
-  static ExactMatrix of_blocks(const ExactMatrix& a, const ExactMatrix& b, const ExactMatrix& c,
-                               const ExactMatrix& d) {
+  static DenseOracle of_blocks(const DenseOracle& a, const DenseOracle& b, const DenseOracle& c,
+                               const DenseOracle& d) {
     return by_formula(a.rows + d.rows, a.columns + d.columns, [&](Index i, Index j) {
       if (i < a.rows) return j < a.columns ? a(i, j) : b(i, j - a.columns);
       return j < a.columns ? c(i - a.rows, j) : d(i - a.rows, j - a.columns);

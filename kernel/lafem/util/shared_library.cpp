@@ -14,14 +14,10 @@ void* SharedLibrary::address_of(const char* name) {
   return address;
 }
 
-std::filesystem::path SharedLibrary::folder_of(const void* address) {
-  Dl_info info{};
-  return dladdr(address, &info) != 0 ? std::filesystem::path(info.dli_fname).parent_path() : "";
-}
-
 std::filesystem::path SharedLibrary::own_folder() {
   static const char here = 0;
-  return folder_of(&here);
+  Dl_info info{};
+  return dladdr(&here, &info) != 0 ? std::filesystem::path(info.dli_fname).parent_path() : "";
 }
 
 }  // namespace lafem::detail

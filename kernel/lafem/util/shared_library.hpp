@@ -21,9 +21,6 @@ class SharedLibrary {
     pointer = reinterpret_cast<Target*>(address_of(name));
   }
 
-  /// The folder of the library that holds a function or data.
-  static std::filesystem::path folder_of(const void* address);
-
   /// The folder of lafem's own library, in which its modules lie.
   static std::filesystem::path own_folder();
 

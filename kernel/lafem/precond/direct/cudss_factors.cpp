@@ -1,4 +1,5 @@
 // The factors by NVIDIA's cuDSS, on the Context's stream. The library is loaded when it is first needed.
+#include <lafem/arch/axpy.hpp>
 #include <lafem/precond/direct/sparse_factors.hpp>
 #include <lafem/util/config.hpp>
 
@@ -6,14 +7,16 @@
 #include <lafem/arch/copy.hpp>
 #include <lafem/arch/fill_random.hpp>
 #include <lafem/container/sparse/unfused_operator.hpp>
+#include <lafem/global/split_operator.hpp>
+#include <lafem/precond/direct/host_rows.hpp>
 #include <lafem/runtime/cuda_device.hpp>
 #include <lafem/solver/measure.hpp>
 #include <lafem/util/fail.hpp>
-#include <lafem/util/parallel.hpp>
 #include <lafem/util/shared_library.hpp>
-#include <lafem/util/timer.hpp>
 
 #include <cudss.h>
+
+#include <cmath>
 #endif
 
 namespace lafem::detail {
@@ -37,7 +40,6 @@ struct Cudss {
     library.find(create, "cudssCreate");
     library.find(destroy, "cudssDestroy");
     library.find(set_stream, "cudssSetStream");
-    library.find(set_threading_layer, "cudssSetThreadingLayer");
     library.find(config_create, "cudssConfigCreate");
     library.find(config_set, "cudssConfigSet");
     library.find(config_destroy, "cudssConfigDestroy");
@@ -51,16 +53,12 @@ struct Cudss {
     library.find(matrix_destroy, "cudssMatrixDestroy");
     library.find(execute, "cudssExecute");
     error = library.error();
-    threading_layer = SharedLibrary::folder_of(reinterpret_cast<const void*>(create)) /
-                      fmt::format("libcudss_mtlayer_gomp.so.{}", CUDSS_VERSION_MAJOR);
   }
 
   std::string error;
-  std::filesystem::path threading_layer;
   decltype(&cudssCreate) create;
   decltype(&cudssDestroy) destroy;
   decltype(&cudssSetStream) set_stream;
-  decltype(&cudssSetThreadingLayer) set_threading_layer;
   decltype(&cudssConfigCreate) config_create;
   decltype(&cudssConfigSet) config_set;
   decltype(&cudssConfigDestroy) config_destroy;
@@ -99,66 +97,32 @@ std::pair<cudssMatrixType_t, const char*> matrix_type_of(const FactorKind& kind)
                                  : std::pair(CUDSS_MTYPE_GENERAL, "LU");
 }
 
-struct CudssTick {
-  const Context& c;
-  const char* n;
-  Timer t;
-  ~CudssTick() {
-    if (getenv("TICK")) c.synchronize(), fprintf(stderr, "  %s %.4f\n", n, t.seconds());
-  }
-};
+/// cuDSS schedules its work by a complete binary tree of separators. It has 10 levels by default; with
+/// 470,000 rows, 12 were 5% quicker on an H100.
+int tree_levels(Index rows) { return rows < 400000 ? 10 : 12; }
 
 class CudssFactors final : public SparseFactors {
  public:
-  CudssFactors(const Context& context, Ordering ordering) : context_(context), ordering_(ordering) {
-    CudssTick tick{context_, "start"};
-    const CudaDevice::Access access(device());
-    cudssHandle_t handle = nullptr;
-    const cudssStatus_t status = api_.create(&handle);
-    handle_.reset(handle);
-    check_cudss(status, "its start");
-    check_cudss(api_.set_stream(handle, access.stream()), "its start");
-    cudssConfig_t config = nullptr;
-    check_cudss(api_.config_create(&config), "its start");
-    config_.reset(config);
-
-    // The ordering runs on the host, and takes most of the time.
-    if (api_.set_threading_layer(handle, api_.threading_layer.c_str()) == CUDSS_STATUS_SUCCESS)
-      configure(CUDSS_CONFIG_HOST_NTHREADS, thread_count());
-    if (ordering_ == Ordering::automatic) ordering_ = Ordering::nested_dissection;
-    if (ordering_ == Ordering::minimum_degree)
-      configure(CUDSS_CONFIG_REORDERING_ALG, CUDSS_REORDERING_ALG_AMD);
-    configure(CUDSS_CONFIG_DETERMINISTIC_MODE, 1);
-    configure(CUDSS_CONFIG_MATCHING_ALG, CUDSS_MATCHING_ALG_NONE);
-    if (char* e = getenv("CUDSS")) {
-      int k, x, m;
-      while (sscanf(e, "%d=%d,%n", &k, &x, &m) == 2) {
-        configure(cudssConfigParam_t(k), x);
-        e += m;
-      }
-    }
+  /// cuDSS's own nested dissection would take about three times as long as ours.
+  CudssFactors(const SplitCsr& pattern, Ordering ordering) : context_(pattern.context) {
+    if (ordering == Ordering::minimum_degree) return;
+    const ordering::Dissection dissection = HostRows(pattern).dissect_on_first(true);
+    rough_flops_ = dissection.flops();
+    tree_ = ordering::by_levels(dissection, tree_levels(pattern.own.rows));
   }
 
   ~CudssFactors() override {
     const CudaDevice::Access access(device());
-    matrix_ = nullptr;
-    data_ = nullptr;
-    handle_ = nullptr;
+    stop();
   }
 
-  bool single_precision_pays(const SplitCsr& /*a*/) const override { return true; }
+  double rough_flops() const override { return rough_flops_; }
 
   DirectCost analyse(const SplitCsr& a, const FactorKind& kind) override {
-    CudssTick tick{context_, "analyse"};
     const CudaDevice::Access access(device());
-    data_ = nullptr;
-    held_bytes_ = 0;
-    cudssData_t data = nullptr;
-    check_cudss(api_.data_create(handle_.get(), &data), "the analysis");
-    data_ = {data, {handle_.get()}};
-
+    stop();
+    start(access.stream());
     a_ = a.own;
-    kind_ = kind;
     const auto [type, name] = matrix_type_of(kind);
     cudssMatrix_t matrix = nullptr;
     check_cudss(
@@ -169,25 +133,19 @@ class CudssFactors final : public SparseFactors {
         "the analysis");
     matrix_.reset(matrix);
 
-    const bool is_first = order_.empty();
-    if (!is_first) {
-      give(CUDSS_DATA_USER_PERM, order_);
-      if (!tree_.empty()) give(CUDSS_DATA_USER_ND_PARTITION_TREE, tree_);
+    if (tree_) {
+      configure(CUDSS_CONFIG_ND_NLEVELS, tree_levels(a_.rows));
+      give(CUDSS_DATA_USER_PERM, tree_->order);
+      give(CUDSS_DATA_USER_ND_PARTITION_TREE, tree_->sizes);
+    } else {
+      configure(CUDSS_CONFIG_REORDERING_ALG, CUDSS_REORDERING_ALG_AMD);
     }
     execute(CUDSS_PHASE_ANALYSIS, "the analysis");
-    if (is_first) {
-      order_ = fetch<int>(CUDSS_DATA_PERM_REORDER_ROW);
-      if (ordering_ == Ordering::nested_dissection) tree_ = fetch<int>(CUDSS_DATA_ND_PARTITION_TREE);
-    }
     constexpr int peak_device_bytes = 1;  // its place among the estimates
     peak_bytes_ = fetch<std::int64_t>(CUDSS_DATA_MEMORY_ESTIMATES).at(peak_device_bytes);
-    if (getenv("TICK"))
-      fprintf(stderr, "  flops %ld entries %ld bytes %ld tree %zu\n",
-              fetch<std::int64_t>(CUDSS_DATA_FLOPS).at(0), fetch<std::int64_t>(CUDSS_DATA_LU_NNZ).at(0),
-              peak_bytes_, tree_.size());
     return {.library = "cuDSS",
             .factorization = name,
-            .ordering = ordering_,
+            .ordering = tree_ ? Ordering::nested_dissection : Ordering::minimum_degree,
             .flops = double(fetch<std::int64_t>(CUDSS_DATA_FLOPS).at(0)),
             .factor_entries = fetch<std::int64_t>(CUDSS_DATA_LU_NNZ).at(0),
             .bytes = peak_bytes_};
@@ -197,34 +155,35 @@ class CudssFactors final : public SparseFactors {
   const char* memory_name() const override { return "GPU memory"; }
 
   Pivots factor(const SplitCsr& a, double null_pivot) override {
-    CudssTick tick{context_, "factor"};
     const CudaDevice::Access access(device());
     a_.values = a.own.values;
     check_cudss(api_.set_values(matrix_.get(), a_.values.data()), "the factorisation");
     give(CUDSS_DATA_INFO, std::vector{0});
+    refinement_steps_ = 0;
+    product_ = std::make_unique<SplitOperator>(a);
     execute(CUDSS_PHASE_FACTORIZATION, "the factorisation");
     held_bytes_ = peak_bytes_;
     device().synchronize();
-    if (getenv("TICK"))
-      fprintf(stderr, "  info %d pivots %d\n", fetch<int>(CUDSS_DATA_INFO).at(0),
-              fetch<int>(CUDSS_DATA_NPIVOTS).at(0));
     if (fetch<int>(CUDSS_DATA_INFO).at(0) != 0) return {.broke_down = true};
-    return null_pivot > 0 ? look_for_null_pivot(null_pivot) : Pivots{};
+    return null_pivot > 0 ? judge_by_probe(null_pivot) : Pivots{};
   }
 
+  /// In its deterministic mode, cuDSS takes one right-hand side at a time, and does not refine.
   void solve(const ColumnsView& x) override {
-    CudssTick tick{context_, "solve"};
     const CudaDevice::Access access(device());
-    const auto columns = [&](const ColumnsView& v) {
-      cudssMatrix_t dense = nullptr;
-      check_cudss(api_.create_dense(&dense, v.size, v.count, v.stride(), v.data, data_type_of(v.format),
-                                    CUDSS_LAYOUT_COL_MAJOR),
-                  "a solve");
-      return Matrix(dense);
-    };
-    const Scratch::Loan b = scratch_.borrow(x.size, x.format, x.count);
-    for (int j = 0; j < x.count; ++j) arch::copy(context_, b[j], x[j]);
-    execute(CUDSS_PHASE_SOLVE, "a solve", columns(x).get(), columns(b).get());
+    const Scratch::Loan room = scratch_.borrow(x.size, x.format, 3);
+    const VectorView b = room[0];
+    const VectorView residual = room[1];
+    const VectorView correction = room[2];
+    for (int j = 0; j < x.count; ++j) {
+      arch::copy(context_, b, x[j]);
+      substitute(x[j], b);
+      for (int step = 0; step < refinement_steps_; ++step) {
+        product_->multiply(context_, Product::residual(residual, x[j], b));
+        substitute(correction, residual);
+        arch::axpy(context_, x[j], correction, Factor::of(1));
+      }
+    }
   }
 
  private:
@@ -238,6 +197,31 @@ class CudssFactors final : public SparseFactors {
   using Matrix = std::unique_ptr<cudssMatrix, Destroy>;
 
   Device& device() const { return *device_of(context_); }
+
+  /// Each analysis gets a handle of its own, since cuDSS does not promise that one serves several types of
+  /// entries.
+  void start(cudaStream_t stream) {
+    cudssHandle_t handle = nullptr;
+    check_cudss(api_.create(&handle), "its start");
+    handle_.reset(handle);
+    check_cudss(api_.set_stream(handle, stream), "its start");
+    cudssConfig_t config = nullptr;
+    check_cudss(api_.config_create(&config), "its start");
+    config_.reset(config);
+    cudssData_t data = nullptr;
+    check_cudss(api_.data_create(handle, &data), "its start");
+    data_ = {data, {handle}};
+    configure(CUDSS_CONFIG_DETERMINISTIC_MODE, 1);
+    configure(CUDSS_CONFIG_MATCHING_ALG, CUDSS_MATCHING_ALG_NONE);  // the analysis is to outlive the values
+  }
+
+  void stop() {
+    matrix_ = nullptr;
+    data_ = nullptr;
+    config_ = nullptr;
+    handle_ = nullptr;
+    held_bytes_ = 0;
+  }
 
   template <class Value>
   void configure(cudssConfigParam_t parameter, Value value) const {
@@ -264,32 +248,55 @@ class CudssFactors final : public SparseFactors {
     check_cudss(api_.execute(handle_.get(), phase, config_.get(), data_.get(), matrix_.get(), x, b), step);
   }
 
-  /// cuDSS replaces tiny pivots without saying where. A pivot p makes the solution for a random right-hand
-  /// side about 1 / p times a null vector, whose largest entry names a row that depends on others.
-  Pivots look_for_null_pivot(double null_pivot) {
-    const WorkColumns probe(context_, a_.rows, a_.format);
-    arch::fill_random(context_, probe, 1);
-    solve(probe);
-    const Cell peak = device().wait_for([&](Cell* result) { arch::max_abs(context_, result, probe); });
-    if (getenv("TICK")) fprintf(stderr, "  growth %g bound %g\n", peak.re, 1 / null_pivot);
-    if (!is_finite(peak.re)) return {.broke_down = true};
-    const double replaced_pivot = 1e-13;  // cuDSS's default in double precision
-    const double least_share = 0.01;      // of the null vector in the right-hand side, but for bad luck
-    if (peak.re * larger(null_pivot, replaced_pivot) < least_share) return {};
-    return {.null = {static_cast<Index>(peak.im)}};
+  void substitute(const VectorView& x, const VectorView& b) const {
+    const auto column = [&](const VectorView& v) {
+      cudssMatrix_t dense = nullptr;
+      check_cudss(api_.create_dense(&dense, v.size, 1, v.size, v.data, data_type_of(v.format),
+                                    CUDSS_LAYOUT_COL_MAJOR),
+                  "a solve");
+      return Matrix(dense);
+    };
+    execute(CUDSS_PHASE_SOLVE, "a solve", column(x).get(), column(b).get());
+  }
+
+  /// cuDSS looks for pivots only within small blocks, and replaces a tiny one by 1e-13 without saying where.
+  /// So the factors are judged by their x for a random b. If A x is that much smaller than x, then x is a
+  /// null vector, and its largest entry names a row that depends on others. Else, if pivots were replaced,
+  /// each solve gets as many steps of refinement as make up for that.
+  Pivots judge_by_probe(double null_pivot) {
+    constexpr double replaced_pivot = 1e-13;
+    constexpr double least_gain = 10;  // of a step, which makes 13 steps at most
+    const WorkVector b(context_, a_.rows, a_.format);
+    const WorkColumns x(context_, a_.rows, a_.format);
+    const WorkVector image(context_, a_.rows, a_.format);
+    arch::fill_random(context_, b, 1);
+    arch::copy(context_, x, b);
+    solve(x);
+    product_->multiply(context_, {image, x});
+    const double x_norm = norm_of(context_, x);
+    if (is_finite(x_norm) && norm_of(context_, image) <= larger(null_pivot, replaced_pivot) * x_norm) {
+      const Cell peak = device().wait_for([&](Cell* result) { arch::max_abs(context_, result, x); });
+      return {.null = {static_cast<Index>(peak.im)}};
+    }
+    product_->multiply(context_, Product::residual(image, x, b));
+    const double gain = norm_of(context_, b) / norm_of(context_, image);
+    if (!(gain >= least_gain)) return {.broke_down = true};
+    if (fetch<int>(CUDSS_DATA_NPIVOTS).at(0) > 0)
+      refinement_steps_ = static_cast<int>(std::log(1 / replaced_pivot) / std::log(gain));
+    return {};
   }
 
   const Cudss& api_ = Cudss::loaded();
   Context context_;
-  Ordering ordering_;
+  std::optional<ordering::Levels> tree_;  // none for cuDSS's minimum degree
+  double rough_flops_ = 0;
   std::unique_ptr<cudssContext, Destroy> handle_;
   std::unique_ptr<cudssConfig, Destroy> config_;
   std::unique_ptr<cudssData, Destroy> data_;
   Matrix matrix_;
   CsrStorage a_{context_, Format::float64};  // whose arrays cuDSS reads
-  FactorKind kind_{};
-  std::vector<int> order_;  // of the first analysis, with
-  std::vector<int> tree_;   // the sizes of its separators
+  std::unique_ptr<SplitOperator> product_;   // by the same matrix
+  int refinement_steps_ = 0;
   Index peak_bytes_ = 0;
   Index held_bytes_ = 0;
   Scratch scratch_{context_};
@@ -302,7 +309,7 @@ std::unique_ptr<SparseFactors> make_cudss_factors(const SplitCsr& pattern, Order
   if (ranks_of(pattern.context) != nullptr) why_not = "cuDSS serves one rank only";
   else if (const std::string& error = Cudss::loaded().error; !error.empty())
     why_not = "cuDSS cannot be loaded: " + error;
-  else return std::make_unique<CudssFactors>(pattern.context, ordering);
+  else return std::make_unique<CudssFactors>(pattern, ordering);
   return nullptr;
 }
 

@@ -6,6 +6,7 @@
 #include <lafem/container/sparse/unfused_operator.hpp>
 #include <lafem/precond/adapters.hpp>
 #include <lafem/precond/direct/direct_setup.hpp>
+#include <lafem/precond/direct/local_pivots.hpp>
 #include <lafem/util/fail.hpp>
 
 #include <cmath>
@@ -23,6 +24,10 @@ double null_pivot_bound(Index n) { return 8 * 0x1p-52 * std::sqrt(double(n)); }
 /// A factorisation in double precision does about so many flops in the time that a substitution takes for
 /// each entry of the factors: 50 Gflop/s against 0.7 billion entries a second, on two cores.
 constexpr double flops_per_substituted_entry = 75;
+
+/// Factors in float save half of the dense arithmetic, which runs at about 60 Gflop/s on two cores, and need
+/// three more substitutions of 0.7 microseconds a row. That pays from so many flops for each row.
+constexpr double flops_worth_float = 2 * 60e9 * 3 * 0.7e-6;
 
 /// So many are needed even where float serves well, each gaining about three digits.
 constexpr Index least_iterations_in_float = 8;
@@ -85,16 +90,23 @@ void DirectSetup::choose_library() {
   const SplitCsr& a = a_->matrix.split();
   std::string why_not;
   if (a.context.backend() == Backend::cuda) factors_ = make_cudss_factors(a, options_.ordering, why_not);
-  if (factors_) return;
-  factors_ = make_mumps_factors(a, equilibration().symmetry, options_.ordering);
+  if (!factors_) factor_on_host(why_not);
+}
+
+void DirectSetup::factor_on_host(std::string_view why_not) {
+  factors_ = make_mumps_factors(a_->matrix.split(), equilibration().symmetry, options_.ordering);
   if (!why_not.empty()) library_note_ = fmt::format("the direct solver runs on the host: {}", why_not);
+}
+
+bool DirectSetup::suits_single() {
+  const double flops = factors_->rough_flops() * (equilibration().symmetry.any() ? 1 : 2);
+  return !a_->is_small() && flops > flops_worth_float * double(a_->rows()) &&
+         on_all(a_->context, !has_tiny_local_pivots(a_->matrix.split().own.on_host().view()));
 }
 
 const DirectCost& DirectSetup::analyse(Precision precision) {
   if (!factors_) choose_library();
-  if (precision == Precision::mixed)
-    precision = !a_->is_small() && factors_->single_precision_pays(a_->matrix.split()) ? Precision::single
-                                                                                       : Precision::full;
+  if (precision == Precision::mixed) precision = suits_single() ? Precision::single : Precision::full;
   const Format wide = wide_format(traits_.format);
   const Symmetry symmetry = equilibration().symmetry;
   analyse_as({precision == Precision::full ? wide : single_format(wide), symmetry,
@@ -142,24 +154,31 @@ Pivots DirectSetup::factor() {
   return factors_->factor(scaled, cost_.precision == Precision::full ? null_pivot_bound(a_->rows()) : 0);
 }
 
+bool DirectSetup::prepare_sturdier_factors() {
+  if (kind_.may_be_definite) {
+    is_indefinite_ = true;
+    analyse(cost_.precision);
+  } else if (cost_.precision == Precision::single) {
+    report_.notes.emplace_back("stepped up from float to double precision: the factorisation broke down");
+    analyse(Precision::full);
+  } else if (cost_.library != "MUMPS") {
+    factor_on_host("the matrix needs more pivoting than cuDSS does");
+    cost_ = {};
+    analyse(Precision::full);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 Inverse DirectSetup::inverse(const LevelPrecisions& precisions) {
   if (a_->rows() == 0) return make_identity(a_->context, 0, wide_format(traits_.format));
   analyse(precisions.usual);
   if (inverse_) return inverse_;
   report_ = {};
-  if (!library_note_.empty()) report_.notes.push_back(library_note_);
-
   Pivots pivots = factor();
-  if (cost_.precision == Precision::single && (pivots.broke_down || !pivots.null.empty())) {
-    report_.notes.emplace_back("stepped up from float to double precision: the factorisation broke down");
-    analyse(Precision::full);
-    pivots = factor();
-  }
-  if (pivots.broke_down && kind_.may_be_definite) {
-    is_indefinite_ = true;
-    analyse(Precision::full);
-    pivots = factor();
-  }
+  while (pivots.broke_down && prepare_sturdier_factors()) pivots = factor();
+  if (!library_note_.empty()) report_.notes.push_back(library_note_);
   if (pivots.broke_down)
     throw Unusable{SolveStatus::singular, -1, "the factorisation broke down, so the matrix is singular"};
   report_.null_pivots = std::move(pivots.null);

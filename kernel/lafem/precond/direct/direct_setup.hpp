@@ -15,8 +15,8 @@ class DirectSetup final : public Setup {
   /// Factors nothing. `mixed` takes whichever of single and full should be quicker.
   const DirectCost& analyse(Precision precision);
 
-  /// It takes vectors in double precision. If a factorisation in single precision breaks down, it is redone
-  /// in double. Throws ResourceError beforehand if the factors cannot fit.
+  /// It takes vectors in double precision. A factorisation that breaks down is redone in a sturdier way.
+  /// Throws ResourceError beforehand if the factors cannot fit.
   Inverse inverse(const LevelPrecisions& precisions) override;
 
   /// So many iterations with factors in single precision take as long as a factorisation in double would. It
@@ -32,10 +32,16 @@ class DirectSetup final : public Setup {
  private:
   const Equilibration& equilibration();
   void choose_library();
+  void factor_on_host(std::string_view why_not);
+  bool suits_single();
   void analyse_as(const FactorKind& kind);
   double allowed_bytes() const;
   void check_memory() const;
   Pivots factor();
+
+  /// After a breakdown it analyses for the first of these that is new: pivoting, double precision, and MUMPS,
+  /// which can put a pivot off. Returns false if none is.
+  bool prepare_sturdier_factors();
 
   std::shared_ptr<SurveyedMatrix> a_;
   MatrixTraits traits_;

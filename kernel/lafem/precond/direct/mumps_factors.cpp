@@ -1,7 +1,6 @@
 // The factors by MUMPS (Amestoy, Duff, L'Excellent and Koster, 2001). Each rank hands it its own entries. The
 // ordering is found on the first rank, and right-hand sides pass through that too.
 #include <lafem/precond/direct/host_rows.hpp>
-#include <lafem/precond/direct/local_pivots.hpp>
 #include <lafem/precond/direct/mumps_instance.hpp>
 #include <lafem/precond/direct/sparse_factors.hpp>
 #include <lafem/util/fail.hpp>
@@ -15,10 +14,6 @@ namespace {
 
 /// MUMPS gives large counts as negative numbers of millions.
 Index count_of(int number) { return number >= 0 ? number : -Index{number} * 1000000; }
-
-/// Factors in float save half of the dense arithmetic, which runs at about 60 Gflop/s on two cores, and need
-/// three more substitutions of 0.7 microseconds a row. That pays from so many flops for each row.
-constexpr double flops_worth_float = 2.5e5;
 
 /// Below so many flops for each row, the fronts are so small that BLAS's threads cost more than they save.
 constexpr double flops_worth_threads = 3e4;
@@ -34,9 +29,7 @@ class MumpsFactors final : public SparseFactors {
     if (ordering_ != Ordering::minimum_degree) dissect(rows);
   }
 
-  bool single_precision_pays(const SplitCsr& a) const override {
-    return is_heavy_ && on_all(context_, !has_tiny_local_pivots(HostRows(a).own()));
-  }
+  double rough_flops() const override { return rough_flops_; }
 
   DirectCost analyse(const SplitCsr& a, const FactorKind& kind) override {
     if (kind.symmetry.symmetric != is_triangle_) list_entries(HostRows(a), kind.symmetry.symmetric);
@@ -142,7 +135,7 @@ class MumpsFactors final : public SparseFactors {
                           dissection.order.empty() ? Ordering::minimum_degree : Ordering::nested_dissection);
     places_.resize(dissection.order.size());
     for (int place = 0; const Column unknown : dissection.order) places_[unknown] = ++place;
-    is_heavy_ = broadcast(context_, dissection.flops() > flops_worth_float * double(rows_.total()));
+    rough_flops_ = broadcast(context_, dissection.flops());
   }
 
   double flops() const { return mumps_->rinfog(1) * (is_complex_format(format_) ? 4 : 1); }
@@ -234,7 +227,7 @@ class MumpsFactors final : public SparseFactors {
   bool is_triangle_ = false;
 
   Ordering ordering_;
-  bool is_heavy_ = false;    // whether dense arithmetic outweighs the rest of a factorisation
+  double rough_flops_ = 0;
   std::vector<int> places_;  // of the unknowns in the ordering, likewise from 1 and on the first rank
 
   Format format_{};

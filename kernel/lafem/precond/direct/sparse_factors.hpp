@@ -16,7 +16,7 @@ struct FactorKind {
 };
 
 struct Pivots {
-  bool broke_down = false;    ///< a factorisation without pivoting met a pivot that it cannot take
+  bool broke_down = false;    ///< the factorisation met a pivot that it cannot take
   std::vector<Index> null{};  ///< the global rows of those that were rounding noise, and have been replaced
 };
 
@@ -28,8 +28,9 @@ class SparseFactors {
   SparseFactors& operator=(const SparseFactors&) = delete;
   virtual ~SparseFactors() = default;
 
-  /// Whether factors in single precision should save more than the iterations cost that they need.
-  virtual bool single_precision_pays(const SplitCsr& a) const = 0;
+  /// By the ordering alone, about the flops of a real symmetric factorisation; 0 for an ordering that does
+  /// not tell.
+  virtual double rough_flops() const = 0;
 
   /// The symbolic phase, for a matrix of this kind. A further call keeps the ordering of the first.
   virtual DirectCost analyse(const SplitCsr& a, const FactorKind& kind) = 0;

@@ -122,4 +122,26 @@ Dissection dissect(const Pattern& pattern, bool insist) {
   return result;
 }
 
+Levels by_levels(const Dissection& dissection, int levels) {
+  // Node k has the children 2 k and 2 k + 1. A piece that is not divided sinks to a leaf, beside empty ones.
+  const Index leaves = Index{1} << (levels - 1);
+  std::vector<Piece> nodes(2 * leaves, {0, 0, 0});
+  nodes[1] = dissection.pieces[0];
+  for (Index k = 1; k < leaves; ++k) {
+    if (const Column half = nodes[k].left_half; half >= 0)
+      std::copy_n(&dissection.pieces[half], 2, &nodes[2 * k]);
+    else std::swap(nodes[k], nodes[2 * k]);
+  }
+  Levels tree;
+  for (Index width = leaves; width > 0; width /= 2) {
+    for (const Piece& node : std::span(nodes).subspan(width, width)) {
+      const Column begin = width == leaves ? node.begin : node.separator;
+      tree.sizes.push_back(node.end - begin);
+      tree.order.insert(tree.order.end(), dissection.order.begin() + begin,
+                        dissection.order.begin() + node.end);
+    }
+  }
+  return tree;
+}
+
 }  // namespace lafem::detail::ordering

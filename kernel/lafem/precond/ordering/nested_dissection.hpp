@@ -27,4 +27,14 @@ struct Dissection {
 /// number. Unless it is to `insist`, it returns an empty one where minimum degree would serve better.
 Dissection dissect(const Pattern& pattern, bool insist);
 
+/// A dissection as a complete binary tree, from the leaves up to the root and from left to right on each
+/// level. The factors are as sparse as by the dissection's own order.
+struct Levels {
+  std::vector<Column> order;  ///< the unknowns
+  std::vector<Column>
+      sizes;  ///< how many of them each node has: a leaf a whole piece, and any other its separator
+};
+
+Levels by_levels(const Dissection& dissection, int levels);
+
 }  // namespace lafem::detail::ordering
