@@ -18,13 +18,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pardiso
 import scipy.io
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+import pardiso
+
 # Minimum degree is tried only where nested dissection took less than this; on the others it takes many times as long.
 QUICK_SECONDS = 1.5
+
+
+def read_vector(file: Path) -> NDArray[Any]:
+    return np.asarray(scipy.io.mmread(file)).ravel()
 
 
 @dataclass
@@ -38,7 +43,7 @@ class System:
     def read(rhs_file: Path) -> "System":
         matrix_file = rhs_file.with_name(rhs_file.name.removesuffix("_b.mtx") + ".mtx")
         a = sp.csr_matrix(scipy.io.mmread(matrix_file))
-        return System(matrix_file, rhs_file, a, np.ravel(scipy.io.mmread(rhs_file)).astype(a.dtype))
+        return System(matrix_file, rhs_file, a, read_vector(rhs_file).astype(a.dtype))
 
     def backward_error(self, x: NDArray[Any]) -> float:
         """The largest |b - A x| / (|b| + |A| max|x|) of a row, in extended precision. No scaling of rows changes it."""
@@ -54,7 +59,7 @@ def solve_by_lafem(command: list[str], system: System) -> tuple[pardiso.Solution
         files = [str(system.matrix_file), "--rhs", str(system.rhs_file), "--out", str(out)]
         arguments = [*command, "solve", *files, "--precond", "direct", "--backend", "generic", "--json"]
         report = json.loads(subprocess.run(arguments, stdout=subprocess.PIPE, check=False).stdout)
-        x = np.ravel(scipy.io.mmread(out))
+        x = read_vector(out)
     return pardiso.Solution(x, report["setup_seconds"] + report["solve_seconds"]), report
 
 

@@ -150,6 +150,13 @@ TEST_F(Direct, NamesANullPivot) {
   }
 }
 
+TEST_F(Direct, FindsTheNullPivotOfEveryFloatingGrid) {
+  for (Index n = 2; n <= 16; ++n) {
+    const Matrix a = make(n * n, n * n, grid_operator<double>(n, 0, 0, true));
+    EXPECT_THAT([&] { precond::direct(a); }, fails_with<PivotError>("null pivot")) << n;
+  }
+}
+
 TEST_F(Direct, KnowsItsCostBeforeItFactors) {
   constexpr Index n = 200;
   Triplets<double> entries;

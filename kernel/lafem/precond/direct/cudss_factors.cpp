@@ -259,32 +259,45 @@ class CudssFactors final : public SparseFactors {
     execute(CUDSS_PHASE_SOLVE, "a solve", column(x).get(), column(b).get());
   }
 
-  /// cuDSS looks for pivots only within small blocks, and replaces a tiny one by 1e-13 without saying where.
-  /// So the factors are judged by their x for a random b. If A x is that much smaller than x, then x is a
-  /// null vector, and its largest entry names a row that depends on others. Else, if pivots were replaced,
-  /// each solve gets as many steps of refinement as make up for that.
+  /// cuDSS looks for pivots only within small blocks, and replaces a tiny one without saying where. So the
+  /// factors are judged by their x for a random b. If pivots were replaced, each later solve gets as many
+  /// steps of refinement as make up for that.
   Pivots judge_by_probe(double null_pivot) {
-    constexpr double replaced_pivot = 1e-13;
     constexpr double least_gain = 10;  // of a step, which makes 13 steps at most
     const WorkVector b(context_, a_.rows, a_.format);
-    const WorkColumns x(context_, a_.rows, a_.format);
-    const WorkVector image(context_, a_.rows, a_.format);
+    const WorkVector x(context_, a_.rows, a_.format);
+    const WorkVector residual(context_, a_.rows, a_.format);
     arch::fill_random(context_, b, 1);
-    arch::copy(context_, x, b);
-    solve(x);
-    product_->multiply(context_, {image, x});
-    const double x_norm = norm_of(context_, x);
-    if (is_finite(x_norm) && norm_of(context_, image) <= larger(null_pivot, replaced_pivot) * x_norm) {
-      const Cell peak = device().wait_for([&](Cell* result) { arch::max_abs(context_, result, x); });
-      return {.null = {static_cast<Index>(peak.im)}};
-    }
-    product_->multiply(context_, Product::residual(image, x, b));
-    const double gain = norm_of(context_, b) / norm_of(context_, image);
+    substitute(x, b);
+    product_->multiply(context_, Product::residual(residual, x, b));
+    const double gain = norm_of(context_, b) / norm_of(context_, residual);
+    if (const Index row = dependent_row(x, b, 2 * larger(null_pivot, replaced_pivot)); row >= 0)
+      return {.null = {row}};
     if (!(gain >= least_gain)) return {.broke_down = true};
     if (fetch<int>(CUDSS_DATA_NPIVOTS).at(0) > 0)
       refinement_steps_ = static_cast<int>(std::log(1 / replaced_pivot) / std::log(gain));
     return {};
   }
+
+  /// Inverse iteration, from a solution x. If it ends with |A x| <= bound |x|, then x is a null vector, and
+  /// its largest entry names a row that depends on others; else it returns -1. The second step is for a
+  /// right-hand side that happens to hold little of the null vector.
+  Index dependent_row(const VectorView& x, const VectorView& room, double bound) {
+    constexpr double least_share = 1e-5;  // a random vector has less of it once in 100,000 times
+    const auto shrinks_to = [&](double factor) {
+      product_->multiply(context_, {room, x});
+      const double norm = norm_of(context_, x);
+      return is_finite(norm) && norm_of(context_, room) <= factor * norm;
+    };
+    if (!shrinks_to(bound / least_share)) return -1;
+    arch::copy(context_, room, x);
+    substitute(x, room);
+    if (!shrinks_to(bound)) return -1;
+    return static_cast<Index>(
+        device().wait_for([&](Cell* result) { arch::max_abs(context_, result, x); }).im);
+  }
+
+  static constexpr double replaced_pivot = 1e-13;  // cuDSS's, in double precision
 
   const Cudss& api_ = Cudss::loaded();
   Context context_;
