@@ -81,8 +81,8 @@ TEST_F(Dissection, TakesGraphsWithoutGoodSeparators) {
       {250, [](Index row, Index k) { return row / 250 * 250 + k; }},  // cliques
       {3, [](Index row, Index k) { return Index(detail::random_bits(3 * row + k) % n); }}};  // an expander
   for (const auto& [count, neighbour] : kinds) {
-    std::vector<std::pair<Index, Index>> couplings;
-    for (Index k = 0; k < n * count; ++k) couplings.emplace_back(k / count, neighbour(k / count, k % count));
+    std::vector<std::pair<Index, Index>> couplings(n * count);
+    for (Index k = 0; k < n * count; ++k) couplings[k] = {k / count, neighbour(k / count, k % count)};
     expect_solves(n, couplings);
   }
 }

@@ -91,7 +91,8 @@ class SmoothedAggregation final : public Coarsening {
   std::unique_ptr<Transfer> coarsen(SurveyedMatrix& a, int /*level*/, Precision precision) override {
     if (a.rows() <= options_.coarse_rows || !a.has_entries()) return nullptr;
     const SplitCsr& fine = a.matrix.split();
-    const Modes modes = modes_ ? *std::exchange(modes_, std::nullopt) : first_modes(fine);
+    const Modes modes = modes_ ? std::move(*modes_) : first_modes(fine);
+    modes_.reset();
     const double largest = a.largest_eigenvalue(traits_.hermitian, precision);
     std::optional<Aggregated> made = aggregate(fine, a.inverse_diagonal, largest, modes, options_.strength);
     if (!made) return nullptr;

@@ -78,7 +78,7 @@ class OwnSetup final : public Setup {
 };
 
 template <class T, class Function>
-OwnParts::MakeSetup setups_by(Function function) {
+OwnParts::MakeSetup setups_by(const Function& function) {
   return [function](std::shared_ptr<SurveyedMatrix> a, const MatrixTraits& traits, int level) {
     return std::make_unique<OwnSetup>(std::move(a), traits, [function, level](const SharedOperator& matrix) {
       return SharedOperator(Containers::body(function(Containers::linear_operator<T>(matrix), level)));

@@ -94,6 +94,7 @@ LinearOperator<T> precond::block_triangular(
   return Containers::linear_operator<T>(block_substitution(grid, triangle, bodies));
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define LAFEM_INSTANTIATE_COMBINATIONS(T)                                                   \
   template LinearOperator<T> identity_operator(const Context&, Index);                      \
   template LinearOperator<T> operator+(const LinearOperator<T>&, const LinearOperator<T>&); \
@@ -105,6 +106,7 @@ LinearOperator<T> precond::block_triangular(
   template BlockOperator<T> precond::block_diagonal(const std::vector<LinearOperator<T>>&); \
   template LinearOperator<T> precond::block_triangular(const BlockOperator<T>&, Uplo,       \
                                                        const std::vector<LinearOperator<T>>&);
+// NOLINTEND(bugprone-macro-parentheses)
 LAFEM_INSTANTIATE_COMBINATIONS(float)
 LAFEM_INSTANTIATE_COMBINATIONS(double)
 LAFEM_INSTANTIATE_COMBINATIONS(std::complex<float>)

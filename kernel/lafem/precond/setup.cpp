@@ -100,7 +100,7 @@ void require_diagonal(const SurveyedMatrix& a) {
 
 std::unique_ptr<Setup> make_one_level_setup(std::shared_ptr<SurveyedMatrix> a, const MatrixTraits& traits,
                                             const SolveOptions& options, bool gathers) {
-  const auto from_values = [](auto make) { return std::make_unique<FromValues>(make); };
+  const auto from_values = [](const auto& make) { return std::make_unique<FromValues>(make); };
   const auto vectors = [wide = wide_format(traits.format)](Precision in) { return vectors_in(in, wide); };
   switch (options.preconditioner) {
     case Preconditioner::jacobi:

@@ -12,8 +12,8 @@ struct SurveyedMatrix {
 
   /// Takes the values of a matrix with the same pattern.
   template <class Matrix>
-  void set_values(Matrix a) {
-    matrix.set_values(std::move(a));
+  void set_values(Matrix&& a) {
+    matrix.set_values(std::forward<Matrix>(a));
     take_survey();
   }
 

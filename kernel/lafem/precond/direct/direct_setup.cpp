@@ -148,8 +148,8 @@ Index DirectSetup::iterations_worth_stepping_up() const {
 
 Pivots DirectSetup::factor() {
   check_memory();
-  if (!scaled_) scaled_ = equilibration().scaled(a_->matrix.split(), kind_.format);
-  const SplitCsr scaled = *std::exchange(scaled_, std::nullopt);
+  const SplitCsr scaled = scaled_ ? *scaled_ : equilibration().scaled(a_->matrix.split(), kind_.format);
+  scaled_.reset();
   // In float, sound pivots of an ill-conditioned matrix are as small as null ones.
   return factors_->factor(scaled, cost_.precision == Precision::full ? null_pivot_bound(a_->rows()) : 0);
 }
