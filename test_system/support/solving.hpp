@@ -11,9 +11,12 @@ inline bool has_direct_solver() {
   return LAFEM_HAS_MUMPS != 0 || (LAFEM_HAS_CUDSS != 0 && backend == Backend::cuda);
 }
 
-/// Matches the notes of a solve in which the first plan did all the work, in its first precision.
+/// Matches the notes of a solve in which the first plan that the build has did all the work, in its first
+/// precision.
 inline auto without_fallback() {
-  return testing::Each(testing::Not(testing::ContainsRegex("^after |^stepped up| cannot be used")));
+  return testing::Each(
+      testing::AnyOf(testing::Not(testing::ContainsRegex("^after |^stepped up| cannot be used")),
+                     testing::ContainsRegex("lafem was built without it$")));
 }
 
 /// Solves from zero, and checks success and the reported residual against the oracle. It is for tests whose
