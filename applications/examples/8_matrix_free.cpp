@@ -55,9 +55,8 @@ int main() try {
   const double error = u.max_abs().value;
   std::printf("%ld iterations on %zu levels; the error is %.1e\n", result.iterations, result.levels.size(),
               error);
-  return result.converged() && error < std::pow(std::numbers::pi * h, 4) / 45
-             ? 0
-             : 1;  // twice the truncation error
+  const double truncation_error = std::pow(std::numbers::pi * h, 4) / 90;
+  return result.converged() && error < 2 * truncation_error ? 0 : 1;
 } catch (const std::exception& error) {
   std::puts(error.what());
   return 1;

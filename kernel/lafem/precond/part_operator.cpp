@@ -21,6 +21,10 @@ bool works_in_double(Preconditioner kind) {
   return kind == Preconditioner::ilu0 || kind == Preconditioner::ilu;
 }
 
+[[noreturn]] void refuse(Preconditioner kind, Index row, std::string_view fault) {
+  throw PivotError(fmt::format("{}: {}", to_string(kind), row_text(row, fault)), row);
+}
+
 }  // namespace
 
 std::shared_ptr<PartOperator> PartOperator::make(const std::shared_ptr<const Operator>& a,
@@ -70,9 +74,7 @@ void PartOperator::take_matrix(const std::shared_ptr<const Operator>& a) const {
   try {
     matrix_->require_sound_rows("matrix");
   } catch (const Unusable& fault) {
-    const Index row = matrix_->id_of(fault.row);
-    throw PivotError(fmt::format("{}: {}", to_string(options_.preconditioner), row_text(row, fault.fault)),
-                     row);
+    refuse(options_.preconditioner, matrix_->id_of(fault.row), fault.fault);
   }
   if (setup) setup->refresh();
   setup_ = setup ? std::move(setup) : recipe_.make_setup(*matrix_, options_);
@@ -81,20 +83,17 @@ void PartOperator::take_matrix(const std::shared_ptr<const Operator>& a) const {
 void PartOperator::set_up() const {
   ++change_count;
   inverses_.clear();
-  const auto refuse = [&](Index row, std::string_view fault) {
-    throw PivotError(fmt::format("{}: {}", to_string(options_.preconditioner), row_text(row, fault)), row);
-  };
   const Precision precision = precision_for(format);
   Inverse m;
   try {
     m = setup_->inverse({precision, is_widened_ ? std::vector<Precision>{} : options_.multigrid.precisions});
   } catch (const Unusable& fault) {
-    refuse(matrix_->id_of(fault.row), fault.fault);
+    refuse(options_.preconditioner, matrix_->id_of(fault.row), fault.fault);
   }
   report_ = setup_->report();
   for (Index& row : report_.null_pivots) row = matrix_->id_of(row);
   if (!report_.null_pivots.empty() && !options_.direct.allow_singular)
-    refuse(report_.null_pivots[0], "has a null pivot, so the matrix is singular");
+    refuse(options_.preconditioner, report_.null_pivots[0], "has a null pivot, so the matrix is singular");
   if (const auto note = unused_options_note(options_, options_.preconditioner))
     report_.notes.push_back(*note);
   inverses_[precision] = filtered(m, options_.filter);
