@@ -19,6 +19,11 @@ struct SolverArguments {
   SolveOptions options;
   Backend backend = Backend::automatic;
   bool json = false;
+  bool has_tolerance = false;  ///< of the user's, which then has to be met
+
+  bool accepts(const SolveResult& result) const {
+    return has_tolerance ? result.converged() : result.solved();
+  }
 };
 
 struct SolveArguments {

@@ -1,4 +1,5 @@
 // lafem poisson and lafem elasticity.
+#include "../fem/bodies.hpp"
 #include "../fem/box_mesh.hpp"
 #include "../fem/gmsh.hpp"
 #include "../fem/vtu.hpp"
@@ -37,16 +38,15 @@ ExitStatus run_on_mesh(const MeshArguments& arguments, const Data& data, const B
   const Comm comm = world.on(arguments.solver.backend);
   const fem::Stopwatch watch;
   fem::Mesh mesh = arguments.mesh ? read_mesh(*arguments.mesh, comm) : built_in();
+  fem::find_bodies(mesh);
   const Problem problem(mesh, data);
   const int order = arguments.order.value_or(mesh.given_order);
   const fem::Space space(comm, std::move(mesh), arguments.refinements, order, problem.unknowns_at_node());
   const double mesh_seconds = watch.seconds(comm);
 
   const fem::Solution solution = [&] {
-    ProgressLine line;
     SolveOptions options = arguments.solver.options;
-    if (comm.rank() == 0)
-      options.progress = [&](Index iterations, double residual) { line.show(iterations, residual); };
+    ProgressLine line(comm, options);
     return problem.solve(space, std::move(options));
   }();
   if (arguments.out) fem::write_vtu(*arguments.out, space, solution.fields);
@@ -61,7 +61,7 @@ ExitStatus run_on_mesh(const MeshArguments& arguments, const Data& data, const B
   summary.figures.update({{"mesh_seconds", mesh_seconds}, {"assembly_seconds", solution.assembly_seconds}});
   report(summary, arguments.solver, solution.result,
          arguments.out && is_standard_output(*arguments.out) ? stderr : stdout);
-  return solution.result.converged() ? success : not_converged;
+  return arguments.solver.accepts(solution.result) ? success : not_converged;
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #include "input.hpp"
-#include "record.hpp"
+#include "report.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -23,6 +23,28 @@ Record describe_machine() {
   }
   record["default_backend"] = to_string(Context().backend());
   record["direct_solvers"] = direct_solvers();
+  return record;
+}
+
+/// What is absent is left out.
+Record describe_analysis(const Analysis& analysis) {
+  const MatrixFacts& facts = analysis.facts;
+  Record record{{"identity_rows", facts.identity_rows},
+                {"penalty_rows", facts.penalty_rows},
+                {"symmetric", facts.symmetric}};
+  if (facts.is_complex) record["hermitian"] = facts.hermitian;
+  if (!facts.symmetric && !facts.hermitian) record["convection"] = facts.convection;
+  record.update({{"row_spread", facts.row_spread}, {"block_size", facts.block_size}});
+  if (facts.block_size > 1) record["node_order"] = to_string(facts.node_order);
+  if (!facts.field_rows.empty()) record["field_rows"] = facts.field_rows;
+  record.update({{"long_rows", facts.long_rows}, {"floating_parts", facts.floating_parts}});
+  if (facts.floating_row >= 0) record["floating_row"] = facts.floating_row;
+  if (facts.empty_column >= 0) record["empty_column"] = facts.empty_column;
+  record.update({{"solver", to_string(analysis.method)},
+                 {"preconditioner", to_string(analysis.preconditioner)},
+                 {"reason", analysis.reason},
+                 {"hints", Record::array()}});
+  for (const std::string& hint : analysis.hints) record["hints"].push_back(in_flags(hint));
   return record;
 }
 
@@ -57,6 +79,8 @@ Record describe_entries(Input& file) {
                  {"not_finite", std::ranges::count_if(values.span(), not_finite)},
                  {"largest_magnitude", values.max_abs().value},
                  {"frobenius_norm", values.norm2()}});
+  if (a.rows() == a.columns() && record["not_finite"] == 0)
+    record.update(describe_analysis(analyze(a.clone(Context()))));
   return record;
 }
 
@@ -96,9 +120,16 @@ std::string item_lines(const Record& items) {
 }
 
 std::string text_of(const Record& value) {
-  if (value.is_array()) return item_lines(value);
   if (value.is_number_float()) return fmt::format("{}", value.get<double>());
   return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+std::string text_of(const std::string& key, const Record& value) {
+  if (key == "items") return item_lines(value);
+  if (!value.is_array()) return text_of(value);
+  std::string lines;
+  for (const Record& entry : value) lines += (lines.empty() ? "" : "; ") + text_of(entry);
+  return lines.empty() ? "none" : lines;
 }
 
 }  // namespace
@@ -112,7 +143,7 @@ ExitStatus run(const InfoArguments& arguments) {
   for (const auto& item : record.items()) {
     std::string label = item.key() + ":";
     std::ranges::replace(label, '_', ' ');
-    fmt::print("{:<20}{}\n", label, text_of(item.value()));
+    fmt::print("{:<20}{}\n", label, text_of(item.key(), item.value()));
   }
   return success;
 }

@@ -37,6 +37,7 @@ void add_solver_options(CLI::App& app, SolverArguments& arguments) {
     const auto set = [&arguments, name = option.name](const std::string& text) {
       try {
         set_option(arguments.options, name, text);
+        arguments.has_tolerance = arguments.has_tolerance || name == "tol";
       } catch (const ArgumentError& error) {
         throw CLI::ValidationError(std::string("--") + error.what());
       }
@@ -137,7 +138,7 @@ int parse_and_run(int argc, char** argv, const Comm& world) {
   CLI::App app("Linear algebra for finite-element codes, on the CPU and on CUDA.", "lafem");
   app.set_version_flag("--version", fmt::format("lafem {}", version));
   app.require_subcommand(0, 1);
-  app.footer("Exit status: 0 success, 1 not converged, 2 bad input or usage, 3 resource or device failure.");
+  app.footer("Exit status: 0 success, 1 not solved, 2 bad input or usage, 3 resource or device failure.");
 
   SolveArguments solve;
   CLI::App& solve_app = *app.add_subcommand("solve", "Solve A x = b");

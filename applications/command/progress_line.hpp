@@ -2,39 +2,38 @@
 
 #include <lafem/lafem.hpp>
 
-#include <fmt/core.h>
-#include <unistd.h>
-
 #include <chrono>
-#include <cstdio>
+#include <condition_variable>
+#include <mutex>
+#include <string>
+#include <thread>
 
 namespace lafem::command {
 
-/// One line on standard error that is rewritten in place, and wiped at the end. Only on a terminal.
+/// One line on standard error that is rewritten in place, and wiped at the end. It tells the stage of the
+/// set-up, with the seconds that it has taken, and then the iteration.
 class ProgressLine {
  public:
-  ProgressLine() = default;
+  /// On the first rank, and only on a terminal, it becomes the options' callbacks. It must outlive the solve.
+  ProgressLine(const Comm& comm, SolveOptions& options);
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() {
-    if (shown_) std::fputs(wipe, stderr);
-  }
-
-  void show(Index iterations, double residual) {
-    const Clock::time_point now = Clock::now();
-    if (!on_terminal_ || now < next_) return;
-    next_ = now + std::chrono::milliseconds(100);
-    shown_ = true;
-    fmt::print(stderr, "{}iteration {}, residual {:.2e}", wipe, iterations, residual);
-  }
+  ~ProgressLine();
 
  private:
   using Clock = std::chrono::steady_clock;
-  static constexpr const char* wipe = "\r\x1b[K";
 
-  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
-  bool shown_ = false;
-  Clock::time_point next_;
+  void show_stage(std::string_view stage);
+  void show_iteration(Index iterations, double residual);
+  void tick(const std::stop_token& stop);
+  void print(std::string_view text);
+
+  std::mutex mutex_;
+  std::string stage_;  // empty while iterating
+  Clock::time_point stage_start_;
+  Clock::time_point next_iteration_;
+  bool is_shown_ = false;
+  std::jthread ticker_;
 };
 
 }  // namespace lafem::command

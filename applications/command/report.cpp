@@ -3,18 +3,10 @@
 namespace lafem::command {
 namespace {
 
-/// The library's advice, with its options as flags.
-std::string in_flags(std::string message) {
-  for (const auto& [words, flag] : {std::pair<std::string, std::string>{"the solver ", "--solver "},
-                                    {"with the preconditioner ", "--precond "},
-                                    {"try the preconditioner ", "try --precond "},
-                                    {"a higher limit", "a larger --max-iter"},
-                                    {"a tolerance", "a --tol"},
-                                    {"more fill", "a larger --fill"}}) {
-    if (const auto place = message.find(words); place != std::string::npos)
-      message.replace(place, words.size(), flag);
-  }
-  return message;
+std::string headline(const SolverArguments& arguments, const SolveResult& result) {
+  if (result.converged()) return "converged";
+  return arguments.accepts(result) ? "solved to the floor of rounding"
+                                   : fmt::format("not converged ({})", to_string(result.status));
 }
 
 Record record_of(const SystemSummary& system, const SolveOptions& options, const SolveResult& result) {
@@ -23,10 +15,12 @@ Record record_of(const SystemSummary& system, const SolveOptions& options, const
     levels.push_back(
         {{"rows", level.rows}, {"nonzeros", level.nonzeros}, {"precision", to_string(level.precision)}});
   return {{"converged", result.converged()},
+          {"solved", result.solved()},
           {"status", to_string(result.status)},
           {"message", in_flags(result.message)},
           {"iterations", result.iterations},
           {"relative_residual", result.relative_residual},
+          {"backward_error", result.backward_error},
           {"tolerance", options.tolerance},
           {"rows", system.rows},
           {"nonzeros", system.nonzeros},
@@ -46,6 +40,20 @@ Record record_of(const SystemSummary& system, const SolveOptions& options, const
 
 }  // namespace
 
+std::string in_flags(std::string message) {
+  for (const auto& [words, flag] : {std::pair<std::string, std::string>{"the solver ", "--solver "},
+                                    {"with the preconditioner ", "--precond "},
+                                    {"try the preconditioner ", "try --precond "},
+                                    {"a higher limit", "a larger --max-iter"},
+                                    {"a tolerance", "a --tol"},
+                                    {"the coordinates of its nodes", "--coordinates"},
+                                    {"more fill", "a larger --fill"}}) {
+    if (const auto place = message.find(words); place != std::string::npos)
+      message.replace(place, words.size(), flag);
+  }
+  return message;
+}
+
 void report(const SystemSummary& system, const SolverArguments& arguments, const SolveResult& result,
             std::FILE* stream) {
   const MessageCounts sent = system.comm.message_counts();
@@ -55,7 +63,7 @@ void report(const SystemSummary& system, const SolverArguments& arguments, const
   if (system.comm.rank() != 0) return;
 
   for (const std::string& note : result.notes) fmt::print(stderr, "lafem: {}\n", note);
-  if (!result.converged()) fmt::print(stderr, "lafem: not converged: {}\n", in_flags(result.message));
+  if (!arguments.accepts(result)) fmt::print(stderr, "lafem: not converged: {}\n", in_flags(result.message));
   if (arguments.json) {
     Record record = record_of(system, arguments.options, result);
     record["communication"] = counts;
@@ -72,9 +80,9 @@ void report(const SystemSummary& system, const SolverArguments& arguments, const
              "{} after {} iteration{}: relative residual {:.2e}\n"
              "{} rows, {} nonzeros; {} with preconditioner {}{}, {} precision\n"
              "set-up {:.3g} s, solve {:.3g} s on {}{}\n",
-             result.converged() ? "converged" : fmt::format("not converged ({})", to_string(result.status)),
-             result.iterations, result.iterations == 1 ? "" : "s", result.relative_residual, system.rows,
-             system.nonzeros, to_string(result.method), to_string(result.preconditioner),
+             headline(arguments, result), result.iterations, result.iterations == 1 ? "" : "s",
+             result.relative_residual, system.rows, system.nonzeros, to_string(result.method),
+             to_string(result.preconditioner),
              result.levels.size() > 1 ? fmt::format(" on {} levels", result.levels.size()) : "",
              to_string(result.precision), result.setup_seconds, result.solve_seconds,
              system.comm.size() > 1 ? fmt::format("{} ranks, the first on ", system.comm.size()) : "",

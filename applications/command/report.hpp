@@ -20,4 +20,7 @@ struct SystemSummary {
 void report(const SystemSummary& system, const SolverArguments& arguments, const SolveResult& result,
             std::FILE* stream);
 
+/// The library's advice, with its options as flags.
+std::string in_flags(std::string message);
+
 }  // namespace lafem::command

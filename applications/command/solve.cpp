@@ -96,7 +96,7 @@ class Run {
     const bool out_is_taken = arguments_.out && is_standard_output(*arguments_.out);
     report({comm_, rows.global_size(), a.global_nonzeros(), arguments_.rhs.value_or("A times ones")},
            arguments_.solver, result, out_is_taken ? stderr : stdout);
-    return result.converged() ? success : not_converged;
+    return arguments_.solver.accepts(result) ? success : not_converged;
   }
 
  private:
@@ -197,12 +197,10 @@ class Run {
   /// Of several right-hand sides, the one that fared worst.
   SolveResult solve_with_progress(const GlobalMatrix<T>& a, DenseMatrix<T>& x, DenseMatrix<T>& b,
                                   SolveOptions options) const {
-    ProgressLine line;
-    if (comm_.rank() == 0)
-      options.progress = [&](Index iterations, double residual) { line.show(iterations, residual); };
+    ProgressLine line(comm_, options);
     MultiVector<T> unknowns(x);
     const auto badness = [](const SolveResult& result) {
-      return std::pair(!result.converged(), result.relative_residual);
+      return std::tuple(!result.solved(), !result.converged(), result.relative_residual);
     };
     return std::ranges::max(solve(a, unknowns, MultiVector<T>(b), options), {}, badness);
   }

@@ -144,7 +144,7 @@ Solution Elasticity::solve(const Space& space, SolveOptions options) const {
   const DenseVector<double> coordinates = coordinates_of(space);
   const Assembly cells(space, space.side, coordinates);
   const GlobalMatrix<double> a = space.gate().distributed(cells.elasticity(lambda_, mu_));
-  const DenseVector<double> b = load(space, cells, coordinates);
+  DenseVector<double> b = load(space, cells, coordinates);
 
   const std::vector<char> is_fixed = space.nodes_in(clamped_);
   std::vector<Index> places;
@@ -152,10 +152,15 @@ Solution Elasticity::solve(const Space& space, SolveOptions options) const {
     if (is_fixed[space.nodes().own[place / space.side]] != 0) places.push_back(place);
   }
   options.filter = UnitFilter(b.context(), b.size(), places);
-  if (std::ranges::count(slipping_, 1) > 0)
-    options.filter = options.filter.then(slip_filter(space, slipping_, is_fixed));
+  Slips slips;
+  if (std::ranges::count(slipping_, 1) > 0) {
+    slips = slips_in(space, slipping_, is_fixed);
+    options.filter =
+        options.filter.then(SlipFilter(b.context(), b.size(), space.side, slips.places, slips.normals));
+  }
   space.describe_levels(options, is_fixed);
-  Solution solution = solve_for("displacement", space, a, b, options, watch);
+  Solution solution =
+      solve_for("displacement", space, {a, b, FreeMotions(space, is_fixed, slips)}, options, watch);
 
   const std::vector<double> unknowns = std::exchange(solution.fields[0].values, {});
   std::vector<double> u(3 * space.mesh.points.size());  // ParaView warps by three components

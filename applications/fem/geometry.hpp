@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -18,6 +19,33 @@ inline Point unit(const Point& a) { return 1 / length(a) * a; }
 inline Point cross(const Point& a, const Point& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
+
+/// With sides along the axes; empty at first.
+struct Box {
+  Point low{HUGE_VAL, HUGE_VAL, HUGE_VAL};
+  Point high = -1 * low;
+
+  void include(const Point& point) {
+    for (int d = 0; d < 3; ++d) {
+      low[d] = std::min(low[d], point[d]);
+      high[d] = std::max(high[d], point[d]);
+    }
+  }
+
+  bool holds(const Point& point) const {
+    return std::ranges::all_of(std::array{0, 1, 2},
+                               [&](int d) { return low[d] <= point[d] && point[d] <= high[d]; });
+  }
+
+  Point centre() const { return 0.5 * (low + high); }
+  double radius() const { return length(high - low) / 2; }
+
+  /// By the rounding of coordinates in a file.
+  Box widened() const {
+    const Point margin = 1e-6 * radius() * Point{1, 1, 1};
+    return {low - margin, high + margin};
+  }
+};
 
 /// Three vectors, such as the derivatives of a map along the reference axes.
 using Frame = std::array<Point, 3>;

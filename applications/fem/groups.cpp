@@ -4,20 +4,49 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 namespace lafem::fem {
 namespace {
 
-std::string list_of_groups(const Mesh& mesh) {
+constexpr std::size_t most_listed = 12;
+
+/// Levenshtein's: the fewest characters to insert, delete or replace.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 0; j < b.size(); ++j)
+      diagonal = std::exchange(row[j + 1],
+                               std::min({row[j] + 1, row[j + 1] + 1, diagonal + (letter == b[j] ? 0 : 1)}));
+  }
+  return row.back();
+}
+
+/// Of many, those that are spelt most like the name.
+std::string list_of_groups(const Mesh& mesh, std::string_view name) {
+  if (mesh.groups.empty()) return "it has no physical groups";
+  const bool is_cut = mesh.groups.size() > most_listed;
+  std::vector<std::pair<std::size_t, const Group*>> ranked;
+  for (const Group& group : mesh.groups) {
+    ranked.emplace_back(
+        is_cut ? std::min(edit_distance(name, group.name), edit_distance(name, std::to_string(group.number)))
+               : 0,
+        &group);
+  }
+  std::ranges::sort(ranked);
+  ranked.resize(std::min(ranked.size(), most_listed));
+
   constexpr std::array kinds{"points", "lines", "surfaces", "volumes"};
   std::vector<std::string> items;
-  items.reserve(mesh.groups.size());
-  for (const Group& group : mesh.groups)
-    items.push_back(fmt::format("{}{} ({})", group.number,
-                                group.name.empty() ? "" : fmt::format(" \"{}\"", group.name),
-                                kinds[group.dimension]));
-  return items.empty() ? "it has no physical groups"
-                       : fmt::format("its groups are {}", fmt::join(items, ", "));
+  items.reserve(ranked.size());
+  for (const auto& [distance, group] : ranked)
+    items.push_back(fmt::format("{} ({})", group->text(), kinds[group->dimension]));
+  return fmt::format("{} are {}",
+                     is_cut ? fmt::format("the nearest of its {} groups", mesh.groups.size()) : "its groups",
+                     fmt::join(items, ", "));
 }
 
 /// The labels of those elements of one dimension that are in a group that matches.
@@ -41,7 +70,7 @@ Selection select_group(const Mesh& mesh, std::string_view option, std::string_vi
   };
   if (std::ranges::none_of(mesh.groups, matches))
     throw ArgumentError(
-        fmt::format("{}: {} has no group '{}'; {}", option, mesh.name, name, list_of_groups(mesh)));
+        fmt::format("{}: {} has no group '{}'; {}", option, mesh.name, name, list_of_groups(mesh, name)));
 
   Selection selection(mesh.groups_of_label.size());
   const auto is_empty = [&] { return std::ranges::count(selection, 1) == 0; };
@@ -53,7 +82,7 @@ Selection select_group(const Mesh& mesh, std::string_view option, std::string_vi
     throw ArgumentError(fmt::format(
         "{}: the group '{}' of {} has no {}; {}", option, name, mesh.name,
         target == Target::cells ? "cells" : (target == Target::sides ? "sides of cells" : "nodes of cells"),
-        list_of_groups(mesh)));
+        list_of_groups(mesh, name)));
   return selection;
 }
 
@@ -69,7 +98,7 @@ Setting parse_setting(const Mesh& mesh, std::string_view option, std::string_vie
     return {select_group(mesh, option, text.substr(0, end), target), std::string(text.substr(end + 1))};
   if (target == Target::sides)
     throw ArgumentError(
-        fmt::format("{} '{}': it must start with GROUP=; {}", option, text, list_of_groups(mesh)));
+        fmt::format("{} '{}': it must start with GROUP=; {}", option, text, list_of_groups(mesh, text)));
   Selection selection(mesh.groups_of_label.size(), target == Target::cells ? 1 : 0);
   selection[outer_boundary] = 1;
   return {selection, std::string(text)};

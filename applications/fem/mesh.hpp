@@ -43,6 +43,15 @@ struct Group {
   int dimension;
   int number;
   std::string name;
+
+  /// 7 "lid"
+  std::string text() const { return std::to_string(number) + (name.empty() ? "" : " \"" + name + '"'); }
+};
+
+/// See find_bodies().
+struct Body {
+  Box box;
+  Label label;  ///< of one of its cells
 };
 
 /// Cells, which are the elements of the highest dimension, and the sides, edges and points that are in
@@ -72,6 +81,8 @@ struct Mesh {
   std::array<Block, shape_count> blocks;
   std::vector<Group> groups;
   std::vector<std::vector<int>> groups_of_label{{}, {}};
+  std::vector<Body> bodies;
+  std::vector<int> body_of_label;  ///< for those of cells
 };
 
 /// For each node, the cells that have it as a corner. Cells are numbered through both blocks.

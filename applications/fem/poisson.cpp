@@ -96,20 +96,24 @@ Solution Poisson::solve(const Space& space, SolveOptions options) const {
   } else {
     options.filter = fix_values(space, is_fixed);
   }
+  // The filter holds a mesh of one body as well as a fixed node would.
+  const bool is_held_by_mean = dirichlet_.empty() && space.mesh.bodies.size() == 1;
+  FreeMotions free = is_held_by_mean ? FreeMotions(space) : FreeMotions(space, is_fixed);
+  const double excess = dirichlet_.empty() && std::abs(b.sum()) > 0.01 * b.norm1() ? b.sum() : 0;
   space.describe_levels(options, std::move(is_fixed));
   // On nested meshes one step of smoothing takes twice the iterations.
   if (options.multigrid.degree == 0 && !options.multigrid.prolongations.empty()) options.multigrid.degree = 2;
 
-  Solution solution = solve_for("u", space, a, b, options, watch);
+  Solution solution = solve_for("u", space, {a, b, std::move(free), dirichlet_.empty()}, options, watch);
   const double measure = weights.sum();
   solution.figures.emplace_back("measure", measure);
   if (exact_)
     solution.figures.emplace_back("l2_error", l2_error(space, *exact_, solution.fields[0].values, measure));
-  if (dirichlet_.empty() && std::abs(b.sum()) > 0.01 * b.norm1())
+  if (excess != 0)
     solution.result.notes.push_back(
         fmt::format("with no --dirichlet, source and fluxes must add up to zero; their sum, {:g}, was taken "
                     "from the source",
-                    b.sum()));
+                    excess));
   return solution;
 }
 

@@ -30,7 +30,7 @@ std::vector<Point> main_directions(Frame sum) {
 
 }  // namespace
 
-SlipFilter slip_filter(const Space& space, const Selection& sides, const std::vector<char>& is_fixed) {
+Slips slips_in(const Space& space, const Selection& sides, const std::vector<char>& is_fixed) {
   const Mesh& mesh = space.mesh;
   std::vector<std::vector<double>> sums(9, std::vector<double>(mesh.points.size()));
   for (const Block& block : mesh.of_dimension(mesh.dimension - 1)) {
@@ -57,7 +57,7 @@ SlipFilter slip_filter(const Space& space, const Selection& sides, const std::ve
       normals.insert(normals.end(), normal.begin(), normal.begin() + space.side);
     }
   }
-  return {space.comm.context(), std::ssize(own) * space.side, space.side, places, normals};
+  return {std::move(places), std::move(normals)};
 }
 
 }  // namespace lafem::fem

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "space.hpp"
+#include "free_motions.hpp"
 
 #include <chrono>
 
@@ -34,15 +34,18 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-/// Solves from zero, and gives the unknowns of the rank's nodes as the first field.
-inline Solution solve_for(std::string name, const Space& space, const GlobalMatrix<double>& a,
-                          const DenseVector<double>& b, const SolveOptions& options,
-                          const Stopwatch& assembly) {
-  const double seconds = assembly.seconds(space.comm);
-  DenseVector<double> x(b.context(), b.size());
-  Solution solution{solve(a, x, b, options), a.row_partition().global_size(), a.global_nonzeros(), seconds};
-  solution.fields.push_back({std::move(name), space.side, space.gate().local(x).to_vector()});
-  return solution;
-}
+struct Equations {
+  const GlobalMatrix<double>& a;
+  DenseVector<double>& b;
+  FreeMotions free;
+
+  /// Whether the filter takes the load's mean from it.
+  bool loses_mean = false;
+};
+
+/// Solves from zero, unless the load drives a free motion, and gives the unknowns of the rank's nodes as the
+/// first field.
+Solution solve_for(std::string name, const Space& space, const Equations& equations,
+                   const SolveOptions& options, const Stopwatch& assembly);
 
 }  // namespace lafem::fem

@@ -1,4 +1,4 @@
-"""Times `lafem solve --precond direct` beside MKL's PARDISO, on each NAME.mtx of a folder that has a NAME_b.mtx.
+"""Times `lafem solve` beside MKL's PARDISO, on each NAME.mtx of a folder that has a NAME_b.mtx.
 
 Both get the same threads, and are timed from the assembled matrix to the solution. PARDISO is told the kind of the
 matrix, and has the quickest of its orderings. Needs PyPI's mkl and scipy.
@@ -45,6 +45,14 @@ class System:
         a = sp.csr_matrix(scipy.io.mmread(matrix_file))
         return System(matrix_file, rhs_file, a, read_vector(rhs_file).astype(a.dtype))
 
+    def shuffled(self, folder: Path) -> "System":
+        """With the unknowns in a random order, written to the folder."""
+        order = np.random.default_rng(1).permutation(self.b.size)
+        a, b = self.a[order][:, order], self.b[order]
+        scipy.io.mmwrite(folder / self.matrix_file.name, a, symmetry="general")
+        scipy.io.mmwrite(folder / self.rhs_file.name, b[:, None])
+        return System(folder / self.matrix_file.name, folder / self.rhs_file.name, a, b)
+
     def backward_error(self, x: NDArray[Any]) -> float:
         """The largest |b - A x| / (|b| + |A| max|x|) of a row, in extended precision. No scaling of rows changes it."""
         wide = np.result_type(self.a.dtype, np.longdouble)
@@ -53,11 +61,10 @@ class System:
 
 
 def solve_by_lafem(command: list[str], system: System) -> tuple[pardiso.Solution, dict[str, Any]]:
-    """The status is not judged here: a residual that rounding keeps above the tolerance is no failure of the solver."""
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "x.mtx")
         files = [str(system.matrix_file), "--rhs", str(system.rhs_file), "--out", str(out)]
-        arguments = [*command, "solve", *files, "--precond", "direct", "--backend", "generic", "--json"]
+        arguments = [*command, *files, "--backend", "generic", "--json"]
         report = json.loads(subprocess.run(arguments, stdout=subprocess.PIPE, check=False).stdout)
         x = read_vector(out)
     return pardiso.Solution(x, report["setup_seconds"] + report["solve_seconds"]), report
@@ -81,10 +88,11 @@ def compare(command: list[str], system: System, turns: int) -> float:
             their_seconds = min(their_seconds, theirs.seconds)
             if their_seconds > QUICK_SECONDS:
                 break
-    difference = np.linalg.norm(ours.x - theirs.x) / np.linalg.norm(theirs.x)
+    difference = abs(ours.x - theirs.x).max() / abs(theirs.x).max()
     print(
         f"| {system.matrix_file.stem} | {our_seconds:.2f} | {their_seconds:.2f} | {our_seconds / their_seconds:.2f} "
-        f"| {report['precision']}, {report['iterations']} | {report['status']} | {system.backward_error(ours.x):.0e} "
+        f"| {report['solver']}, {report['preconditioner']}, {report['precision']}, {report['iterations']} "
+        f"| {'yes' if report['solved'] else report['status']} | {system.backward_error(ours.x):.0e} "
         f"| {system.backward_error(theirs.x):.0e} | {difference:.0e} |",
         flush=True,
     )
@@ -97,19 +105,22 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", nargs="+", metavar="NAME", help="these systems alone")
     parser.add_argument("--ranks", type=int, default=1, help="run lafem under mpirun")
+    parser.add_argument("--precond", default="auto", help="lafem's; by default it has no options")
+    parser.add_argument("--shuffle", action="store_true", help="put the unknowns in a random order")
     parser.add_argument("--turns", type=int, default=2)
     arguments = parser.parse_args()
 
     os.environ.setdefault("MKL_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", str(len(os.sched_getaffinity(0)))))
     launcher = ["mpirun", "-n", str(arguments.ranks)] if arguments.ranks > 1 else []
-    command = [*launcher, str(arguments.build / "bin" / "lafem")]
+    command = [*launcher, str(arguments.build / "bin" / "lafem"), "solve", "--precond", arguments.precond]
     files = [arguments.folder / f"{name}_b.mtx" for name in arguments.only or []]
-    print("| System | lafem, s | PARDISO, s | Ratio | Factors, steps | Status | Backward error | PARDISO's | x apart |")
+    print("| System | lafem, s | PARDISO, s | Ratio | Method, steps | Solved | Backward error | PARDISO's | x apart |")
     print("|---" * 9 + "|")
-    ratios = [
-        compare(command, System.read(file), arguments.turns)
-        for file in files or sorted(arguments.folder.glob("*_b.mtx"))
-    ]
+    ratios = []
+    for file in files or sorted(arguments.folder.glob("*_b.mtx")):
+        with tempfile.TemporaryDirectory() as folder:
+            system = System.read(file)
+            ratios.append(compare(command, system.shuffled(Path(folder)) if arguments.shuffle else system, arguments.turns))
     print(f"\nThe ratio's geometric mean is {statistics.geometric_mean(ratios):.2f}, and its worst {max(ratios):.2f}.")
 
 

@@ -20,6 +20,7 @@
 #include <lafem/container/sparse/sparse_matrix_csr.hpp>
 #include <lafem/container/sparse/sparse_matrix_sell.hpp>
 #include <lafem/container/sparse/sparse_vector.hpp>
+#include <lafem/driver/analyze.hpp>
 #include <lafem/driver/solver.hpp>
 #include <lafem/gallery/problem.hpp>
 #include <lafem/global/comm.hpp>

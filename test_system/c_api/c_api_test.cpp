@@ -185,11 +185,18 @@ TEST_F(CInterface, SolversRefreshStopAndKeepConstraints) {
             LAFEM_SUCCESS);
   EXPECT_EQ(lafem_solve(a, x, b, options, nullptr, nullptr), LAFEM_SUCCESS);
   EXPECT_THAT(read(x), is_near(1, 0));
+  EXPECT_EQ(lafem_last_solved(), 1);
+  EXPECT_LE(lafem_last_backward_error(), 1e-8);
   EXPECT_EQ(lafem_options_set_progress(
                 options, [](std::int64_t, double, void*) { return 7; }, nullptr),
             LAFEM_SUCCESS);
   EXPECT_EQ(lafem_solve(a, make({0, 0}), b, options, nullptr, nullptr), LAFEM_BAD_ARGUMENT);
   EXPECT_THAT(lafem_last_error(), HasSubstr("the progress function returned 7"));
+  EXPECT_EQ(lafem_options_set_setup_progress(
+                options, [](const char*, void*) { return 8; }, nullptr),
+            LAFEM_SUCCESS);
+  EXPECT_EQ(lafem_solve(a, x, b, options, nullptr, nullptr), LAFEM_BAD_ARGUMENT);
+  EXPECT_THAT(lafem_last_error(), HasSubstr("the progress function returned 8"));
   lafem_options_destroy(options);
   lafem_csr_destroy(a);
 }

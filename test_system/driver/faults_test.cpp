@@ -296,15 +296,20 @@ class RealMatrices : public WithData {
     if (row.at("positive_definite") != "yes") return;
 
     x.fill(0);
-    const SolveResult jacobi =
-        solve(a, x, b,
-              {.method = Method::cg, .preconditioner = Preconditioner::jacobi, .precision = Precision::full});
+    SolveOptions options{
+        .method = Method::cg, .preconditioner = Preconditioner::jacobi, .precision = Precision::full};
+    const SolveResult jacobi = solve(a, x, b, options);
     EXPECT_TRUE(jacobi.converged() || (is_at_the_limit && jacobi.status == SolveStatus::stagnated))
         << jacobi.message;
     EXPECT_LE(exact_residual(a, x, b), jacobi.converged() ? 1e-8 : 1e-7);
-    if (!is_at_the_limit) {
-      EXPECT_LE(double(jacobi.iterations), 1.15 * std::stod(row.at("jacobi_cg")));
-    }
+
+    if (is_at_the_limit) return;
+
+    // SciPy stops at the plain residual, which small rows may leave behind.
+    options.max_iterations = std::lround(1.15 * std::stod(row.at("jacobi_cg")));
+    if (jacobi.iterations <= options.max_iterations) return;
+    x.fill(0);
+    EXPECT_LE(solve(a, x, b, options).relative_residual, 1e-8);
   }
 };
 

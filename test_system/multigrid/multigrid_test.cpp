@@ -134,7 +134,7 @@ TEST_F(Multigrid, SolvesSingularNeumannProblemsInSeveralPieces) {
   for (const Precision precision : {Precision::full, Precision::half}) {
     Vector x(context, 4909);
     const SolveResult result = solve(a, x, b, {.tolerance = 1e-11, .precision = precision});
-    EXPECT_THAT(result.notes, testing::IsEmpty());
+    EXPECT_THAT(result.notes, testing::ElementsAre(testing::HasSubstr("nothing holds (one of 2)")));
     EXPECT_LE(result.iterations, 30);
     EXPECT_LE(exact_residual(a, x, b), 1e-11);
     EXPECT_LT(x.norm_max(), 100);

@@ -37,12 +37,16 @@ TYPED_TEST(Methods, SolveWithEveryPreconditionerAndPrecision) {
 
 TYPED_TEST(Methods, AutomaticChoicesFitTheMatrix) {
   using T = TypeParam;
-  const SolveOptions options{.tolerance = std::is_same_v<T, Number<T>> ? 1e-10 : 1e-4};
+  SolveOptions options{.tolerance = std::is_same_v<T, Number<T>> ? 1e-10 : 1e-4};
   const auto with = [&](double flow, Z shift) {
     return expect_solved(this->make(900, 900, grid_operator<T>(30, flow, shift)), options);
   };
-  EXPECT_EQ(with(0, 0).preconditioner, Preconditioner::multigrid);
+  EXPECT_EQ(with(0, 0).preconditioner, detail::ComplexEntry<T> && has_direct_solver()
+                                           ? Preconditioner::direct
+                                           : Preconditioner::multigrid);
   EXPECT_NE(with(3, 0).method, Method::cg);
+  options.multigrid.coarse_rows = 150;  // puts multigrid first
+  EXPECT_EQ(with(0, 0).preconditioner, Preconditioner::multigrid);
   const SolveResult indefinite =
       expect_solved_somehow(this->make(900, 900, grid_operator<T>(30, 0, -1.03)), options);
   EXPECT_NE(indefinite.method, Method::cg);

@@ -160,6 +160,10 @@ int lafem_options_set(lafem_options* options, const char* name, const char* valu
 typedef int (*lafem_progress)(int64_t iteration, double estimate, void* data);
 int lafem_options_set_progress(lafem_options* options, lafem_progress function, void* data);
 
+/* The same before each stage of a set-up, with a few words on it that live for the call alone. */
+typedef int (*lafem_setup_progress)(const char* stage, void* data);
+int lafem_options_set_setup_progress(lafem_options* options, lafem_setup_progress function, void* data);
+
 /* For multigrid, from arrays on the host. Coordinates give the block size and the rigid-body modes. Levels
  * are added from the finest on; `restriction` may be null. */
 int lafem_options_set_coordinates(lafem_options* options, const lafem_context* context,
@@ -222,6 +226,12 @@ int lafem_solver_refresh_global(lafem_solver* solver, const lafem_global_csr* a)
  * relative residuals. */
 const char* lafem_last_solve(void);
 const double* lafem_last_history(int64_t* count);
+
+/* Of the same solve, or the worst of its right-hand sides: 1 if it converged, or if rounding alone keeps its
+ * residual above the tolerance, in which case it returned LAFEM_NOT_CONVERGED; and its largest |b - A x| over
+ * |b| + |A| |x| in a row. */
+int lafem_last_solved(void);
+double lafem_last_backward_error(void);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,8 @@
 #include <lafem/c_api/handles.hpp>
 #include <lafem/multigrid/rigid_body_modes.hpp>
 
+#include <algorithm>
+
 using namespace lafem;
 using namespace lafem::detail::c;
 
@@ -9,9 +11,13 @@ namespace {
 /// Of the calling thread's latest solve.
 thread_local SolveResult last_result;
 thread_local std::string last_summary;
+thread_local bool last_solved = false;  // these two are of the worst of its right-hand sides
+thread_local double last_backward_error = 0;
 
 void remember(const SolveResult& result) {
   last_result = result;
+  last_solved = result.solved();
+  last_backward_error = result.backward_error;
   last_summary =
       fmt::format("{}: {} with preconditioner {}, {} precision", to_string(result.status),
                   to_string(result.method), to_string(result.preconditioner), to_string(result.precision));
@@ -103,6 +109,17 @@ int lafem_options_set_progress(lafem_options* options, lafem_progress function, 
   });
 }
 
+int lafem_options_set_setup_progress(lafem_options* options, lafem_setup_progress function, void* data) {
+  return guarded([&] {
+    held(options).setup_progress = nullptr;
+    if (function != nullptr)
+      held(options).setup_progress = [=](std::string_view stage) {
+        if (const int status = function(std::string(stage).c_str(), data); status != 0)
+          detail::fail("the progress function returned {}", status);
+      };
+  });
+}
+
 int lafem_options_set_coordinates(lafem_options* options, const lafem_context* context,
                                   const double* coordinates, int64_t nodes, int dimensions) {
   return guarded([&] {
@@ -186,17 +203,25 @@ int lafem_solver_solve_many(lafem_solver* solver, lafem_matrix* x, const lafem_m
       detail::fail("solve: the solver is for matrices of {}", detail::name_of(detail::format_of<T>));
     MultiVector<T> columns(*unknowns);
     int status = LAFEM_SUCCESS;
-    for (Index j = 0; const SolveResult& result : self.solve(columns, MultiVector<T>(*loads))) {
+    const std::vector<SolveResult> results = self.solve(columns, MultiVector<T>(*loads));
+    for (Index j = 0; const SolveResult& result : results) {
       if (report(result, iterations != nullptr ? iterations + j : nullptr,
                  relative_residuals != nullptr ? relative_residuals + j : nullptr) != LAFEM_SUCCESS)
         status = LAFEM_NOT_CONVERGED;
       ++j;
     }
+    last_solved = std::ranges::all_of(results, &SolveResult::solved);
+    for (const SolveResult& result : results)
+      last_backward_error = std::max(last_backward_error, result.backward_error);
     return status;
   });
 }
 
 const char* lafem_last_solve(void) { return last_summary.c_str(); }
+
+int lafem_last_solved(void) { return last_solved ? 1 : 0; }
+
+double lafem_last_backward_error(void) { return last_backward_error; }
 
 const double* lafem_last_history(int64_t* count) {
   if (count != nullptr) *count = std::ssize(last_result.history);

@@ -2,7 +2,7 @@
 
 #include <lafem/arch/krylov/progress.hpp>
 #include <lafem/driver/iterate.hpp>
-#include <lafem/driver/plan.hpp>
+#include <lafem/driver/precisions.hpp>
 
 #include <span>
 
@@ -18,12 +18,30 @@ class Attempt {
     too_narrow,  ///< a wider precision may help
     rounding,    ///< nothing can help, since x is as good as double precision allows
     failed,      ///< another plan may help
+    too_slow,    ///< another plan should be quicker
   };
 
   struct Outcome {
     End end;
     arch::Stop stop;
     double lost = 0;  ///< the share of a residual that rounding took
+
+    /// If it has met a null vector on the way: the global index of that one's largest entry.
+    Index null_vector_peak = -1;
+
+    /// Whether the residual has a part along that vector, which no x can remove.
+    bool is_inconsistent = false;
+  };
+
+  /// When an iteration ends without success.
+  struct Limits {
+    Index patience;  ///< iterations without a new least residual
+
+    /// Whether the last iterate is kept even if it is worse than the one before.
+    bool keeps_latest;
+
+    /// Is asked after each iteration, when the result has its estimate.
+    std::function<bool()> is_too_slow;
   };
 
   /// Several right-hand sides, with the room that an Iterate needs.
@@ -39,9 +57,7 @@ class Attempt {
   Attempt& operator=(const Attempt&) = delete;
   virtual ~Attempt() = default;
 
-  /// It gives up after `patience` iterations without a new least residual. If it fails, an iterate that is
-  /// worse than the one before is kept only with `keeps_latest`.
-  virtual Outcome converge(Iterate& iterate, Index patience, bool keeps_latest, SolveResult& result) = 0;
+  virtual Outcome converge(Iterate& iterate, const Limits& limits, SolveResult& result) = 0;
 
   /// Improves all x together for as long as that goes well, if the method can, and counts the iterations. It
   /// judges nothing: the caller then finishes each alone.

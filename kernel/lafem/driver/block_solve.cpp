@@ -29,10 +29,12 @@ class Block {
 
   /// False if that vector is in no state to be iterated on.
   bool take(int j, const Iterate& it) {
-    results_[j].history.push_back(it.relative_residual());
+    results_[j].history.push_back(it.first_residual());
     if (!is_finite(it.relative_residual())) return false;
-    units_[j] = unit_for(it.residual_norm);
-    to_relative_[j] = it.reference > 0 ? units_[j] / it.reference : 0;
+    const double norm = it.now().equations;
+    units_[j] = unit_for(norm);
+    to_relative_[j] = norm > 0 ? units_[j] / norm * it.error() : 0;
+    first_errors_[j] = errors_[j] = it.error();
     arch::scale(queue_, first_[j], it.r, Factor::of(1 / units_[j]));
     arch::copy(queue_, method_.residuals()[j], first_[j]);
     return true;
@@ -41,13 +43,15 @@ class Block {
   void run() {
     for (const ColumnsView& sums : {ColumnsView(corrections_), method_.solutions()}) clear(sums);
     method_.forget_directions();
-    double truth = 0;
-    for (const SolveResult& result : results_) truth = std::max(truth, result.history.back());
+    double truth = std::ranges::max(first_errors_);
     double trust = fall_ > 0 ? 0 : 1;  // the last estimate over the truth
     while (truth > options_.tolerance && results_[0].iterations < options_.max_iterations) {
       const double estimate = iterate(truth);
       collect_solutions();
-      if (estimate < trust * options_.tolerance) break;  // the caller verifies each anyway
+      if (estimate < trust * options_.tolerance) {  // the caller verifies each anyway
+        std::ranges::fill(errors_, 0);
+        break;
+      }
       const double before = std::exchange(truth, replace_residuals());
       trust = std::min(1.0, estimate / truth);
       if (!(truth < 0.5 * before)) break;
@@ -55,8 +59,9 @@ class Block {
     }
   }
 
-  /// Adds its correction to x, unless that would overflow.
+  /// Adds its correction to x, unless that would overflow or has been seen to make x worse.
   void correct(int j, const VectorView& x, const VectorView& spare) const {
+    if (!(errors_[j] <= first_errors_[j])) return;
     if (x.format != spare.format) arch::copy(queue_, spare, x);
     const Cell norm = queue_.device.wait_for([&](Cell* result) {
       detail::run<arch::TryCorrection>(system_.context, Factor::of(units_[j] * system_.scale),
@@ -102,8 +107,8 @@ class Block {
     double worst = 0;
     for (int j = 0; j < count_; ++j) {
       arch::copy(queue_, method_.residuals()[j], residuals_[j]);
-      const double relative = norm_of(system_.context, method_.residuals()[j]) * to_relative_[j];
-      worst = is_finite(relative) ? std::max(worst, relative) : HUGE_VAL;
+      errors_[j] = norm_of(system_.context, method_.residuals()[j]) * to_relative_[j];
+      worst = is_finite(errors_[j]) ? std::max(worst, errors_[j]) : HUGE_VAL;
     }
     return worst;
   }
@@ -121,6 +126,8 @@ class Block {
   WorkColumns residuals_{system_.context, system_.size, system_.wide, count_};
   double units_[most_at_once]{};
   double to_relative_[most_at_once]{};
+  double first_errors_[most_at_once]{};
+  double errors_[most_at_once]{};  // as last seen
 };
 
 }  // namespace
@@ -135,7 +142,7 @@ void solve_by_block_cg(const System& system, const SolveOptions& options, const 
     for (int j = 0; j < count; ++j) {
       const Iterate iterate(system, room, x[first + j], b[first + j], options.tolerance);
       usable = block.take(j, iterate) && usable;
-      arch::copy(system.context, x[first + j], iterate.x);
+      if (is_finite(iterate.relative_residual())) arch::copy(system.context, x[first + j], iterate.x);
     }
     if (!usable) continue;
     iterating(system.context, [&] { block.run(); });

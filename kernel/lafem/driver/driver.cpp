@@ -1,46 +1,60 @@
-#include <lafem/driver/diagnosis.hpp>
 #include <lafem/driver/driver.hpp>
+#include <lafem/driver/verdict.hpp>
 #include <lafem/precond/option_checks.hpp>
 #include <lafem/precond/unused_options.hpp>
 #include <lafem/util/fail.hpp>
 
+#include <algorithm>
+
 namespace lafem::detail {
 namespace {
-
-/// Iterations without a new least residual, where something else can be tried, or no solution exists.
-constexpr Index short_patience = 200;
-
-/// Where nothing else is left. In exact arithmetic, CG and MINRES end within n iterations.
-Index long_patience(const System& system) {
-  return system.hermitian ? larger<Index>(2000, 2 * system.rows.total()) : 1000;
-}
 
 Timer started(const Context& context) {
   context.synchronize();
   return {};
 }
 
-System checked_system(const std::shared_ptr<const Operator>& a, const SolveOptions& options) {
-  check_options(*a, options);
-  return {a, options};
+/// In the order of their addresses, each need only be compared with the furthest that came before.
+void check_disjoint(const std::vector<VectorView>& x, const std::vector<VectorView>& b) {
+  struct Stretch {
+    std::uintptr_t begin;
+    std::uintptr_t end;
+    bool is_of_x;
+  };
+  std::vector<Stretch> stretches;
+  for (const auto* list : {&x, &b}) {
+    for (const VectorView& v : *list) {
+      const auto begin = reinterpret_cast<std::uintptr_t>(v.data);
+      if (v.size > 0) stretches.push_back({begin, begin + v.bytes(), list == &x});
+    }
+  }
+  std::ranges::sort(stretches, {}, &Stretch::begin);
+  std::uintptr_t end_of_x = 0;
+  std::uintptr_t end_of_b = 0;
+  for (const auto& [begin, end, is_of_x] : stretches) {
+    if (begin < (is_of_x ? end_of_b : end_of_x)) fail("solve: x overlaps b");
+    if (is_of_x && begin < end_of_x) fail("solve: two vectors of X overlap");
+    std::uintptr_t& furthest = is_of_x ? end_of_x : end_of_b;
+    furthest = std::max(furthest, end);
+  }
 }
 
 }  // namespace
 
 Driver::Driver(const std::shared_ptr<const Operator>& a, SolveOptions options)
-    : timer_(started(a->context)), options_(std::move(options)), system_(checked_system(a, options_)) {
+    : timer_(started(a->context)), options_(std::move(options)), system_(a, options_) {
   set_up();
 }
 
-Ladder& Driver::ladder() {
-  if (!ladder_) ladder_ = std::make_unique<Ladder>(system_, options_);
-  return *ladder_;
+Executor& Driver::executor() {
+  if (!executor_) executor_ = std::make_unique<Executor>(system_, options_);
+  return *executor_;
 }
 
 void Driver::set_up() {
-  room_ = {context(), system_.size, system_.wide, system_.format == system_.wide ? 2 : 4};
+  room_ = {context(), system_.size, system_.wide, Iterate::room_for(system_)};
   first_notes_.clear();
-  ladder().set_up(first_notes_);
+  executor().set_up(first_notes_);
   context().synchronize();
   setup_seconds_ = timer_.seconds();
 }
@@ -51,13 +65,13 @@ void Driver::refresh(const std::shared_ptr<const Operator>& a, const AnyOperator
     check_preconditioner_matrix(*a, *preconditioner_matrix);
     options_.preconditioner_matrix = *preconditioner_matrix;
   }
-  ladder().forget_values();
-  std::unique_ptr<Ladder> kept = std::move(ladder_);
+  executor().forget_values();
+  std::unique_ptr<Executor> kept = std::move(executor_);
   if (!system_.refresh(a, options_)) {
     kept = nullptr;
-    system_ = checked_system(a, options_);
+    system_ = {a, options_};
   }
-  if (kept && kept->refresh()) ladder_ = std::move(kept);
+  if (kept && kept->refresh()) executor_ = std::move(kept);
   kept = nullptr;
   set_up();
 }
@@ -84,17 +98,19 @@ SolveResult Driver::solve(const VectorView& x, const VectorView& b) {
 std::vector<SolveResult> Driver::solve(const VectorList& x, const VectorList& b) {
   const std::size_t count = x.vectors.size();
   if (b.vectors.size() != count) fail("solve: X has {} vectors and B has {}", count, b.vectors.size());
-  for (std::size_t k = 0; k < count * count; ++k) {
-    check_vectors(x.vectors[k % count], b.vectors[k / count]);
-    if (k % count != k / count && overlap(x.vectors[k % count], x.vectors[k / count]))
-      fail("solve: two vectors of X overlap");
-  }
+  for (std::size_t j = 0; j < count; ++j) check_vectors(x.vectors[j], b.vectors[j]);
+  check_disjoint(x.vectors, b.vectors);
   const Timer timer = started(context());
   std::vector<SolveResult> results(count);
-  if (Attempt* const attempt = ladder().attempt())
+  if (Attempt* const attempt = executor().attempt())
     attempt->improve_together({room_, x.vectors, b.vectors, results});
   for (std::size_t j = 0; j < count; ++j) improve(x.vectors[j], b.vectors[j], results[j]);
-  for (const double seconds = timer.seconds(); SolveResult & result : results) result.solve_seconds = seconds;
+  double changing_seconds = 0;
+  for (const SolveResult& result : results) changing_seconds += result.setup_seconds - setup_seconds_;
+  for (const double seconds = timer.seconds(); SolveResult & result : results) {
+    result.setup_seconds = setup_seconds_ + changing_seconds;
+    result.solve_seconds = seconds - changing_seconds;
+  }
   return results;
 }
 
@@ -103,59 +119,68 @@ void Driver::improve(const VectorView& x, const VectorView& b, SolveResult& resu
   const ProfileRange range(*device_of(context()), "solve");
   const Timer timer = started(context());
   result.notes = first_notes_;
-  const Ladder::Rung first = ladder().rung();
+  const Executor::Position first = executor().position();
   Iterate iterate(system_, room_, x, b, options_.tolerance);
-  result.relative_residual = iterate.relative_residual();
-  if (result.history.empty()) result.history.push_back(result.relative_residual);
+  if (result.history.empty()) result.history.push_back(iterate.first_residual());
 
-  const Attempt* const attempt = ladder().attempt();
-  const bool is_on_way_to_floor = result.iterations > 0 && attempt != nullptr && attempt->goes_to_floor();
-  if ((!(result.relative_residual <= options_.tolerance) || is_on_way_to_floor) &&
-      !blame_input(system_, x, b, result))
-    converge(iterate, result);
-  if (result.iterations > 0 || result.converged()) result.relative_residual = iterate.finish();
+  const std::optional<Attempt::Outcome> outcome =
+      blame_input(system_, iterate, x, result) ? std::nullopt : converge(iterate, result);
   describe(result);
-  if (result.converged() && !(result.relative_residual <= options_.tolerance))
-    explain(system_, {Attempt::End::rounding, {}}, false, result);
-  add_notes_on_set_up(system_, options_, ladder().report(), result);
+  if (outcome) {
+    give_verdict(system_, iterate, *outcome, executor().report(), result);
+  } else {
+    iterate.return_to_start();
+    iterate.store();
+    result.relative_residual = iterate.relative_residual();
+    result.backward_error = iterate.backward_error();
+  }
+  add_notes(result);
+  context().synchronize();
   result.solve_seconds = timer.seconds() - result.setup_seconds;
   result.setup_seconds += setup_seconds_;
-  if (!result.converged()) ladder().return_to(first);
+  if (!result.solved()) executor().return_to(first);
 }
 
-void Driver::converge(Iterate& iterate, SolveResult& result) {
-  Ladder& rungs = ladder();
-  const bool hopeless = is_inconsistent(system_, iterate, options_.tolerance);
-  const auto next_attempt = [&] {
-    if (rungs.attempt() != nullptr) return rungs.attempt();
+/// Returns nothing if no plan could be set up, and then the result says why.
+std::optional<Attempt::Outcome> Driver::converge(Iterate& iterate, SolveResult& result) {
+  Executor& plans = executor();
+  const bool is_on_way_to_floor =
+      result.iterations > 0 && plans.attempt() != nullptr && plans.attempt()->goes_to_floor();
+  if (iterate.has_converged() && !is_on_way_to_floor)
+    return Attempt::Outcome{Attempt::End::converged, arch::Stop::reached_target};
+
+  const auto as_set_up = [&](const auto& work) {
     const Timer timer;
-    Attempt* const attempt = rungs.set_up(result.notes);
+    const bool goes_on = work();
     result.setup_seconds += timer.seconds();
-    return attempt;
+    return goes_on;
   };
-  while (Attempt* const attempt = next_attempt()) {
-    const bool is_wide = !attempt->is_narrow();
-    const Index patience =
-        rungs.is_at_top() && is_wide && !hopeless ? long_patience(system_) : short_patience;
-    const Attempt::Outcome outcome = iterating(context(), [&] {
-      return attempt->converge(iterate, patience, rungs.has_one_plan() && is_wide, result);
-    });
-    result.relative_residual = iterate.relative_residual();
-    if (outcome.end == Attempt::End::converged) return;
-    describe(result);
-    const std::optional<std::string> remedy = hopeless ? std::nullopt : rungs.climb(outcome);
-    if (!remedy) return explain(system_, outcome, hopeless, result);
-    result.notes.push_back(
-        fmt::format("after {} iterations, {}: {}", result.iterations, *remedy, cause_of(outcome)));
+  while (plans.attempt() != nullptr || as_set_up([&] { return plans.set_up(result.notes) != nullptr; })) {
+    const Attempt::Outcome outcome = plans.run(iterate, result);
+    const bool has_ended = outcome.end == Attempt::End::converged || outcome.end == Attempt::End::rounding ||
+                           outcome.end == Attempt::End::iteration_limit;
+    if (has_ended || !as_set_up([&] { return plans.remedy(outcome, result); })) return outcome;
   }
-  if (const std::optional<Unusable>& fault = rungs.fault()) blame_set_up(*fault, result);
+  if (const std::optional<Unusable>& fault = plans.fault()) blame_set_up(*fault, result);
+  return std::nullopt;
+}
+
+/// What the set-up has to say, and the options that went unused.
+void Driver::add_notes(SolveResult& result) {
+  const SetupReport& report = executor().report();
+  std::ranges::copy(report.notes, std::back_inserter(result.notes));
+  if (!report.null_pivots.empty() && system_.has_separate_preconditioner_matrix())
+    result.notes.push_back(
+        row_text(report.null_pivots[0], "has a null pivot, so the preconditioning matrix is singular"));
+  if (const auto note = unused_options_note(options_, result.preconditioner)) result.notes.push_back(*note);
+  if (!result.solved() && !executor().refusal().empty()) result.message += "; " + executor().refusal();
 }
 
 void Driver::describe(SolveResult& result) {
-  result.method = ladder().plan().method;
-  result.preconditioner = ladder().plan().preconditioner;
-  result.precision = ladder().precision();
-  result.levels = ladder().report().levels;
+  result.method = executor().plan().method;
+  result.preconditioner = executor().plan().preconditioner;
+  result.precision = executor().precision();
+  result.levels = executor().report().levels;
 }
 
 }  // namespace lafem::detail

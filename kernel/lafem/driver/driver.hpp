@@ -1,11 +1,11 @@
 #pragma once
 
-#include <lafem/driver/ladder.hpp>
+#include <lafem/driver/executor.hpp>
 #include <lafem/util/timer.hpp>
 
 namespace lafem::detail {
 
-/// What stands behind Solver<T>: it runs each solve up the Ladder, and writes the result. What has worked
+/// What stands behind Solver<T>: it has the Executor run each solve, and writes the result. What has worked
 /// once is where the next solve starts.
 class Driver {
  public:
@@ -24,18 +24,19 @@ class Driver {
   std::vector<SolveResult> solve(const VectorList& x, const VectorList& b);
 
  private:
-  Ladder& ladder();
+  Executor& executor();
   void set_up();
   void improve(const VectorView& x, const VectorView& b, SolveResult& result);
-  void converge(Iterate& iterate, SolveResult& result);
+  std::optional<Attempt::Outcome> converge(Iterate& iterate, SolveResult& result);
   void describe(SolveResult& result);
+  void add_notes(SolveResult& result);
   void check_vectors(const VectorView& x, const VectorView& b) const;
 
   Timer timer_;  // of the set-up
   SolveOptions options_;
   System system_;
-  std::unique_ptr<Ladder> ladder_;  // null after a refresh that has thrown
-  Ladder::Notes first_notes_;
+  std::unique_ptr<Executor> executor_;  // null after a refresh that has thrown
+  Executor::Notes first_notes_;
   double setup_seconds_ = 0;
   WorkColumns room_{context(), 0, Format::float64};
 };

@@ -1,6 +1,5 @@
-#include <lafem/container/containers.hpp>
-#include <lafem/driver/plan.hpp>
-#include <lafem/precond/part_operator.hpp>
+#include <lafem/driver/estimate.hpp>
+#include <lafem/precond/unused_options.hpp>
 
 #include <fmt/core.h>
 
@@ -11,88 +10,108 @@ namespace {
 
 using enum Preconditioner;
 
-/// Up to so many rows, complete factors take seconds even from the serial ILU, so nothing cheaper is tried
-/// first.
-constexpr Index few_rows = 50000;
+/// Nobody waits for a factorisation of so many seconds, and it gives every digit that there is to be had.
+constexpr double brief_seconds = 0.08;
 
-/// What the choice of a method rests on. It has to suit both the matrix and the one that preconditions it.
-struct Facts {
-  explicit Facts(const System& system) {
-    for (const ScaledMatrix* matrix :
-         {static_cast<const ScaledMatrix*>(&system), &system.preconditioner_matrix()}) {
-      const arch::RowSurvey& survey = matrix->working->survey;
-      hermitian = hermitian && matrix->hermitian;
-      positive = positive && !survey.zero_diagonal.found() && !survey.not_positive.found();
-    }
-    const SurveyedMatrix& source = *system.preconditioner_matrix().working;
-    has_diagonal = source.has_diagonal && !source.survey.zero_diagonal.found();
-    diffusive = source.is_diffusive();
-  }
+/// Where the rows differ by more, a residual within the tolerance says little of the error.
+constexpr double telling_spread = 1e6;
 
-  bool hermitian = true;
-  bool positive = true;  ///< the diagonal, as far as it is known
-  bool has_diagonal;     ///< one that Jacobi can invert
-  bool diffusive;
-};
+/// Beyond this, convection defeats the smoother and the transfers of multigrid.
+constexpr double weak_convection = 0.25;
 
-std::vector<Method> methods_for(const Facts& facts, Preconditioner preconditioner) {
+/// Complete factors from the serial ILU take about so many times as long as the direct solver's.
+constexpr double slowness_of_ilu = 30;
+constexpr double bearable_ilu_seconds = 10;
+
+std::vector<Method> methods_for(const Situation& situation, Preconditioner preconditioner) {
   if (preconditioner == ilu || preconditioner == direct) return {Method::gmres};
-  if (!facts.hermitian) return {Method::bicgstab, Method::gmres};
-  if (facts.positive) return {Method::cg, Method::minres, Method::gmres};
+  if (!situation.facts.hermitian) return {Method::bicgstab, Method::gmres};
+  if (situation.facts.one_sign) return {Method::cg, Method::minres, Method::gmres};
   return {Method::minres, Method::gmres};
 }
 
-/// The plans with ILU serve where the direct solver is missing, or its factors do not fit.
-std::vector<Plan> free_plans(const Facts& facts, const SolveOptions& options, Index rows) {
-  std::vector<Plan> plans;
-  if ((facts.hermitian && facts.positive) || facts.diffusive || !options.multigrid.prolongations.empty())
-    plans.push_back({facts.hermitian && facts.positive ? Method::cg : Method::bicgstab, multigrid});
-  if (needs_symmetry(options.method)) {
-    plans.push_back({options.method, facts.has_diagonal ? jacobi : none});
-    return plans;
-  }
-  if (rows > few_rows && facts.has_diagonal && !facts.hermitian) plans.push_back({Method::bicgstab, ilu0});
-  plans.push_back({Method::gmres, direct});
-  plans.push_back({Method::gmres, ilu, options.drop_tolerance, options.fill});
-  plans.push_back({Method::gmres, ilu, rows > few_rows ? options.drop_tolerance / 100 : 0,
-                   options.fill * (rows > few_rows ? 3 : 100)});
-  if (rows > few_rows && facts.hermitian)
-    plans.push_back({Method::minres, facts.has_diagonal ? jacobi : none});
-  return plans;
-}
-
 /// `automatic` if the plans are free to choose.
-Preconditioner fixed_preconditioner(const System& system, const Facts& facts, const SolveOptions& options) {
+Preconditioner fixed_preconditioner(const Situation& situation, const SolveOptions& options) {
   if (options.preconditioner != automatic) return options.preconditioner;
   if (options.user_preconditioner) return user;
-  if (system.preconditioner_matrix().has_entries()) return automatic;
-  if (!facts.has_diagonal) return none;
+  if (situation.has_entries) return automatic;
+  if (!situation.has_diagonal) return none;
   return options.multigrid.operators.empty() ? jacobi : multigrid;
 }
 
-/// Whether an operator consists of parts alone, and they all work on vectors in single precision.
-bool suits_single(const Operator& m) {
-  if (const auto* const part = dynamic_cast<const PartOperator*>(&m)) return part->suits_single();
-  return !m.operands.empty() &&
-         std::ranges::all_of(m.operands, [](const auto& operand) { return suits_single(*operand); });
+/// Whether the options hold something that multigrid uses and a direct solver cannot.
+bool asks_for_multigrid(const SolveOptions& options) {
+  const Precision precision = options.precision;
+  return (unused_options_note(options, direct) && !unused_options_note(options, multigrid)) ||
+         (precision != Precision::mixed && precision != Precision::full && precision != Precision::single);
 }
 
-/// 16-bit values keep the row sums, which is all that matters to the smooth errors of scalar diffusion.
-bool suits_half(const ScaledMatrix& a) { return a.working->is_diffusive() && a.block_size == 1; }
-
-Precision quickest_for_method(const System& system, const SolveOptions& options, Preconditioner kind) {
-  const bool works_in_double = kind == ilu0 || kind == ilu ||
-                               (kind == user && options.user_preconditioner &&
-                                !suits_single(*Containers::body(*options.user_preconditioner)));
-  if (system.working->is_small() || works_in_double) return Precision::full;
-  if (suits_half(system) && suits_half(system.preconditioner_matrix())) return Precision::half;
-  // Bending, for one, can make CG in float take many times the iterations. A cycle in float does it no harm.
-  return kind == multigrid || kind == user ? Precision::full : Precision::single;
+std::vector<Plan> contenders(const Situation& situation, const SolveOptions& options) {
+  const MatrixFacts& facts = situation.facts;
+  const bool is_definite = situation.may_be_definite();
+  const Method method = is_definite ? Method::cg : Method::bicgstab;
+  std::vector<Plan> plans;
+  if (is_definite || facts.diffusive || !options.multigrid.prolongations.empty()) {
+    const bool is_doubtful = facts.convection > weak_convection && !asks_for_multigrid(options);
+    plans.push_back({.method = method, .preconditioner = multigrid, .is_last_resort = is_doubtful});
+  }
+  if (needs_symmetry(options.method)) return plans;
+  if (!facts.hermitian && situation.has_diagonal)
+    plans.push_back({method, facts.one_sign && !facts.is_complex ? jacobi : ilu0});
+  plans.push_back({Method::gmres, direct});
+  return plans;
 }
 
-Precision quickest_for_cycle(const ScaledMatrix& a) {
-  if (a.working->is_small() || a.working->exceeds_float()) return Precision::full;
-  return suits_half(a) ? Precision::half : Precision::single;
+/// Those with ILU serve where the direct solver is missing, or its factors do not fit.
+std::vector<Plan> last_resorts(const Situation& situation, const SolveOptions& options) {
+  const Preconditioner simplest = situation.has_diagonal ? jacobi : none;
+  if (needs_symmetry(options.method)) return {{options.method, simplest}};
+  const bool is_small = slowness_of_ilu * host_factor_seconds(situation) <= bearable_ilu_seconds;
+  const bool gathers = is_small && situation.ranks > 1;
+  std::vector<Plan> plans{{Method::gmres, ilu, options.drop_tolerance, options.fill, gathers},
+                          {Method::gmres, ilu, is_small ? 0 : options.drop_tolerance / 100,
+                           options.fill * (is_small ? 100 : 3), gathers}};
+  if (!is_small && situation.facts.hermitian) plans.push_back({Method::minres, simplest});
+  return plans;
+}
+
+/// Moves the plan with this preconditioner to the front. Returns false if there is none.
+bool put_first(std::vector<Plan>& plans, Preconditioner preconditioner) {
+  const auto found = std::ranges::find(plans, preconditioner, &Plan::preconditioner);
+  if (found == plans.end()) return false;
+  std::rotate(plans.begin(), found, found + 1);
+  return true;
+}
+
+std::string comparison(const std::vector<Plan>& plans, const Situation& situation) {
+  const auto seconds = [&](const Plan& plan) { return estimate_of(plan, situation).seconds(); };
+  if (plans.size() < 2 || plans[1].is_last_resort)
+    return "nothing else is known to converge on such a matrix";
+  return fmt::format("it should take {:.2g} of the time of {}", seconds(plans[0]) / seconds(plans[1]),
+                     plans[1].text());
+}
+
+Choice free_choice(const Situation& situation, const SolveOptions& options) {
+  const MatrixFacts& facts = situation.facts;
+  std::vector<Plan> plans = contenders(situation, options);
+  std::ranges::stable_sort(plans, {},
+                           [&](const Plan& plan) { return estimate_of(plan, situation).seconds(); });
+  for (Plan plan : last_resorts(situation, options)) {
+    plan.is_last_resort = true;
+    plans.push_back(plan);
+  }
+
+  if (asks_for_multigrid(options) && put_first(plans, multigrid))
+    return {plans, "the options hold what only multigrid uses"};
+  const bool is_brief = estimate_of({Method::gmres, direct}, situation).seconds() <= brief_seconds;
+  const bool is_diffusion = facts.diffusive && facts.convection <= weak_convection;
+  if (is_diffusion && !(is_brief && facts.row_spread >= telling_spread) && put_first(plans, multigrid))
+    return {plans, "the matrix is like one of diffusion, for which multigrid takes few iterations"};
+  if (is_brief && put_first(plans, direct))
+    return {plans, "a factorisation is brief, and gives all the digits there are", !situation.extent};
+  const bool has_rival = plans.size() > 1 && !plans[1].is_last_resort;
+  return {plans, comparison(plans, situation),
+          !situation.extent && has_rival && (plans[0].preconditioner == direct || !facts.hermitian)};
 }
 
 }  // namespace
@@ -104,52 +123,23 @@ std::string Plan::text() const {
   return preconditioner == ilu ? fmt::format("{} (drop tolerance {:g})", base, drop_tolerance) : base;
 }
 
-std::vector<Plan> plans_for(const System& system, const SolveOptions& options) {
-  const Facts facts(system);
-  const Preconditioner fixed = fixed_preconditioner(system, facts, options);
-  std::vector<Plan> plans;
+Choice choose(const Situation& situation, const SolveOptions& options) {
+  const Preconditioner fixed = fixed_preconditioner(situation, options);
+  Choice choice;
   if (fixed == automatic) {
-    plans = free_plans(facts, options, system.rows.total());
-    for (Plan& plan : plans)
-      plan.gathers =
-          plan.preconditioner == ilu && system.rows.total() <= few_rows && rank_count(system.context) > 1;
+    choice = free_choice(situation, options);
   } else {
-    for (const Method method : methods_for(facts, fixed))
-      plans.push_back({method, fixed, options.drop_tolerance, options.fill});
+    for (const Method method : methods_for(situation, fixed))
+      choice.plans.push_back(
+          {method, fixed, options.drop_tolerance, options.fill, false, !choice.plans.empty()});
+    choice.reason = options.preconditioner != automatic || fixed == user
+                        ? "the options name the preconditioner"
+                        : "the operator has no entries to make another preconditioner from";
   }
-  for (Plan& plan : plans) plan.method = options.method != Method::automatic ? options.method : plan.method;
-  plans.erase(std::unique(plans.begin(), plans.end()), plans.end());
-  return plans;
-}
-
-Precisions first_precisions(const System& system, const SolveOptions& options, const Plan& plan,
-                            std::vector<std::string>& notes) {
-  const Precision wanted = options.precision;
-  const auto instead = [&](Precision taken, const char* reason) {
-    if (wanted != Precision::mixed && wanted != taken)
-      notes.push_back(
-          fmt::format("{} precision in place of {}: {}", to_string(taken), to_string(wanted), reason));
-    return taken;
-  };
-  if (plan.preconditioner == direct) {
-    const bool is_possible = wanted == Precision::mixed || wanted == Precision::full;
-    return {Precision::full,
-            {is_possible ? wanted : instead(Precision::single, "factors have no 16-bit format")}};
-  }
-
-  const ScaledMatrix& source = system.preconditioner_matrix();
-  Precision method = wanted;
-  if (!system.has_entries()) method = instead(Precision::full, "the operator is matrix-free");
-  else if (system.working->exceeds_float() || source.working->exceeds_float())
-    method = instead(Precision::full, "the rows differ by more than the range of float allows");
-  else if (wanted == Precision::mixed) method = quickest_for_method(system, options, plan.preconditioner);
-  else if (wanted != Precision::full && is_complex_format(system.wide))
-    method = instead(Precision::single, "complex values have no 16-bit format");
-
-  if (plan.preconditioner != multigrid) return {method, {method}, options.basis};
-  const bool is_free = wanted == Precision::mixed && method == Precision::full;
-  return {
-      method, {is_free ? quickest_for_cycle(source) : method, options.multigrid.precisions}, options.basis};
+  if (options.method == Method::automatic) return choice;
+  for (Plan& plan : choice.plans) plan.method = options.method;
+  if (fixed != automatic) choice.plans.resize(1);
+  return choice;
 }
 
 }  // namespace lafem::detail

@@ -1,17 +1,43 @@
-// What `automatic` and `mixed` mean.
+// What `automatic` means: a pure function from what is known of a system to the plans worth trying. Neither
+// the clock nor the number of threads enters, so runs repeat.
 #pragma once
 
-#include <lafem/driver/system.hpp>
+#include <lafem/analysis/extent.hpp>
+#include <lafem/analysis/facts.hpp>
+#include <lafem/precond/direct/cost.hpp>
 
 namespace lafem::detail {
+
+/// All that a choice rests on.
+struct Situation {
+  /// Of the matrix that the preconditioner is made from; but `hermitian` and `one_sign` hold for both.
+  MatrixFacts facts;
+  bool has_entries = true;
+  bool has_diagonal = true;  ///< one that Jacobi can invert
+  bool has_modes = false;    ///< whether multigrid is given a near null space
+  int ranks = 1;
+  bool iterates_on_gpu = false;
+  bool factors_on_gpu = false;
+
+  // These take time to find out, and so are filled in only when a choice hangs on them.
+  std::optional<Extent> extent{};
+  std::optional<DirectCost> factors{};
+  bool can_factor = true;
+
+  bool may_be_definite() const { return facts.hermitian && facts.one_sign; }
+};
 
 struct Plan {
   Method method;
   Preconditioner preconditioner;
   double drop_tolerance = 0;
   double fill = 0;
-  bool gathers =
-      false;  ///< whether ILU takes all ranks' rows, since the blocks that they own might be singular
+
+  /// Whether ILU takes all ranks' rows, since the blocks that they own might be singular.
+  bool gathers = false;
+
+  /// Whether nothing tells that it converges, so that it is taken only when all others have failed.
+  bool is_last_resort = false;
 
   friend bool operator==(const Plan&, const Plan&) = default;
 
@@ -23,23 +49,13 @@ inline bool needs_symmetry(Method method) {
   return method == Method::cg || method == Method::pipelined_cg || method == Method::minres;
 }
 
-/// The plans in the order in which they are tried; at least one. Choices that the options fix stay fixed.
-std::vector<Plan> plans_for(const System& system, const SolveOptions& options);
-
-/// The precisions that a plan runs in.
-struct Precisions {
-  Precision method;                    ///< of the Krylov method's matrix and vectors
-  LevelPrecisions preconditioner;      ///< `mixed` leaves the choice to the direct solver
-  Precision basis = Precision::mixed;  ///< of GMRES; `mixed` is that of its other vectors
-
-  friend bool operator==(const Precisions&, const Precisions&) = default;
-
-  /// All in one precision, as after a step up.
-  static Precisions all(Precision precision) { return {precision, {precision}}; }
+struct Choice {
+  std::vector<Plan> plans;       ///< in the order in which they are tried; at least one
+  std::string reason;            ///< why the first is first
+  bool hangs_on_extent = false;  ///< whether the situation's extent, which it lacks, could change that
 };
 
-/// If a precision that was asked for cannot be had, a note says so.
-Precisions first_precisions(const System& system, const SolveOptions& options, const Plan& plan,
-                            std::vector<std::string>& notes);
+/// What the options fix stays fixed.
+Choice choose(const Situation& situation, const SolveOptions& options);
 
 }  // namespace lafem::detail

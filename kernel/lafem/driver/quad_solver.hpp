@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -170,6 +171,8 @@ inline SolveResult solve(const Context& context, const QuadMatrixCSR& a, QuadVec
     pass.iterations += result.iterations;
     pass.solve_seconds += result.solve_seconds;
     pass.history = std::move(result.history);
+    pass.backward_error = std::numeric_limits<double>::quiet_NaN();  // these two were the correction's
+    pass.at_rounding_floor = false;
     result = std::move(pass);
   }
 }

@@ -4,9 +4,9 @@
 // Each row of the residual is divided by its size |b| + |A| |x|. That makes the measure a row-wise backward
 // error, which no scaling of the rows can deceive and whose floor is known: it is about one rounding.
 #include <lafem/arch/copy.hpp>
-#include <lafem/arch/krylov/steps.hpp>
 #include <lafem/arch/scale.hpp>
 #include <lafem/driver/attempt.hpp>
+#include <lafem/driver/rounding.hpp>
 #include <lafem/precond/adapters.hpp>
 #include <lafem/solver/krylov.hpp>
 #include <lafem/solver/measure.hpp>
@@ -24,10 +24,6 @@ using arch::Stop;
 /// one or two.
 constexpr double floor_in_roundings = 2;
 
-/// Each entry of x counts as no smaller than this share of a typical one. Else a row whose unknowns vanish
-/// would ask for more than any solver gives (Arioli, Demmel and Duff, 1989).
-constexpr double least_share_of_x = 0x1p-8;
-
 /// Factors in float cope with condition numbers of up to 100 times 2^24, for which the floor is at most this
 /// relative residual. Above it, x has grown along a null vector, which only factors in double precision can
 /// tell.
@@ -42,50 +38,20 @@ constexpr int longest_cycle = 24;
 /// The factors are read once for so many right-hand sides, which is enough for dense arithmetic to take over.
 constexpr int widest_batch = 32;
 
-/// D A
-class RowWeighted final : public Operator {
- public:
-  RowWeighted(const std::shared_ptr<const Operator>& a, const WorkVector& weights)
-      : Operator(a->context, weights.format, a->rows, a->columns, {a}), weights_(weights) {}
-
-  void multiply(const Queue& queue, const Product& product) const override {
-    operands[0]->multiply(queue, product);
-    run<arch::Weigh>(queue, Factor::of(1), weights_, product.y, product.y);
-  }
-
- private:
-  WorkVector weights_;
-};
-
-/// M D
-class ColumnWeighted final : public ApproximateInverse {
- public:
-  ColumnWeighted(Inverse m, const WorkVector& weights)
-      : ApproximateInverse(m->context, m->size, m->format), m_(std::move(m)), weights_(weights) {}
-
-  void apply(const Queue& queue, const ColumnsView& z, const ColumnsView& r, Cell* /*dot*/) const override {
-    run<arch::Weigh>(queue, Factor::of(1), weights_, r, weighted_);
-    m_->apply(queue, z, weighted_);
-  }
-
-  bool can_record() const override { return false; }
-
- private:
-  Inverse m_;
-  WorkVector weights_;
-  WorkVector weighted_{context, size, format};
-};
-
 class Refinement final : public Attempt {
  public:
   Refinement(const System& system, const SolveOptions& options, const Inverse& factors, Index budget)
       : system_(system), options_(options), budget_(budget), m_(filtered(factors, system.filter)) {}
 
-  Outcome converge(Iterate& it, Index /*patience*/, bool /*keeps_latest*/, SolveResult& result) override {
-    const double first_norm = it.residual_norm;
+  Outcome converge(Iterate& it, const Limits& /*limits*/, SolveResult& result) override {
+    const double first_error = it.error();
     arch::copy(context_, start_, it.x);
-    const Outcome outcome = refine(it, result);
-    if (it.residual_norm > first_norm && !it.has_converged()) it.restore(start_);
+    Outcome outcome = refine(it, result);
+    if (outcome.end == End::rounding || outcome.end == End::failed) {  // a step of inverse iteration
+      m_->apply(context_, scratch_, largest_terms(system_.working->matrix.split(), it.x));
+      outcome.null_vector_peak = null_vector_peak(system_, scratch_);
+    }
+    if (it.error() > first_error && !it.is_finished()) it.restore(start_);
     return outcome;
   }
 
@@ -98,8 +64,8 @@ class Refinement final : public Attempt {
       std::vector<double> errors(batch.x.size(), HUGE_VAL);
       std::erase_if(active, [&](std::size_t j) {
         const Iterate it(system_, batch.room, batch.x[j], batch.b[j], options_.tolerance);
-        batch.results[j].history.push_back(it.relative_residual());
-        return !(it.relative_residual() > options_.tolerance);
+        batch.results[j].history.push_back(it.first_residual());
+        return !(it.distance() > 1);
       });
       while (active.size() > 1) active = step_together(batch, active, residuals, corrections, errors);
     }
@@ -110,7 +76,7 @@ class Refinement final : public Attempt {
  private:
   /// The backward error of x. It sets the weights for it, and leaves the weighted residual in `scratch_`.
   double backward_error(const Iterate& it) const {
-    system_.residual_sizes(sizes_, weights_, it.x, least_share_of_x * it.x_norm / root_of_rows_, it.b);
+    residual_sizes(system_, sizes_, weights_, it.x, it.now().x_norm, it.b);
     run<arch::Weigh>(context_, Factor::of(1), weights_, it.r, scratch_);
     return norm_of(context_, scratch_) / root_of_rows_;
   }
@@ -120,16 +86,17 @@ class Refinement final : public Attempt {
     if (result.iterations < options_.max_iterations) {
       if (result.iterations == 0 || !it.has_converged()) {
         m_->apply(context_, scratch_, it.r);
-        const Iterate::Verdict verdict = it.correct(scratch_, 1, HUGE_VAL);
-        record_iteration(system_, options_, it.relative_residual(), result);
+        const Iterate::Verdict verdict = it.correct(scratch_, 1, true);
+        record_iteration(system_, options_, it.error(), result);
         if (verdict != Iterate::Verdict::taken) return given_up(it, Stop::not_finite);
       }
     }
     for (double before = HUGE_VAL; result.iterations < options_.max_iterations;) {
       const double error = backward_error(it);
-      if (error <= floor_ && it.has_converged()) return {End::converged, Stop::reached_target};
+      if (error <= floor_ && it.is_finished()) return at_floor(it);
       if (!(error < before / worthwhile_gain))
-        return error <= floor_ ? at_floor(it) : given_up(it, Stop::no_progress);
+        return error <= floor_ || it.is_at_floor(system_.wide) ? at_floor(it)
+                                                               : given_up(it, Stop::no_progress);
       before = error;
       const Stop stop = pass(it, error, result);
       if (stop == Stop::not_finite || (stop == Stop::no_progress && budget_ > 0)) return given_up(it, stop);
@@ -140,12 +107,12 @@ class Refinement final : public Attempt {
   /// One cycle of GMRES on the weighted rows, from the weighted residual in `scratch_`.
   Stop pass(Iterate& it, double error, SolveResult& result) {
     if (!gmres_) {
-      gmres_ = make_gmres(std::make_shared<RowWeighted>(system_.product(Precision::full), weights_),
-                          std::make_shared<ColumnWeighted>(m_, sizes_),
-                          std::min(options_.restart, longest_cycle), system_.wide);
+      gmres_ =
+          make_gmres(row_weighted(system_.product(Precision::full), weights_), column_weighted(m_, sizes_),
+                     std::min(options_.restart, longest_cycle), system_.wide);
     }
     const double unit = error * root_of_rows_;
-    const double first = it.relative_residual();
+    const double first = it.error();
     arch::scale(Queue::own_kernels(context_), gmres_->residual(), scratch_, Factor::of(1 / unit));
     const arch::Goal goal{.start = 1,
                           .target = abs2(std::min(0.5 * floor_ / error, 0.25)),
@@ -155,15 +122,16 @@ class Refinement final : public Attempt {
                           .budget = budget_};
     const arch::Progress end = gmres_->run(goal, false, [&](double squares) {
       record_iteration(system_, options_, first * std::sqrt(squares), result);
+      return true;
     });
-    const Iterate::Verdict verdict =
-        it.correct(gmres_->solution(), unit, it.has_converged() ? it.goal() : HUGE_VAL);
+    const Iterate::Verdict verdict = it.correct(gmres_->solution(), unit, !it.has_converged());
     return verdict == Iterate::Verdict::overflowed ? Stop::not_finite : static_cast<Stop>(end.stop);
   }
 
   Outcome at_floor(const Iterate& it) const {
-    const bool may_be_singular =
-        budget_ > 0 && system_.format == system_.wide && it.relative_residual() > highest_floor_of_float;
+    if (it.has_converged()) return {End::converged, Stop::reached_target};
+    const bool may_be_singular = budget_ > 0 && system_.format == system_.wide &&
+                                 it.now().equations > highest_floor_of_float * it.references().equations;
     return {may_be_singular ? End::too_narrow : End::rounding, Stop::reached_target};
   }
 
@@ -182,7 +150,7 @@ class Refinement final : public Attempt {
     std::vector<std::size_t> gaining;
     for (const std::size_t j : active) {
       const Iterate it = iterate(j);
-      const double error = it.x_norm > 0 ? backward_error(it) : 1;
+      const double error = batch.results[j].iterations > 0 ? backward_error(it) : 1;
       const bool gains = error < std::exchange(errors[j], error) / worthwhile_gain;
       if (!gains || error <= floor_ || batch.results[j].iterations == options_.max_iterations) continue;
       arch::copy(context_, residuals[static_cast<int>(gaining.size())], it.r);
@@ -192,8 +160,10 @@ class Refinement final : public Attempt {
     if (count > 0) m_->apply(context_, {corrections, count}, {residuals, count});
     for (int k = 0; k < count; ++k) {
       Iterate it = iterate(gaining[k]);
-      it.correct(corrections[k], 1, std::max(it.residual_norm, it.goal()));
-      record_iteration(system_, options_, it.finish(), batch.results[gaining[k]]);
+      it.correct(corrections[k], 1, false);
+      if (it.relative_residual() > it.first_residual() && !it.is_finished()) it.return_to_start();
+      it.store();
+      record_iteration(system_, options_, it.error(), batch.results[gaining[k]]);
     }
     return gaining;
   }

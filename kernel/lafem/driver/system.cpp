@@ -1,39 +1,136 @@
-#include <lafem/arch/copy.hpp>
-#include <lafem/arch/sparse/csr_exact_residual.hpp>
-#include <lafem/arch/sparse/direct_tasks.hpp>
+#include <lafem/arch/analysis/row_tasks.hpp>
 #include <lafem/container/containers.hpp>
 #include <lafem/container/filter_step.hpp>
 #include <lafem/driver/system.hpp>
 #include <lafem/precond/adapters.hpp>
 #include <lafem/precond/option_checks.hpp>
-#include <lafem/solver/measure.hpp>
+#include <lafem/util/config.hpp>
 
 #include <algorithm>
-#include <cmath>
 
 namespace lafem::detail {
+namespace {
+
+const std::shared_ptr<const Operator>& checked(const std::shared_ptr<const Operator>& a,
+                                               const SolveOptions& options) {
+  check_options(*a, options);
+  return a;
+}
+
+/// All but what makes it singular.
+MatrixFacts facts_of(const ScaledMatrix& matrix, const Constraints& constraints) {
+  const SurveyedMatrix& a = *matrix.working;
+  const arch::RowSurvey& survey = a.survey;
+  MatrixFacts facts{.rows = a.rows(),
+                    .nonzeros = a.nonzeros,
+                    .is_complex = is_complex_format(matrix.wide),
+                    .identity_rows = constraints.identity_rows,
+                    .penalty_rows = constraints.penalty_rows,
+                    .symmetric = matrix.symmetric,
+                    .hermitian = matrix.hermitian,
+                    .one_sign = !survey.zero_diagonal.found() && !survey.not_positive.found(),
+                    .row_spread = larger(survey.spread(), 1.0),
+                    .sum_over_diagonal = survey.sum_over_diagonal.value(),
+                    .diffusive = a.is_diffusive(),
+                    .block_size = matrix.nodes.size,
+                    .node_order = matrix.nodes.order,
+                    .empty_rows = constraints.empty_rows};
+  if (!a.has_entries()) return facts;
+  const SplitCsr& entries = a.matrix.split();
+  facts.longest_row = survey.longest_row;
+  if (a.has_long_rows()) facts.long_rows = count_long_rows(entries, a.usual_length());
+  if (!facts.hermitian && !facts.symmetric) facts.convection = convection_of(entries);
+  if (facts.one_sign) return facts;
+
+  // The constraint rows have been given a positive diagonal, if any other row has one.
+  const auto [zeros, positive, negative] = count_signs(entries, a.inverse_diagonal);
+  const Index prescribed = facts.identity_rows + facts.penalty_rows + facts.empty_rows;
+  const bool has_positive = positive > 0;
+  const auto [rarer, commoner] =
+      std::minmax({positive - (has_positive ? prescribed : 0), negative - (has_positive ? 0 : prescribed)});
+  if (commoner > 0 && rarer + zeros > 0) facts.field_rows = {commoner, rarer + zeros};
+  return facts;
+}
+
+std::optional<WorkVector> weights_for(const SurveyedMatrix& a) {
+  if (!a.has_diagonal || a.is_well_scaled()) return std::nullopt;
+  if (a.has_telling_diagonal()) return a.inverse_diagonal;
+  if (!a.has_entries()) return std::nullopt;
+  WorkVector weights(a.context, a.inverse_diagonal.size, a.inverse_diagonal.format);
+  with_type(WideTypes{}, weights.format, [&]<class W>(W) {
+    for_each(a.context, weights.size,
+             arch::SumRow<W>{a.matrix.split().view(), static_cast<W*>(weights.data)});
+  });
+  return weights;
+}
+
+}  // namespace
 
 System::System(const std::shared_ptr<const Operator>& a, const SolveOptions& options)
-    : ScaledMatrix(a, options) {
+    : ScaledMatrix(checked(a, options), options, {std::make_shared<Constraints>(), true}) {
   if (options.preconditioner_matrix)
-    separate_.emplace(Containers::body(*options.preconditioner_matrix), options);
+    separate_.emplace(Containers::body(*options.preconditioner_matrix), options,
+                      Reduction{reduction.constraints, false});
   check_matrix_for(options.preconditioner, *preconditioner_matrix().working);
-  adopt_scale();
+  analyse();
 }
 
 bool System::refresh(const std::shared_ptr<const Operator>& a, const SolveOptions& options) {
   const std::optional<AnyOperator>& other = options.preconditioner_matrix;
   if (other.has_value() != separate_.has_value() || !ScaledMatrix::refresh(a)) return false;
   if (other && separate_ && !separate_->refresh(Containers::body(*other))) return false;
-  adopt_scale();
+  analyse();
   return true;
 }
 
-/// An operator that shows nothing of itself is taken to have the sign and the size of its preconditioning
+/// An operator that shows nothing of itself is taken to have the sign and the sizes of its preconditioning
 /// matrix.
-void System::adopt_scale() {
-  if (separate_ && !working->has_diagonal && separate_->scale != 1) scale_matrix_free(separate_->scale);
+void System::analyse() {
+  const bool borrows_sizes = separate_ && !working->has_diagonal;
+  if (borrows_sizes && preconditioner_matrix().scale != 1) scale_matrix_free(preconditioner_matrix().scale);
+  row_weights = weights_for(borrows_sizes ? *preconditioner_matrix().working : *working);
+  facts = facts_of(*this, constraints());
+  if (separate_) separate_facts_ = facts_of(*separate_, constraints());
+
+  floating_parts = {};
+  if (!has_entries() || working->survey.not_finite.found() || filters_null_space()) return;
+  const SplitCsr& a = working->matrix.split();
+  const bool has_whole_nodes = !nodes.are_adjacent() || on_all(context, size % nodes.size == 0);
+  floating_parts = {a, has_whole_nodes ? nodes : Nodes{}, assembly_noise()};
+  facts.floating_parts = floating_parts.count;
+  if (floating_parts.count > 0) facts.floating_row = id_of(floating_parts.translations[0].row);
+  if (!hermitian && working->survey.zero_diagonal.found()) facts.empty_column = id_of(find_empty_column(a));
 }
+
+Situation System::situation(const SolveOptions& options) const {
+  const SurveyedMatrix& source = *preconditioner_matrix().working;
+  const bool is_on_gpu = context.backend() == Backend::cuda;
+  Situation situation{.facts = separate_ ? separate_facts_ : facts,
+                      .has_entries = source.has_entries(),
+                      .has_diagonal = source.has_diagonal && !source.survey.zero_diagonal.found(),
+                      .has_modes = !options.multigrid.near_null_space.empty(),
+                      .ranks = rank_count(context),
+                      .iterates_on_gpu = is_on_gpu,
+                      .factors_on_gpu = is_on_gpu && LAFEM_HAS_CUDSS != 0 && rank_count(context) == 1};
+  situation.facts.hermitian = situation.facts.hermitian && facts.hermitian;
+  situation.facts.one_sign = situation.facts.one_sign && facts.one_sign;
+  return situation;
+}
+
+Choice System::choose_plans(const SolveOptions& options, Situation& known) const {
+  known = situation(options);
+  Choice choice = choose(known, options);
+  if (!choice.hangs_on_extent || rows.total() == 0) return choice;
+  known.extent = extent();
+  return choose(known, options);
+}
+
+Extent System::extent() const {
+  const SurveyedMatrix& source = *preconditioner_matrix().working;
+  return extent_of(source.matrix.split(), source.usual_length());
+}
+
+const SplitCsr& System::users_entries() const { return static_cast<const SplitOperator&>(*given).matrix; }
 
 std::shared_ptr<const Operator> System::product(Precision precision) const {
   const std::shared_ptr<const Operator> a = working->matrix.in(precision);
@@ -41,36 +138,8 @@ std::shared_ptr<const Operator> System::product(Precision precision) const {
                        : a;  // a matrix-free one is filtered already
 }
 
-double System::true_residual(const VectorView& r, const VectorView& x, double x_norm, const VectorView& b,
-                             double aim) const {
-  const auto filtered_norm = [&] {
-    apply_filter(context, filter, r, Form::def);
-    return norm_of(context, r);
-  };
-  if (x_norm == 0 && entries && !working->survey.not_finite.found()) arch::copy(context, r, b);
-  else given->multiply(context, Product::residual(r, x, b));
-  const double norm = filtered_norm();
-  const double rounding = 0x1p-53 * working->survey.largest_sum.value() / std::abs(scale) * x_norm;
-  if (!entries || !(rounding > 0.01 * std::max(norm, aim))) return norm;
-
-  // Here the residual's own rounding matters, and corrections would learn to cancel it, not the error. So
-  // they get the exact residual.
-  const void* const ghosts = entries->halo ? entries->halo->fetch(context, {r, x}, [] {}) : nullptr;
-  arch::exact_residual(context, r, entries->own.view(), x, b, entries->ghost.view(), ghosts);
-  return std::max(norm, filtered_norm());
-}
-
-void System::residual_sizes(const VectorView& sizes, const VectorView& inverses, const VectorView& x,
-                            double least, const VectorView& b) const {
-  if (!entries) return;
-  const SplitCsr& a = *entries;
-  const void* const ghosts = a.halo ? a.halo->fetch(context, {sizes, x}, [] {}) : nullptr;
-  with_type(WideTypes{}, wide, [&]<class W>(W) {
-    const auto typed = [](const VectorView& v) { return static_cast<W*>(v.data); };
-    for_each(context, size,
-             arch::SizeOfResidual<W>{a.own.view(), typed(x), typed(b), a.ghost.view(),
-                                     static_cast<const W*>(ghosts), least, typed(sizes), typed(inverses)});
-  });
+bool System::filters_null_space() const {
+  return !std::ranges::all_of(Containers::steps(filter), &FilterStep::constrains_matrices);
 }
 
 }  // namespace lafem::detail

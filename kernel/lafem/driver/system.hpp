@@ -1,15 +1,16 @@
 #pragma once
 
+#include <lafem/analysis/floating_parts.hpp>
+#include <lafem/driver/plan.hpp>
 #include <lafem/precond/scaled_matrix.hpp>
 
 namespace lafem::detail {
 
-/// The matrix of a Solver, the matrix that its preconditioner is made from, and its residuals. All is
-/// collective.
+/// The matrix of a Solver, with what the analysis has found in it, and the matrix that its preconditioner is
+/// made from. All is collective.
 class System : public ScaledMatrix {
  public:
-  /// The options have been checked against the operator's shape. Throws ArgumentError if the preconditioner
-  /// that they name needs more than a matrix-free operator has.
+  /// Throws ArgumentError if the options do not fit the operator.
   System(const std::shared_ptr<const Operator>& a, const SolveOptions& options);
 
   /// Takes new values of both matrices and returns true, if each has the same pattern and is of the same
@@ -20,22 +21,39 @@ class System : public ScaledMatrix {
   const ScaledMatrix& preconditioner_matrix() const { return separate_ ? *separate_ : *this; }
   bool has_separate_preconditioner_matrix() const { return separate_.has_value(); }
 
-  /// r = b - A x in double precision, filtered. Returns its norm, which stands when it is checked in plain
-  /// double and when it is checked exactly; unless it is far above `aim`, where rounding does not matter.
-  double true_residual(const VectorView& r, const VectorView& x, double x_norm, const VectorView& b,
-                       double aim) const;
+  /// As far as the analysis shows it.
+  Situation situation(const SolveOptions& options) const;
 
-  /// For a matrix with entries: sizes = |b| + |A| (|x| + least), row by row, and their inverses.
-  void residual_sizes(const VectorView& sizes, const VectorView& inverses, const VectorView& x, double least,
-                      const VectorView& b) const;
+  /// Chooses the plans, and leaves in `known` what it has looked at for that.
+  Choice choose_plans(const SolveOptions& options, Situation& known) const;
 
-  /// `scale` times the matrix, filtered.
+  /// Of the mesh behind the preconditioner's matrix.
+  Extent extent() const;
+
+  const Constraints& constraints() const { return *reduction.constraints; }
+
+  /// The user's own matrix, without the scale and with its constraint rows. Only if it has_entries().
+  const SplitCsr& users_entries() const;
+  const Operator& users_operator() const { return *given; }
+
+  /// `scale` times the matrix, filtered and reduced.
   std::shared_ptr<const Operator> product(Precision precision) const;
 
+  /// Whether the filter removes a mean, and so is there to take care of a null space.
+  bool filters_null_space() const;
+
+  MatrixFacts facts;
+  FloatingParts floating_parts;
+
+  /// Their magnitudes bring the rows of `working` to like size. There are none if the rows are so already, or
+  /// nothing tells their size.
+  std::optional<WorkVector> row_weights;
+
  private:
-  void adopt_scale();
+  void analyse();
 
   std::optional<ScaledMatrix> separate_;
+  MatrixFacts separate_facts_;
 };
 
 }  // namespace lafem::detail

@@ -7,13 +7,37 @@
 
 namespace lafem::detail {
 
-/// The user's preconditioner M, which is about A^-1, made to fit the scaled matrix.
+/// The same preconditioner, which leaves the prescribed unknowns as they are.
+class OnEquations final : public ApproximateInverse {
+ public:
+  OnEquations(Inverse m, Constraints constraints)
+      : ApproximateInverse(m->context, m->size, m->format),
+        m_(std::move(m)),
+        constraints_(std::move(constraints)) {}
+
+  /// r is zero in those rows, so the sum <r, z> stands.
+  void apply(const Queue& queue, const ColumnsView& z, const ColumnsView& r, Cell* dot) const override {
+    m_->apply(queue, z, r, dot);
+    for (int j = 0; j < z.count; ++j) constraints_.clear(queue, z[j]);
+  }
+
+  void reserve(int count) override { m_->reserve(count); }
+  bool can_record() const override { return m_->can_record(); }
+
+ private:
+  Inverse m_;
+  Constraints constraints_;
+};
+
+/// The user's preconditioner M, which is about A^-1, made to fit the scaled and reduced matrix.
 class UsersSetup final : public Setup {
  public:
   UsersSetup(const System& system, std::shared_ptr<const Operator> m) : system_(system), m_(std::move(m)) {}
 
   Inverse inverse(const LevelPrecisions& precisions) override {
-    return users_inverse(m_, (is_turned_ ? -1 : 1) / system_.scale, system_.vectors(precisions.usual));
+    const Inverse m =
+        users_inverse(m_, (is_turned_ ? -1 : 1) / system_.scale, system_.vectors(precisions.usual));
+    return system_.constraints().any() ? std::make_shared<OnEquations>(m, system_.constraints()) : m;
   }
 
   bool distrust_estimates() override { return for_each_part(&PartOperator::distrust_estimates); }

@@ -105,6 +105,32 @@ CsrStorage SplitCsr::ghost_after_own() const {
   return arch::join(own.context, own.format, own.rows, own.columns + ghost.columns, {&part, 1});
 }
 
+/// The numbers travel as floats, whose bits stay as they are.
+Array<Column> SplitCsr::with_ghosts(const Array<Column>& numbers) const {
+  if (!halo) return numbers;
+  const WorkVector all = halo->extend({numbers.data(), own.rows, Format::float32});
+  Array<Column> extended(context, all.size);
+  device_of(context)->copy(extended.data(), all.data, all.bytes());
+  return extended;
+}
+
+CsrStorage pattern_on_first(const SplitCsr& a) {
+  const Context host(Backend::generic);
+  if (!a.halo) return a.context.backend() == Backend::generic ? a.own : a.own.with_pattern(host);
+  const CsrStorage part = a.extended().with_pattern(host);
+  std::vector<Index> lengths(part.rows);
+  std::vector<Column> columns(part.nonzeros);
+  for (Index row = 0; row < part.rows; ++row) lengths[row] = part.view().length(row);
+  std::transform(part.view().indices, part.view().indices + part.nonzeros, columns.begin(),
+                 [&](Column column) { return static_cast<Column>(a.halo->numbering.global(column)); });
+  lengths = gather_on_first(a.context, std::move(lengths));
+  columns = gather_on_first(a.context, std::move(columns));
+  lengths.push_back(0);
+  const CsrStorage whole = CsrStorage::with_lengths(host, a.rows.total(), {host, lengths});
+  std::ranges::copy(columns, whole.columns_to_fill());
+  return whole;
+}
+
 GlobalEntries SplitCsr::entries() const { return entries_of(extended(), {rows}, columns()); }
 
 GlobalEntries entries_of(const CsrStorage& local, const Numbering& rows, const Numbering& columns,

@@ -39,6 +39,20 @@ struct SplitCsr {
     return changed([&](const CsrStorage& part) { return part.in_format(format); });
   }
 
+  SplitView view() const { return {own.view(), ghost.view()}; }
+
+  /// A vector's own entries, `width` for each unknown, and then its ghosts'. Collective.
+  WorkVector with_ghosts(const WorkVector& v, int width = 1) const {
+    return halo ? halo->extend(v, width) : v;
+  }
+  Array<Column> with_ghosts(const Array<Column>& numbers) const;
+
+  /// The ghosts' entries of a vector, which stay valid until the next product; null in one process.
+  /// Collective.
+  const void* ghosts_of(const VectorView& x) const {
+    return halo ? halo->fetch(context, {x, x}, [] {}) : nullptr;
+  }
+
   Numbering columns() const { return halo ? halo->numbering : Numbering{{context, own.columns}}; }
 
   /// Of the own rows.
@@ -57,6 +71,10 @@ struct SplitCsr {
 /// A local matrix's entries, where its first row and column have these numbers. Waits.
 GlobalEntries entries_of(const CsrStorage& local, const Numbering& rows, const Numbering& columns,
                          Index first_row = 0, Index first_column = 0);
+
+/// The pattern of the whole matrix on the first rank's host, with the columns of a row in any order. The
+/// other ranks get one without rows. Collective.
+CsrStorage pattern_on_first(const SplitCsr& a);
 
 /// From entries that have local indices.
 CsrStorage from_entries(const Context& context, Format format, Index rows, Index columns,

@@ -2,6 +2,7 @@
 // rank, and its smoothed basis function reaches across.
 #pragma once
 
+#include <lafem/analysis/nodes.hpp>
 #include <lafem/arch/engine/work_vector.hpp>
 #include <lafem/multigrid/transfer.hpp>
 
@@ -9,14 +10,14 @@
 
 namespace lafem::detail {
 
-/// Near-null-space vectors, row by row, for a level with `side` unknowns at each node.
+/// Near-null-space vectors, row by row, for a level with these nodes.
 struct Modes {
-  int side;
+  Nodes nodes;
   int count;
   std::optional<WorkVector> entries;  ///< none for a single mode of ones
 
   /// One for each of a node's unknowns.
-  static Modes constant(const Context& context, Index rows, int side, Format format);
+  static Modes constant(const Context& context, Index rows, const Nodes& nodes, Format format);
 };
 
 struct Aggregated {
@@ -25,7 +26,10 @@ struct Aggregated {
 };
 
 /// Nothing if the smoother alone copes with every row. Uses up the modes. Collective.
-std::optional<Aggregated> aggregate(const SplitCsr& a, const VectorView& inverse_diagonal,
-                                    double largest_eigenvalue, const Modes& modes, double strength);
+///
+/// An unknown whose row is far longer than usual is an aggregate of its own, with a basis function that is
+/// not smoothed. Else it would couple all of its neighbours' aggregates to each other.
+std::optional<Aggregated> aggregate(const SurveyedMatrix& a, double largest_eigenvalue, const Modes& modes,
+                                    double strength);
 
 }  // namespace lafem::detail

@@ -10,14 +10,13 @@ Ranges times(const Ranges& ranges, int factor, int rank) {
 }
 
 /// The global index of each ghost's aggregate, or -1.
-std::vector<Index> aggregates_of_ghosts(const Halo& halo, const Array<Column>& of_unknown,
+std::vector<Index> aggregates_of_ghosts(const SplitCsr& a, const Array<Column>& of_unknown,
                                         const Ranges& made) {
-  // The numbers travel as floats, whose bits stay as they are.
-  const WorkVector all = halo.extend({of_unknown.data(), halo.numbering.ranges.own(), Format::float32});
+  const Halo& halo = *a.halo;
+  const Array<Column> all = a.with_ghosts(of_unknown);
   std::vector<Column> theirs(halo.ghost_count());
-  device_of(halo.context)
-      ->copy_and_wait(theirs.data(), all.range(halo.numbering.ranges.own(), 0).data,
-                      halo.ghost_count() * Index{sizeof(Column)});
+  device_of(a.context)->copy_and_wait(theirs.data(), all + a.own.rows,
+                                      halo.ghost_count() * Index{sizeof(Column)});
   std::vector<Index> indices(theirs.size());
   for (std::size_t k = 0; k < theirs.size(); ++k) {
     const Index* const start = &made.starts()[halo.numbering.ranges.owner(halo.numbering.ghosts[k])];
@@ -53,7 +52,7 @@ CoarseUnknowns::CoarseUnknowns(const SplitCsr& a, const Array<Column>& of_node, 
   for_each(a.context, rows, arch::RenumberAggregate{aggregates, of_node, side, count, 0, count});
   if (!a.halo) return;
 
-  const std::vector<Index> theirs = aggregates_of_ghosts(*a.halo, aggregates, made);
+  const std::vector<Index> theirs = aggregates_of_ghosts(a, aggregates, made);
   std::vector<Index> met(made.own());
   std::iota(met.begin(), met.end(), made.first());
   std::ranges::remove_copy(theirs, std::back_inserter(met), -1);

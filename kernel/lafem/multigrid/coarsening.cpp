@@ -70,6 +70,7 @@ class GivenLevels final : public Coarsening {
 
   std::unique_ptr<Transfer> coarsen(SurveyedMatrix& a, int level, Precision /*precision*/) override {
     if (level >= std::ssize(options_.prolongations)) return nullptr;
+    traits_.announce(fmt::format("forming multigrid level {}", level + 1));
     const SharedOperator& p = Containers::body(options_.prolongations[level]);
     const SharedOperator r =
         options_.restrictions.empty() ? nullptr : Containers::body(options_.restrictions[level]);
@@ -88,13 +89,14 @@ class SmoothedAggregation final : public Coarsening {
   SmoothedAggregation(const MultigridOptions& options, const MatrixTraits& traits, bool may_narrow)
       : options_(options), traits_(traits), may_narrow_(may_narrow) {}
 
-  std::unique_ptr<Transfer> coarsen(SurveyedMatrix& a, int /*level*/, Precision precision) override {
+  std::unique_ptr<Transfer> coarsen(SurveyedMatrix& a, int level, Precision precision) override {
     if (a.rows() <= options_.coarse_rows || !a.has_entries()) return nullptr;
+    traits_.announce(fmt::format("coarsening multigrid level {}, of {} rows", level, a.rows()));
     const SplitCsr& fine = a.matrix.split();
-    const Modes modes = modes_ ? std::move(*modes_) : first_modes(fine);
+    const Modes modes = modes_ ? std::move(*modes_) : first_modes(fine, level);
     modes_.reset();
     const double largest = a.largest_eigenvalue(traits_.hermitian, precision);
-    std::optional<Aggregated> made = aggregate(fine, a.inverse_diagonal, largest, modes, options_.strength);
+    std::optional<Aggregated> made = aggregate(a, largest, modes, options_.strength);
     if (!made) return nullptr;
     modes_ = std::move(made->coarse_modes);
     // A CPU multiplies by the transfers as they are, and so needs no second copy of them.
@@ -105,17 +107,20 @@ class SmoothedAggregation final : public Coarsening {
   }
 
  private:
-  Modes first_modes(const SplitCsr& level) const {
-    const CsrStorage& a = level.own;
+  /// Below levels of the user's, the unknowns are taken to come node by node if their number allows it.
+  Modes first_modes(const SplitCsr& matrix, int level) const {
+    const CsrStorage& a = matrix.own;
     const auto& given = options_.near_null_space;
-    const int block_size = on_all(level.context, a.rows % traits_.block_size == 0) ? traits_.block_size : 1;
-    if (given.empty()) return Modes::constant(a.context, a.rows, block_size, a.format);
+    const bool fits =
+        traits_.nodes.are_adjacent() ? on_all(matrix.context, a.rows % traits_.nodes.size == 0) : level == 0;
+    const Nodes nodes = fits ? traits_.nodes : Nodes{};
+    if (given.empty()) return Modes::constant(a.context, a.rows, nodes, a.format);
     std::vector<double> by_rows(a.rows * given.size());
     for (std::size_t k = 0; k < by_rows.size(); ++k) by_rows[k] = given[k % given.size()][k / given.size()];
     const Array<double> resident(a.context, by_rows);
     const WorkVector entries(a.context, resident.size(), a.format);
     arch::copy(a.context, entries, {resident.data(), resident.size(), Format::float64});
-    return {block_size, static_cast<int>(given.size()), entries};
+    return {nodes, static_cast<int>(given.size()), entries};
   }
 
   const MultigridOptions& options_;

@@ -1,5 +1,6 @@
 #include <lafem/arch/copy.hpp>
 #include <lafem/arch/fill.hpp>
+#include <lafem/arch/krylov/steps.hpp>
 #include <lafem/arch/scale.hpp>
 #include <lafem/container/filter_step.hpp>
 #include <lafem/precond/adapters.hpp>
@@ -99,7 +100,50 @@ class FilteredOperator final : public Operator {
   Filter filter_;
 };
 
+class RowWeighted final : public Operator {
+ public:
+  RowWeighted(const std::shared_ptr<const Operator>& a, const WorkVector& weights)
+      : Operator(a->context, weights.format, a->rows, a->columns, {a}), weights_(weights) {}
+
+  void multiply(const Queue& queue, const Product& product) const override {
+    operands[0]->multiply(queue, product.without_dot());
+    run<arch::Weigh>(queue, Factor::of(1), weights_, product.y, product.y);
+    take_dot(queue, product);
+  }
+
+ private:
+  WorkVector weights_;
+};
+
+class ColumnWeighted final : public ApproximateInverse {
+ public:
+  ColumnWeighted(Inverse m, const WorkVector& weights)
+      : ApproximateInverse(m->context, m->size, m->format), m_(std::move(m)), weights_(weights) {}
+
+  void apply(const Queue& queue, const ColumnsView& z, const ColumnsView& r, Cell* dot) const override {
+    run<arch::Weigh>(queue, Factor::of(1), weights_, r, weighted_);
+    m_->apply(queue, z, weighted_);
+    sum_dot(queue, dot, r, z);
+  }
+
+  bool can_record() const override { return m_->can_record(); }
+
+ private:
+  Inverse m_;
+  WorkVector weights_;
+  WorkVector weighted_{context, size, format};
+};
+
 }  // namespace
+
+std::shared_ptr<const Operator> row_weighted(const std::shared_ptr<const Operator>& a,
+                                             const WorkVector& weights) {
+  return std::make_shared<RowWeighted>(a, weights);
+}
+
+Inverse column_weighted(Inverse m, const WorkVector& weights) {
+  return std::make_shared<ColumnWeighted>(std::move(m), weights);
+}
 
 Inverse make_identity(const Context& context, Index size, Format vectors) {
   return std::make_shared<Identity>(context, size, vectors);

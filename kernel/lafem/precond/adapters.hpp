@@ -22,6 +22,12 @@ Inverse filtered(Inverse m, const Filter& filter);
 std::shared_ptr<const Operator> filtered(std::shared_ptr<const Operator> a, const Filter& filter,
                                          Format vectors);
 
+/// D A and M D for a diagonal matrix D, whose entries may change between products. With inverse weights they
+/// make a right-preconditioned method minimise a weighted residual.
+std::shared_ptr<const Operator> row_weighted(const std::shared_ptr<const Operator>& a,
+                                             const WorkVector& weights);
+Inverse column_weighted(Inverse m, const WorkVector& weights);
+
 /// A small distributed matrix on the first rank, with an empty one on the others; and a preconditioner for
 /// the distributed matrix, made from one for that copy. Collective.
 CsrStorage whole_on_first(const SplitCsr& a);

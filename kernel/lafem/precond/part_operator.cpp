@@ -116,7 +116,7 @@ Precision PartOperator::precision_for(Format vectors) const {
   if (kind != Preconditioner::multigrid)
     return vectors == matrix_->wide ? Precision::full : Precision::single;
   if (a.is_small()) return Precision::full;
-  return a.is_diffusive() && matrix_->block_size == 1 ? Precision::half : Precision::single;
+  return a.is_diffusive() && matrix_->nodes.size == 1 ? Precision::half : Precision::single;
 }
 
 ApproximateInverse& PartOperator::inverse_for(Format vectors) const {

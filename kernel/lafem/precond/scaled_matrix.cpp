@@ -1,5 +1,5 @@
+#include <lafem/analysis/equilibration.hpp>
 #include <lafem/arch/fill.hpp>
-#include <lafem/arch/fill_random.hpp>
 #include <lafem/arch/sparse/algebra.hpp>
 #include <lafem/container/containers.hpp>
 #include <lafem/container/filter_step.hpp>
@@ -7,7 +7,6 @@
 #include <lafem/precond/adapters.hpp>
 #include <lafem/precond/composition.hpp>
 #include <lafem/precond/scaled_matrix.hpp>
-#include <lafem/solver/measure.hpp>
 #include <lafem/util/fail.hpp>
 
 #include <algorithm>
@@ -45,23 +44,39 @@ double scale_for(const SurveyedMatrix& a) {
                     std::abs(exponent) > harmless_exponent ? -std::clamp(exponent, -1020, 1020) : 0);
 }
 
+/// Entries may have been given in single precision, and a Krylov method bears that much.
+constexpr double harmless_asymmetry = 1e-6;
+
+/// Doubles that bring the rows and columns to like size; none if they are so already.
+std::optional<WorkVector> symmetric_scales(const SurveyedMatrix& a) {
+  if (a.is_well_scaled() || a.survey.not_finite.found()) return std::nullopt;
+  if (a.has_entries() && !a.has_telling_diagonal())
+    return Equilibration(a.matrix.split(), harmless_asymmetry).rows;
+  return arch::unit_diagonal_scales(a.context, a.inverse_diagonal);
+}
+
 }  // namespace
 
-ScaledMatrix::ScaledMatrix(const std::shared_ptr<const Operator>& a, const SolveOptions& options)
-    : MatrixTraits{a->format},
+ScaledMatrix::ScaledMatrix(const std::shared_ptr<const Operator>& a, const SolveOptions& options,
+                           Reduction how)
+    : MatrixTraits{.format = a->format, .on_stage = options.setup_progress},
       context(a->context),
       size(a->rows),
       rows(context, size),
       wide(wide_format(format)),
-      filter(options.filter) {
-  if (const auto* const blocked = dynamic_cast<const BlockCsrOperator*>(a.get())) block_size = blocked->side;
+      filter(options.filter),
+      reduction(std::move(how)) {
+  if (const auto* const blocked = dynamic_cast<const BlockCsrOperator*>(a.get())) nodes.size = blocked->side;
   if (const auto* const split = dynamic_cast<const SplitOperator*>(a.get()))
-    std::tie(block_size, ids_) = std::tie(split->block_size, split->row_ids);
-  if (options.block_size > 0) block_size = options.block_size;
-  if (size % block_size != 0 && options.preconditioner != Preconditioner::block_jacobi)
-    fail("solve: blocks of {} do not divide {} rows", block_size, size);
+    std::tie(nodes.size, ids_) = std::tie(split->block_size, split->row_ids);
+  if (options.block_size > 0) nodes.size = options.block_size;
+  if (size % nodes.size != 0 && options.preconditioner != Preconditioner::block_jacobi)
+    fail("solve: blocks of {} do not divide {} rows", nodes.size, size);
+  announce("reading the matrix");
   take_values(a, split_entries(*a));
-  hermitian = looks_hermitian();
+  judge_symmetry();
+  if (entries && nodes.size == 1 && options.block_size == 0)
+    nodes = find_nodes(working->matrix.split(), working->is_diffusive());
 }
 
 bool ScaledMatrix::refresh(const std::shared_ptr<const Operator>& a) {
@@ -69,9 +84,13 @@ bool ScaledMatrix::refresh(const std::shared_ptr<const Operator>& a) {
   const std::optional<SplitCsr> values = split_entries(*a);
   if (values.has_value() != entries.has_value()) return false;
   if (values && entries && !on_all(context, have_one_pattern(*values, *entries))) return false;
-  const bool had_diagonal = working->has_diagonal;
+  const auto kind = [&] {
+    return std::tuple(hermitian, working->has_diagonal, working->matrix.csr().nonzeros);
+  };
+  const auto before = kind();
   take_values(a, values);
-  return looks_hermitian() == hermitian && working->has_diagonal == had_diagonal;
+  judge_symmetry();
+  return on_all(context, kind() == before);
 }
 
 void ScaledMatrix::take_values(const std::shared_ptr<const Operator>& a,
@@ -83,9 +102,13 @@ void ScaledMatrix::take_values(const std::shared_ptr<const Operator>& a,
   if (working) working->set_values(unscaled);
   else working = std::make_shared<SurveyedMatrix>(unscaled);
 
+  if (const auto& [constraints, finds_them] = reduction; entries && constraints) {
+    if (finds_them) *constraints = {unscaled.split(), working->inverse_diagonal, working->survey, filter};
+    if (constraints->any()) working->set_values(constraints->cut_from(unscaled.split()));
+  }
   scale = scale_for(*working);
   if (scale == 1) return;
-  if (entries) working->set_values(scaled_copy(unscaled.split(), {scale, 0}));
+  if (entries) working->set_values(scaled_copy(working->matrix.split(), {scale, 0}));
   else scale_matrix_free(scale);
 }
 
@@ -109,19 +132,11 @@ void ScaledMatrix::require_sound_rows(std::string_view name) const {
                    fmt::format("is empty, so the {} is singular", name)};
 }
 
-/// Whether <u, A v> = <A u, v> for random u and v, to the accuracy of entries given in single precision.
-bool ScaledMatrix::looks_hermitian() const {
-  const WorkColumns probes(context, size, wide, 2);
-  const WorkColumns images(context, size, wide, 2);
-  for (int j = 0; j < 2; ++j) {
-    arch::fill_random(context, probes[j], j + 1);
-    apply_filter(context, filter, probes[j], Form::cor);
-  }
-  (entries ? std::make_shared<SplitOperator>(working->matrix.split()) : given)
-      ->multiply(context, product_of(images, probes));
-  // Both are sums of terms with random signs, so their own size is about that of an image's norm.
-  return magnitude(dot_of(context, probes[0], images[1]) - dot_of(context, images[0], probes[1])) <=
-         1e-6 * norm_of(context, images[0]);
+void ScaledMatrix::judge_symmetry() {
+  const auto a = entries ? std::make_shared<SplitOperator>(working->matrix.split()) : given;
+  const Symmetry found = symmetry_of(*a, symmetric_scales(*working), harmless_asymmetry, filter);
+  symmetric = found.symmetric;
+  hermitian = found.hermitian;
 }
 
 }  // namespace lafem::detail

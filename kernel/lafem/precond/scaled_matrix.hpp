@@ -1,5 +1,7 @@
 #pragma once
 
+#include <lafem/analysis/constraints.hpp>
+#include <lafem/analysis/symmetry.hpp>
 #include <lafem/global/split_operator.hpp>
 #include <lafem/precond/setup.hpp>
 
@@ -9,8 +11,15 @@ namespace lafem::detail {
 /// collective.
 class ScaledMatrix : public MatrixTraits {
  public:
+  /// What becomes of the constraint rows. A part of the user's keeps them, since it stands for the inverse of
+  /// the whole matrix.
+  struct Reduction {
+    std::shared_ptr<Constraints> constraints;  ///< that are cut loose; null keeps all rows as they are
+    bool finds_them;                           ///< or else they are another matrix's
+  };
+
   /// The operator is square. The options give its filter, and may give its block size.
-  ScaledMatrix(const std::shared_ptr<const Operator>& a, const SolveOptions& options);
+  ScaledMatrix(const std::shared_ptr<const Operator>& a, const SolveOptions& options, Reduction how = {});
 
   /// Takes an operator's values and returns true, if it has the same pattern and is of the same kind.
   bool refresh(const std::shared_ptr<const Operator>& a);
@@ -31,9 +40,10 @@ class ScaledMatrix : public MatrixTraits {
   Ranges rows;
   Format wide;
   Filter filter;
+  bool symmetric = true;
 
-  /// The matrix that the iterations use: constrained by the filter, and multiplied by `scale`, a power of two
-  /// that brings it into the range of float and makes a negative diagonal positive.
+  /// The matrix that the iterations use: constrained by the filter, reduced, and multiplied by `scale`, a
+  /// power of two that brings it into the range of float and makes a negative diagonal positive.
   std::shared_ptr<SurveyedMatrix> working;
 
  protected:
@@ -42,10 +52,11 @@ class ScaledMatrix : public MatrixTraits {
 
   std::shared_ptr<const Operator> given;  ///< the user's matrix, for vectors in double precision
   std::optional<SplitCsr> entries;        ///< of that
+  Reduction reduction;
 
  private:
   void take_values(const std::shared_ptr<const Operator>& a, const std::optional<SplitCsr>& values);
-  bool looks_hermitian() const;
+  void judge_symmetry();
 
   RowIds ids_;
 };

@@ -109,7 +109,7 @@ std::unique_ptr<Setup> make_one_level_setup(std::shared_ptr<SurveyedMatrix> a, c
         return make_jacobi(a->context, a->inverse_diagonal, vectors(precision), definite);
       });
     case Preconditioner::block_jacobi:
-      return from_values([a, block_size = traits.block_size](Precision precision) {
+      return from_values([a, block_size = traits.block_size()](Precision precision) {
         return on_own_block(a->matrix.split(),
                             [&] { return make_block_jacobi(a->matrix.csr(), block_size, precision); });
       });
@@ -117,7 +117,8 @@ std::unique_ptr<Setup> make_one_level_setup(std::shared_ptr<SurveyedMatrix> a, c
       return std::make_unique<ChebyshevSetup>(std::move(a), traits.hermitian, options.chebyshev_degree);
     case Preconditioner::ilu0: return std::make_unique<Ilu0Setup>(std::move(a));
     case Preconditioner::ilu:
-      return from_values([a, drop = options.drop_tolerance, fill = options.fill, gathers](Precision) {
+      return from_values([a, traits, drop = options.drop_tolerance, fill = options.fill, gathers](Precision) {
+        traits.announce(fmt::format("factoring incompletely, with the drop tolerance {:g}", drop));
         return threshold_ilu_of(a->matrix.split(), drop, fill, gathers);
       });
     case Preconditioner::direct: return std::make_unique<DirectSetup>(std::move(a), traits, options.direct);

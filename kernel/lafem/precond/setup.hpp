@@ -3,6 +3,7 @@
 // present values, in whatever precision is wanted. A Solver and a public part both own a Setup.
 #pragma once
 
+#include <lafem/analysis/nodes.hpp>
 #include <lafem/precond/surveyed_matrix.hpp>
 #include <lafem/solver/result.hpp>
 
@@ -35,9 +36,22 @@ struct LevelPrecisions {
 /// What a set-up needs to know of the matrix, besides its entries.
 struct MatrixTraits {
   Format format;  ///< that the user gave it in
-  int block_size = 1;
+  Nodes nodes{};
   bool hermitian = true;
   double scale = 1;  ///< the matrix is the user's times this
+  decltype(SolveOptions::setup_progress) on_stage{};
+
+  /// The size of the blocks of adjacent unknowns.
+  int block_size() const { return nodes.are_adjacent() ? nodes.size : 1; }
+
+  /// Tells the user's callback what the set-up does next. It may throw.
+  void announce(std::string_view stage) const {
+    if (on_stage) on_stage(stage);
+  }
+
+  /// The relative error that assembly leaves in an entry or in a row's sum: a thousand roundings of a double,
+  /// or ten of a float.
+  double assembly_noise() const { return format == wide_format(format) ? 1e-13 : 1e-6; }
 
   /// The relative error of a sum of many entries, such as a row's sum over a large aggregate: about 100
   /// roundings of a float, or 1e5 of a double.

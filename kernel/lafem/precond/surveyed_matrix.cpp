@@ -63,8 +63,7 @@ bool SurveyedMatrix::is_diffusive() const {
 bool SurveyedMatrix::is_small() const { return nonzeros < cached_entries; }
 
 bool SurveyedMatrix::exceeds_float() const {
-  return survey.largest_sum.value() * survey.inverse_of_least_sum.value() * survey.sum_over_diagonal.value() >
-         float_range;
+  return survey.spread() * survey.sum_over_diagonal.value() > float_range;
 }
 
 double SurveyedMatrix::largest_eigenvalue(bool hermitian, Precision precision) {

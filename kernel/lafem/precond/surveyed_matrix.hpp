@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lafem/analysis/census.hpp>
 #include <lafem/arch/sparse/survey.hpp>
 #include <lafem/precond/chebyshev.hpp>
 #include <lafem/precond/working_matrix.hpp>
@@ -32,6 +33,19 @@ struct SurveyedMatrix {
   /// Whether the diagonal is positive, and no row's magnitudes sum to much more than it, as in matrices of
   /// diffusion. Multigrid suits those even if they are not symmetric, and so do 16-bit values.
   bool is_diffusive() const;
+
+  /// Whether the rows are of like size, as the verdict and the test of symmetry need them.
+  bool is_well_scaled() const { return survey.spread() <= like_size; }
+  static constexpr double like_size = 16;
+
+  /// Whether each diagonal entry tells the size of its row.
+  bool has_telling_diagonal() const {
+    return !survey.zero_diagonal.found() && survey.sum_over_diagonal.value() <= like_size;
+  }
+
+  /// See usual_row_length(); no row is longer than this unless has_long_rows().
+  Index usual_length() const { return usual_row_length(rows(), nonzeros); }
+  bool has_long_rows() const { return survey.longest_row > usual_length(); }
 
   /// Whether the matrix stays in the cache anyway, so that narrow values would gain nothing.
   bool is_small() const;

@@ -52,14 +52,18 @@ Progress Krylov::run(const arch::Goal& goal, bool resume, const Watch& watch) {
     return device.mark();
   };
   Marker copied = queue_batch(0);
+  bool goes_on = true;
   for (int slot = 0;; slot = 1 - slot) {
-    Marker next = runs_ahead() ? queue_batch(1 - slot) : nullptr;
+    const bool is_ahead = runs_ahead() && goes_on;
+    Marker next = is_ahead ? queue_batch(1 - slot) : nullptr;
     device.wait(copied);
     Index watched = seen.iterations;
     seen = snapshots_.as<Progress>()[slot];
-    for (; watched < seen.iterations; ++watched) watch(seen.recent[watched % Progress::memory]);
+    for (; watched < seen.iterations; ++watched)
+      goes_on = watch(seen.recent[watched % Progress::memory]) && goes_on;
+    if (seen.stop == 0 && !goes_on && !is_ahead) seen.stop = static_cast<int>(arch::Stop::abandoned);
     if (seen.stop != 0) break;
-    copied = runs_ahead() ? std::move(next) : queue_batch(1 - slot);
+    copied = is_ahead ? std::move(next) : queue_batch(1 - slot);
   }
   finish(seen);
   return seen;

@@ -16,8 +16,9 @@ namespace lafem::detail {
 /// price is a batch of empty launches at the end.
 class Krylov {
  public:
-  /// Sees |r|^2 after each iteration.
-  using Watch = std::function<void(double squares)>;
+  /// Sees |r|^2 after each iteration, and returns whether to go on. If not, the iterations that have been
+  /// queued still run, and the method ends with Stop::abandoned unless it has stopped by itself.
+  using Watch = std::function<bool(double squares)>;
 
   Krylov(std::shared_ptr<const Operator> matrix, Inverse preconditioner);
   Krylov(const Krylov&) = delete;

@@ -108,7 +108,8 @@ struct DirectOptions {
 };
 
 struct SolveOptions {
-  /// The bound on the true relative residual |b - A x| / |b|, which is recomputed in double precision.
+  /// The bound on the true relative residual |b - A x| / |b|, which is recomputed in double precision. The
+  /// residual has to be small with the rows scaled to like size too.
   double tolerance = 1e-8;
   Index max_iterations = 100000;
   Method method = Method::automatic;
@@ -122,7 +123,7 @@ struct SolveOptions {
   /// Constraints: x is kept a filtered solution, and residuals are filtered as defects.
   Filter filter{};
 
-  /// The unknowns at each node, for block Jacobi and multigrid; 0 takes a BCSR matrix's, or else 1.
+  /// The unknowns at each node, for block Jacobi and multigrid; 0 takes a BCSR matrix's, or else finds them.
   int block_size = 0;
 
   MultigridOptions multigrid{};
@@ -147,6 +148,10 @@ struct SolveOptions {
   std::optional<AnyOperator> preconditioner_matrix{};
 
   DirectOptions direct{};
+
+  /// Called before each stage of a set-up, with a few words on it, also when a solve changes its method. It
+  /// may throw, which ends the set-up. A stage that has begun, such as a factorisation, runs to its end.
+  std::function<void(std::string_view stage)> setup_progress{};
 };
 
 /// The names that the command line and its JSON use.

@@ -15,7 +15,7 @@ enum class SolveStatus {
   diverged,
   indefinite,     ///< the method needs a definite matrix or preconditioner
   not_finite,     ///< NaN or Inf in A, b or the start, or overflow on the way
-  singular,       ///< a row holds nothing but zeros
+  singular,       ///< the matrix is, and no x fits b
   zero_diagonal,  ///< or a pivot or block, which the preconditioner cannot invert
 };
 
@@ -55,7 +55,20 @@ struct SolveResult {
 
   std::vector<LevelSummary> levels{};
 
+  /// The largest |b - A x| of a row over its |b| + |A| |x|, where each entry of |x| is raised by 1/256 of
+  /// their root mean square. It is the relative change of A and b that would make x exact. NaN if the
+  /// operator is matrix-free.
+  double backward_error = 0;
+
+  /// Whether rounding alone keeps the residual above the tolerance: the backward error is a few roundings,
+  /// and the matrix is not singular. The status is then `stagnated`.
+  bool at_rounding_floor = false;
+
+  /// Whether the residual is within the tolerance, and as small with the rows scaled to like size.
   bool converged() const { return status == SolveStatus::converged; }
+
+  /// Whether x meets the tolerance, or else is as good as its precision allows.
+  bool solved() const { return converged() || at_rounding_floor; }
 };
 
 std::string_view to_string(SolveStatus status);

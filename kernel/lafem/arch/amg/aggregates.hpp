@@ -130,4 +130,13 @@ struct NumberAggregate {
   }
 };
 
+struct LookUpAggregate {
+  static constexpr const char* name = "amg_number";
+  Column* of_unknown;
+  const Column* of_node;
+  const Column* nodes;
+
+  LAFEM_HOST_DEVICE void operator()(Index i) const { of_unknown[i] = of_node[nodes[i]]; }
+};
+
 }  // namespace lafem::detail::arch

@@ -13,9 +13,11 @@ struct ConstantModes {
   using Types = WideTypes;
   W* modes;
   int side;
+  const Column* components;  ///< of the unknowns; null if those come node by node
 
   LAFEM_HOST_DEVICE void operator()(Index i) const {
-    modes[i] = cast<W>(i / side % side == i % side ? 1.0 : 0.0);
+    const Index component = components != nullptr ? components[i / side] : i / side % side;
+    modes[i] = cast<W>(component == i % side ? 1.0 : 0.0);
   }
 };
 
@@ -101,7 +103,8 @@ struct OrthonormaliseModes {
 };
 
 /// A row of (I - omega D^-1 F) T. F is A on the entries of `kept`; what it drops goes onto its diagonal,
-/// weighted so that a single mode stays in its null space.
+/// weighted so that a single mode stays in its null space. A row that keeps none of its couplings stays that
+/// of T, and one that has none, such as a constraint's, becomes zero.
 template <class W>
 struct SmoothProlongation {
   static constexpr const char* name = "amg_prolongation";
@@ -138,6 +141,7 @@ struct SmoothProlongation {
     if (length == 0) return;
     W diagonal{};
     W dropped{};
+    bool is_coupled = false;  // by an entry that is dropped
     double sum = 0;
     const auto take = [&](Index column, W value, bool is_kept) {
       if (column == row) {
@@ -146,6 +150,7 @@ struct SmoothProlongation {
         sum += magnitude(value);
         add(column, value);
       } else if (aggregates.of_node[column] < aggregates.count) {
+        is_coupled = is_coupled || !(value == W{});
         dropped += value * mode(column);
       }
     };
@@ -160,6 +165,7 @@ struct SmoothProlongation {
       const Index k = ghost.offsets[row] + i;
       take(ghost.indices[k], ghost.value<W>(k), ghost_kept.find(row, ghost.indices[k]) >= 0);
     }
+    if (sum == 0) return add(row, cast<W>(is_coupled ? 1.0 : 0.0));
     const W lumped = diagonal + dropped / mode(row * count);
     if (magnitude(lumped - diagonal) > 0 && real(lumped / diagonal) > 0 && magnitude(lumped) > 0.5 * sum)
       diagonal = lumped;

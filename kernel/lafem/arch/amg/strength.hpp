@@ -6,18 +6,6 @@
 
 namespace lafem::detail::arch {
 
-template <class W>
-struct RootOfInverse {
-  static constexpr const char* name = "amg_scales";
-  using Types = WideTypes;
-  const W* inverse_diagonal;
-  double* scales;
-
-  LAFEM_HOST_DEVICE void operator()(Index i) const {
-    scales[i] = __builtin_sqrt(magnitude(inverse_diagonal[i]));
-  }
-};
-
 /// A matrix with the scales that give it a unit diagonal.
 template <class W>
 struct Couplings {
@@ -83,6 +71,38 @@ struct ListStrong {
   }
 };
 
+/// Sets the entries of the rows that are longer than usual.
+template <class V>
+struct SetLongRow {
+  static constexpr const char* name = "amg_long_rows";
+  using Types = List<float, double>;
+  SplitView a;
+  Index usual_length;
+  V* entries;
+  V value;
+
+  LAFEM_HOST_DEVICE void operator()(Index row) const {
+    if (a.length(row) > usual_length) entries[row] = value;
+  }
+};
+
+/// One part of a pattern, in which the rows that are longer than usual keep their diagonal alone.
+struct ListUsualCouplings {
+  static constexpr const char* name = "amg_long_rows";
+  RowWriter out;
+  SplitView a;
+  Index usual_length;
+  CsrView part;
+
+  LAFEM_HOST_DEVICE void operator()(Index row) const {
+    out.write(row, [&](const auto& take) {
+      for (Index k = part.offsets[row]; k < part.offsets[row + 1]; ++k) {
+        if (part.indices[k] == row || a.length(row) <= usual_length) take(part.indices[k], k);
+      }
+    });
+  }
+};
+
 /// A matrix with an entry for each block: its norm after scaling, which is negative off the diagonal.
 template <class W>
 struct MeasureBlocks {
@@ -92,13 +112,25 @@ struct MeasureBlocks {
   Couplings<W> c;
   int side;
 
+  // Where the nodes' unknowns are not `side` adjacent ones: each unknown's node, and each node's unknowns.
+  const Column* node_of = nullptr;
+  CsrView members{};
+
+  LAFEM_HOST_DEVICE void add(Index place, Index row, Index k) const {
+    nodes.value<double>(place) += abs2((c.scales[row] * c.scales[c.a.indices[k]]) * c.a.template value<W>(k));
+  }
+
   LAFEM_HOST_DEVICE void operator()(Index node) const {
-    for (Index row = node * side; row < (node + 1) * side; ++row) {
+    for (Index row = node * side; node_of == nullptr && row < (node + 1) * side; ++row) {
       for (Index k = c.a.offsets[row], place = nodes.offsets[node]; k < c.a.offsets[row + 1]; ++k) {
         while (Index{nodes.indices[place] + 1} * side <= c.a.indices[k]) ++place;
-        nodes.value<double>(place) +=
-            abs2((c.scales[row] * c.scales[c.a.indices[k]]) * c.a.template value<W>(k));
+        add(place, row, k);
       }
+    }
+    for (Index m = 0; node_of != nullptr && m < members.length(node); ++m) {
+      const Index row = members.indices[members.offsets[node] + m];
+      for (Index k = c.a.offsets[row]; k < c.a.offsets[row + 1]; ++k)
+        add(nodes.find(node, node_of[c.a.indices[k]]), row, k);
     }
     for (Index k = nodes.offsets[node]; k < nodes.offsets[node + 1]; ++k)
       nodes.value<double>(k) = (nodes.indices[k] == node ? 1 : -1) * __builtin_sqrt(nodes.value<double>(k));

@@ -1,5 +1,6 @@
-// Atomic operations on integers, for tasks. Each gives the same outcome in any order. On a GPU a look into
-// the nearest cache spares most of them: what it shows may be old, but never too good.
+// Atomic operations on integers, for tasks. Those that combine values give the same outcome in any order. On
+// a GPU a look into the nearest cache spares most minima and maxima: what it shows may be old, but never too
+// good.
 #pragma once
 
 #include <lafem/util/portable.hpp>
@@ -25,6 +26,40 @@ LAFEM_HOST_DEVICE void atomic_max(int& target, int value) {
   const std::atomic_ref<int> shared(target);
   for (int seen = shared.load(); value > seen && !shared.compare_exchange_weak(seen, value);) {
   }
+#endif
+}
+
+LAFEM_HOST_DEVICE void atomic_add(int& target, int value) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(&target, value);
+#else
+  std::atomic_ref<int>(target).fetch_add(value, std::memory_order_relaxed);
+#endif
+}
+
+/// Reads and writes of a word that other threads may write meanwhile.
+LAFEM_HOST_DEVICE int atomic_read(int& source) {
+#ifdef __CUDA_ARCH__
+  return *static_cast<volatile int*>(&source);
+#else
+  return std::atomic_ref<int>(source).load(std::memory_order_relaxed);
+#endif
+}
+
+LAFEM_HOST_DEVICE void atomic_write(int& target, int value) {
+#ifdef __CUDA_ARCH__
+  *static_cast<volatile int*>(&target) = value;
+#else
+  std::atomic_ref<int>(target).store(value, std::memory_order_relaxed);
+#endif
+}
+
+/// Writes the value if the target holds what is expected, and returns whether it did.
+LAFEM_HOST_DEVICE bool atomic_replace(int& target, int expected, int value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(&target, expected, value) == expected;
+#else
+  return std::atomic_ref<int>(target).compare_exchange_strong(expected, value, std::memory_order_relaxed);
 #endif
 }
 

@@ -15,6 +15,7 @@ enum class Stop : int {
   diverged,     ///< growth that takes a condition number beyond 1e13
   no_progress,  ///< out of patience
   restart,      ///< the basis is full, or a division by zero lies ahead
+  abandoned,    ///< by the host, for something quicker
 };
 
 /// All of |r|^2.

@@ -70,6 +70,19 @@ struct Weigh {
   }
 };
 
+/// The norm of d r, entry by entry.
+struct WeightedNorm {
+  static constexpr About about{"weighted_norm", 3, 10};
+  template <class S>
+  using Signature = Computes<S, In<S>, In<S>, Reduce<DoublesNorm>>;
+  using Formats = Each<double, Complex<double>>;
+
+  template <class T>
+  LAFEM_HOST_DEVICE void operator()(T d, T r, DoublesNorm& norm) const {
+    norm.add(d * r);
+  }
+};
+
 /// Random, and as large in each row as the root of the diagonal, whose inverse is d: every eigenvector of
 /// D^-1 A then has an equal chance.
 struct RandomResidual {

@@ -5,10 +5,11 @@
 
 namespace lafem::detail {
 
-template struct backend::BuiltTasks<arch::RootOfInverse>;
 template struct backend::BuiltTasks<arch::FindLargestCoupling>;
 template struct backend::BuiltTasks<arch::ListStrong>;
 template struct backend::BuiltTasks<arch::MeasureBlocks>;
+template struct backend::BuiltTasks<arch::SetLongRow>;
+template struct backend::BuiltTask<arch::ListUsualCouplings>;
 
 template struct backend::BuiltTask<arch::Nominate>;
 template struct backend::BuiltTask<arch::LookAround>;
@@ -16,6 +17,7 @@ template struct backend::BuiltTask<arch::Decide>;
 template struct backend::BuiltTask<arch::JoinRoot>;
 template struct backend::BuiltTask<arch::JoinNeighbours>;
 template struct backend::BuiltTask<arch::NumberAggregate>;
+template struct backend::BuiltTask<arch::LookUpAggregate>;
 
 template struct backend::BuiltTasks<arch::ConstantModes>;
 template struct backend::BuiltTask<arch::RenumberAggregate>;

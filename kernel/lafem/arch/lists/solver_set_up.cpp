@@ -8,6 +8,7 @@
 namespace lafem::detail {
 
 template struct backend::BuiltTasks<arch::SurveyRow>;
+template struct backend::BuiltTasks<arch::RootOfInverse>;
 template struct backend::BuiltTasks<arch::ExactResidual>;
 template struct backend::BuiltTask<arch::CompareIndex>;
 template struct backend::BuiltTasks<arch::DecoupleRow>;
@@ -21,6 +22,5 @@ template struct backend::BuiltTasks<arch::FindMaxima>;
 template struct backend::BuiltTask<arch::ReadMaximum>;
 template struct backend::BuiltTask<arch::Rescale>;
 template struct backend::BuiltTasks<arch::ScaleValues>;
-template struct backend::BuiltTasks<arch::SizeOfResidual>;
 
 }  // namespace lafem::detail

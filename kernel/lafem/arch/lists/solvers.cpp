@@ -10,6 +10,7 @@ template struct backend::Built<arch::TakeStep>;
 template struct backend::Built<arch::TryCorrection>;
 template struct backend::Built<arch::ReplaceResidual>;
 template struct backend::Built<arch::Weigh>;
+template struct backend::Built<arch::WeightedNorm>;
 template struct backend::Built<arch::TakeJacobiStep>;
 template struct backend::Built<arch::JacobiResidual>;
 template struct backend::Built<arch::JacobiDirection>;

@@ -76,6 +76,26 @@ struct CsrView {
   }
 };
 
+/// A rank's rows of a square matrix. The columns count through its own unknowns and then through its ghosts.
+struct SplitView {
+  CsrView own;
+  CsrView ghost;  ///< without entries in one process
+
+  LAFEM_HOST_DEVICE Index length(Index row) const {
+    return own.length(row) + (ghost.nonzeros > 0 ? ghost.length(row) : 0);
+  }
+
+  /// Calls visit(column, reference to the value) for each entry of a row.
+  template <class V, class Visit>
+  LAFEM_HOST_DEVICE void each_in(Index row, const Visit& visit) const {
+    for (Index k = own.offsets[row], end = own.offsets[row + 1]; k < end; ++k)
+      visit(Index{own.indices[k]}, own.value<V>(k));
+    if (ghost.nonzeros == 0) return;
+    for (Index k = ghost.offsets[row], end = ghost.offsets[row + 1]; k < end; ++k)
+      visit(own.columns + ghost.indices[k], ghost.value<V>(k));
+  }
+};
+
 /// A matrix of dense square blocks, each stored row by row. With a side of 1 it is plain CSR.
 struct BlockCsrView {
   CsrView blocks;

@@ -1,5 +1,4 @@
-// The steps around a sparse factorisation, in double precision: scaling before it, and weighing residuals
-// after.
+// Scaling a matrix in double precision by powers of two, as a sparse factorisation needs it.
 #pragma once
 
 #include <lafem/arch/sparse/survey.hpp>
@@ -85,37 +84,6 @@ struct ScaleValues {
     for (Index k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k)
       to[k] = cast<V>(column_scales[a.indices[k]] * (row_scales[row] * a.value<Wide<V>>(k)));
   }
-};
-
-/// The size that rounding errors in a row of b - A x are proportional to (Oettli and Prager, 1964), and its
-/// inverse: size_i = |b_i| + the sum of |a_ij| (|x_j| + least).
-template <class W>
-struct SizeOfResidual {
-  static constexpr const char* name = "residual_sizes";
-  using Types = WideTypes;
-  CsrView a;
-  const W* x;
-  const W* b;
-  CsrView ghost;  ///< the rows' further entries, if it has any
-  const W* ghosts;
-  double least;
-  W* sizes;
-  W* inverses;
-
-  LAFEM_HOST_DEVICE void operator()(Index row) const {
-    double size = norm1(b[row]);
-    const auto add = [&](const CsrView& part, const W* entries) {
-      for (Index k = part.offsets[row], end = part.offsets[row + 1]; k < end; ++k)
-        size += norm1(part.value<W>(k)) * (norm1(entries[part.indices[k]]) + least);
-    };
-    add(a, x);
-    if (ghost.nonzeros > 0) add(ghost, ghosts);
-    size = size > 0x1p-1022 && is_finite(size) ? size : 1;
-    sizes[row] = cast<W>(size);
-    inverses[row] = cast<W>(1 / size);
-  }
-
-  static LAFEM_HOST_DEVICE double norm1(W value) { return magnitude(real(value)) + magnitude(imag(value)); }
 };
 
 }  // namespace lafem::detail::arch

@@ -3,6 +3,7 @@
 
 #include <lafem/arch/engine/for_each.hpp>
 #include <lafem/arch/engine/report.hpp>
+#include <lafem/arch/engine/work_vector.hpp>
 #include <lafem/arch/sparse/csr_storage.hpp>
 
 namespace lafem::detail::arch {
@@ -17,6 +18,10 @@ struct UpperBound {
   LAFEM_HOST_DEVICE double value() const { return bit_cast<double>(Index{bits} << 32); }
 };
 
+/// A row counts as a constraint only if the magnitudes beside its diagonal sum to less than this share of it.
+/// A penalty of 1e6 times the matrix's entries passes, on rows that sum to up to 100 times those.
+inline constexpr double constraint_coupling = 1e-4;
+
 struct RowSurvey {
   // The first row of each kind.
   FirstIndex not_finite;
@@ -24,6 +29,9 @@ struct RowSurvey {
   FirstIndex zero_diagonal;  ///< or one so small that its inverse overflows
   FirstIndex not_positive;   ///< by the real part of the diagonal
   FirstIndex not_negative;
+  FirstIndex dominant;  ///< its diagonal is as strong as a constraint's
+
+  int longest_row = 0;
 
   // Of the rows' sums of magnitudes.
   UpperBound largest_sum;
@@ -34,14 +42,18 @@ struct RowSurvey {
   /// Takes in that of further rows, which start at this one.
   void add(const RowSurvey& other, Index first_row) {
     for (const auto kind : {&RowSurvey::not_finite, &RowSurvey::empty, &RowSurvey::zero_diagonal,
-                            &RowSurvey::not_positive, &RowSurvey::not_negative}) {
+                            &RowSurvey::not_positive, &RowSurvey::not_negative, &RowSurvey::dominant}) {
       if (!(this->*kind).found() && (other.*kind).found())
         (this->*kind).value = first_row + (other.*kind).value;
     }
     for (const auto bound : {&RowSurvey::largest_sum, &RowSurvey::inverse_of_least_sum,
                              &RowSurvey::signed_over_sum, &RowSurvey::sum_over_diagonal})
       (this->*bound).bits = larger((this->*bound).bits, (other.*bound).bits);
+    longest_row = larger(longest_row, other.longest_row);
   }
+
+  /// The largest of the rows' sums of magnitudes over the least.
+  double spread() const { return largest_sum.value() * inverse_of_least_sum.value(); }
 };
 
 /// The inverse of a zero diagonal is taken as zero.
@@ -80,7 +92,11 @@ struct SurveyRow {
     survey->largest_sum.note(0x1p32 * sum);
     survey->signed_over_sum.note(magnitude(signed_sum) / sum);
     survey->inverse_of_least_sum.note(0x1p-32 / sum);
-    if (is_finite(inverse)) survey->sum_over_diagonal.note(0x1p32 * (sum * magnitude(inverse)));
+    atomic_max(survey->longest_row, static_cast<int>(SplitView{a, ghost}.length(row)));
+    if (!is_finite(inverse)) return;
+    const double over_diagonal = 0x1p32 * (sum * magnitude(inverse));
+    survey->sum_over_diagonal.note(over_diagonal);
+    if (over_diagonal <= 1 + constraint_coupling) survey->dominant.note(row);
   }
 };
 
@@ -93,6 +109,29 @@ inline RowSurvey survey_rows(const CsrStorage& a, const VectorView& inverse_diag
                SurveyRow<W>{a.view(), ghost, static_cast<W*>(inverse_diagonal.data), survey});
     });
   });
+}
+
+template <class W>
+struct RootOfInverse {
+  static constexpr const char* name = "diagonal_scales";
+  using Types = WideTypes;
+  const W* inverse_diagonal;
+  double* scales;
+
+  LAFEM_HOST_DEVICE void operator()(Index i) const {
+    scales[i] = __builtin_sqrt(magnitude(inverse_diagonal[i]));
+  }
+};
+
+/// The doubles 1 / sqrt(|a_ii|), which scale a matrix's rows and columns to a unit diagonal.
+inline WorkVector unit_diagonal_scales(const Context& context, const VectorView& inverse_diagonal) {
+  WorkVector scales(context, inverse_diagonal.size, Format::float64);
+  with_type(WideTypes{}, inverse_diagonal.format, [&]<class W>(W) {
+    for_each(
+        context, scales.size,
+        RootOfInverse<W>{static_cast<const W*>(inverse_diagonal.data), static_cast<double*>(scales.data)});
+  });
+  return scales;
 }
 
 }  // namespace lafem::detail::arch

@@ -106,7 +106,7 @@ class CudssFactors final : public SparseFactors {
   /// cuDSS's own nested dissection would take about three times as long as ours.
   CudssFactors(const SplitCsr& pattern, Ordering ordering) : context_(pattern.context) {
     if (ordering == Ordering::minimum_degree) return;
-    const ordering::Dissection dissection = HostRows(pattern).dissect_on_first(true);
+    const ordering::Dissection dissection = dissect_on_first(pattern, true);
     rough_flops_ = dissection.flops();
     tree_ = ordering::by_levels(dissection, tree_levels(pattern.own.rows));
   }

@@ -14,10 +14,6 @@
 namespace lafem::detail {
 namespace {
 
-/// Assembly leaves the two triangles of a symmetric matrix a few roundings apart. What slips under these
-/// bounds of a thousand roundings, or of ten in float, is made up for by the refinement.
-double symmetry_noise(Format given) { return given == wide_format(given) ? 1e-13 : 1e-6; }
-
 /// The last pivot of a singular matrix is a sum of about n rounding errors with random signs.
 double null_pivot_bound(Index n) { return 8 * 0x1p-52 * std::sqrt(double(n)); }
 
@@ -81,13 +77,15 @@ class FactoredInverse final : public ApproximateInverse {
 
 }  // namespace
 
+/// What slips under the bound on the asymmetry is made up for by the refinement.
 const Equilibration& DirectSetup::equilibration() {
   return equilibration_ ? *equilibration_
-                        : equilibration_.emplace(a_->matrix.split(), symmetry_noise(traits_.format));
+                        : equilibration_.emplace(a_->matrix.split(), traits_.assembly_noise());
 }
 
 void DirectSetup::choose_library() {
   const SplitCsr& a = a_->matrix.split();
+  traits_.announce("ordering the unknowns");
   std::string why_not;
   if (a.context.backend() == Backend::cuda) factors_ = make_cudss_factors(a, options_.ordering, why_not);
   if (!factors_) factor_on_host(why_not);
@@ -148,6 +146,7 @@ Index DirectSetup::iterations_worth_stepping_up() const {
 
 Pivots DirectSetup::factor() {
   check_memory();
+  traits_.announce(fmt::format("factoring: {:.2g} flops in {}", cost_.flops, byte_text(double(cost_.bytes))));
   const SplitCsr scaled = scaled_ ? *scaled_ : equilibration().scaled(a_->matrix.split(), kind_.format);
   scaled_.reset();
   // In float, sound pivots of an ill-conditioned matrix are as small as null ones.

@@ -15,6 +15,9 @@ class DirectSetup final : public Setup {
   /// Factors nothing. `mixed` takes whichever of single and full should be quicker.
   const DirectCost& analyse(Precision precision);
 
+  /// Throws ResourceError if the factors of the latest analysis cannot fit.
+  void check_memory() const;
+
   /// It takes vectors in double precision. A factorisation that breaks down is redone in a sturdier way.
   /// Throws ResourceError beforehand if the factors cannot fit.
   Inverse inverse(const LevelPrecisions& precisions) override;
@@ -36,7 +39,6 @@ class DirectSetup final : public Setup {
   bool suits_single();
   void analyse_as(const FactorKind& kind);
   double allowed_bytes() const;
-  void check_memory() const;
   Pivots factor();
 
   /// After a breakdown it analyses for the first of these that is new: pivoting, double precision, and MUMPS,

@@ -9,8 +9,7 @@ namespace lafem::detail {
 class HostRows {
  public:
   explicit HostRows(const SplitCsr& a)
-      : context_(a.context),
-        own_(a.own.on_host()),
+      : own_(a.own.on_host()),
         ghost_(a.halo ? a.ghost.on_host() : a.ghost),
         first_(a.rows.first()),
         halo_(a.halo) {}
@@ -39,15 +38,19 @@ class HostRows {
     }
   }
 
-  /// Of the whole matrix, on the first rank; the others get an empty one. Collective.
-  ordering::Dissection dissect_on_first(bool insist) const;
-
  private:
-  Context context_;
   CsrStorage own_;
   CsrStorage ghost_;
   Index first_;
   std::shared_ptr<const Halo> halo_;
 };
+
+/// Of the whole matrix, on the first rank; the others get an empty one. Collective.
+inline ordering::Dissection dissect_on_first(const SplitCsr& a, bool insist) {
+  const CsrStorage whole = pattern_on_first(a);
+  return together(a.context, [&] {
+    return ordering::dissect({whole.rows, whole.view().offsets, whole.view().indices}, insist);
+  });
+}
 
 }  // namespace lafem::detail

@@ -24,9 +24,8 @@ class MumpsFactors final : public SparseFactors {
       : context_(pattern.context), rows_(pattern.rows), ordering_(ordering) {
     if (rows_.total() > max_columns)
       fail("the direct solver takes up to {} rows, not {}", max_columns, rows_.total());
-    const HostRows rows(pattern);
-    list_entries(rows, symmetry.symmetric);
-    if (ordering_ != Ordering::minimum_degree) dissect(rows);
+    list_entries(HostRows(pattern), symmetry.symmetric);
+    if (ordering_ != Ordering::minimum_degree) dissect(pattern);
   }
 
   double rough_flops() const override { return rough_flops_; }
@@ -129,8 +128,9 @@ class MumpsFactors final : public SparseFactors {
     });
   }
 
-  void dissect(const HostRows& rows) {
-    const ordering::Dissection dissection = rows.dissect_on_first(ordering_ == Ordering::nested_dissection);
+  void dissect(const SplitCsr& pattern) {
+    const ordering::Dissection dissection =
+        dissect_on_first(pattern, ordering_ == Ordering::nested_dissection);
     ordering_ = broadcast(context_,
                           dissection.order.empty() ? Ordering::minimum_degree : Ordering::nested_dissection);
     places_.resize(dissection.order.size());

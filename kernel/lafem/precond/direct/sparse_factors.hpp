@@ -1,9 +1,9 @@
 // What lafem asks of a library for sparse factorisations.
 #pragma once
 
+#include <lafem/analysis/equilibration.hpp>
 #include <lafem/container/columns.hpp>
 #include <lafem/precond/direct/cost.hpp>
-#include <lafem/precond/direct/equilibration.hpp>
 
 namespace lafem::detail {
 

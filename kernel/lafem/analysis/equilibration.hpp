@@ -1,17 +1,8 @@
 #pragma once
 
-#include <lafem/global/split_csr.hpp>
+#include <lafem/analysis/symmetry.hpp>
 
 namespace lafem::detail {
-
-/// Which transposes of a matrix are the matrix itself. For a real one, both or none.
-struct Symmetry {
-  bool symmetric = false;  ///< A = A^T
-  bool hermitian = false;  ///< A = A^H
-
-  bool any() const { return symmetric || hermitian; }
-  friend bool operator==(const Symmetry&, const Symmetry&) = default;
-};
 
 /// Powers of two, R for the rows and C for the columns, that bring the largest entry in each row and column
 /// of R A C near 1. Then the entries fit into float, and thresholds on pivots have a meaning. For a symmetric
@@ -35,7 +26,6 @@ class Equilibration {
 
   /// One pass. Returns whether it has changed a scale.
   bool rescale(const SplitCsr& a, Lines lines);
-  Symmetry symmetry_of(const SplitCsr& a, double noise) const;
 };
 
 }  // namespace lafem::detail

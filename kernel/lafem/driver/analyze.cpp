@@ -1,0 +1,35 @@
+#include <lafem/container/containers.hpp>
+#include <lafem/driver/analyze.hpp>
+#include <lafem/driver/system.hpp>
+
+namespace lafem {
+namespace {
+
+std::vector<std::string> hints_for(const MatrixFacts& facts, const detail::Situation& situation) {
+  std::vector<std::string> hints;
+  if (!situation.has_entries)
+    hints.emplace_back("a preconditioning matrix would allow multigrid and the direct solver");
+  if (situation.may_be_definite() && facts.block_size > 1 && !situation.has_modes)
+    hints.emplace_back("if this is a solid, the coordinates of its nodes would give multigrid the rotations");
+  if (facts.node_order == NodeOrder::irregular)
+    hints.emplace_back("with the prescribed unknowns left in as identity rows, the nodes would be whole");
+  if (facts.floating_parts > 0)
+    hints.emplace_back(
+        "boundary conditions on each floating part, or a filter that removes its mean, would make x unique");
+  return hints;
+}
+
+}  // namespace
+
+Analysis analyze(const AnyOperator& a, const SolveOptions& options) {
+  const auto& body = detail::Containers::body(a);
+  return detail::together(body->context, [&] {
+    const detail::System system(body, options);
+    detail::Situation situation;
+    const detail::Choice choice = system.choose_plans(options, situation);
+    return Analysis{system.facts, choice.plans[0].method, choice.plans[0].preconditioner, choice.reason,
+                    hints_for(system.facts, situation)};
+  });
+}
+
+}  // namespace lafem

@@ -1,0 +1,292 @@
+#include <lafem/container/containers.hpp>
+#include <lafem/driver/executor.hpp>
+#include <lafem/driver/users_setup.hpp>
+#include <lafem/driver/verdict.hpp>
+#include <lafem/multigrid/multigrid_setup.hpp>
+#include <lafem/util/fail.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace lafem::detail {
+
+namespace {
+
+/// Iterations without a new least residual, where something else can be tried, or no solution may exist.
+constexpr Index short_patience = 200;
+
+/// A rate shows only after some iterations, and once they have cost this share of the other plan.
+constexpr std::size_t least_telling_iterations = 8;
+constexpr double trial_share = 0.2;
+
+/// Krylov methods speed up as they go, so the work that is left counts for so many times less.
+constexpr double optimism = 1.5;
+
+/// So little memory is not worth asking for.
+constexpr double trifling_bytes = 0x1p26;
+
+}  // namespace
+
+Attempt* Executor::set_up(Notes& notes) {
+  if (attempt_ || system_.rows.total() == 0 || has_bad_rows(system_)) return attempt_.get();
+  const ProfileRange range(*device_of(system_.context), "solver set-up");
+  for (;; position_ = {position_.plan + 1}) {
+    const bool is_last = position_.plan + 1 == plans_.size();
+    if (is_direct() && !situation_.can_factor) continue;
+    try {
+      together(system_.context, [&] { make_attempt(notes); });
+      fault_.reset();
+      return attempt_.get();
+    } catch (const Unusable& fault) {
+      fault_ = {fault.status, system_.preconditioner_matrix().id_of(fault.row), fault.fault};
+      if (is_last) return nullptr;
+      notes.push_back(
+          fmt::format("{} cannot be used: {}", plan().text(), row_text(fault_->row, fault.fault)));
+    } catch (const ResourceError& error) {
+      if (is_last && !refusal_.empty()) fail<ResourceError>("{}; and {}", refusal_, error.what());
+      if (is_last) throw;
+      refuse(plan(), error.what(), notes);
+    } catch (const DeviceError& error) {  // the direct solver lacks its library
+      if (is_last || !is_direct()) throw;
+      refuse(plan(), error.what(), notes);
+    }
+  }
+}
+
+void Executor::refuse(const Plan& plan, const std::string& reason, Notes& notes) {
+  notes.push_back(fmt::format("{} cannot be used: {}", plan.text(), reason));
+  if (plan.preconditioner == Preconditioner::direct) refusal_ = reason;
+  system_.announce(notes.back());
+}
+
+/// A set-up that cannot fit would else end only when it has filled the memory.
+void Executor::require_room() const {
+  const double needed = estimate_of(plan(), situation_).least_bytes / situation_.ranks;
+  if (needed < trifling_bytes) return;
+  const auto available = double(system_.context.available_memory());
+  if (needed > available)
+    fail<ResourceError>("{} needs at least {}, and {} are available", plan().text(), byte_text(needed),
+                        byte_text(available));
+}
+
+/// Multigrid's levels serve any method. Other set-ups are cheap, or have only one plan.
+void Executor::make_setup() {
+  const Preconditioner kind = plan().preconditioner;
+  const bool shares_levels = kind == Preconditioner::multigrid && set_up_for_.preconditioner == kind;
+  if (setup_ && (set_up_for_ == plan() || shares_levels)) return;
+  setup_ = nullptr;
+  set_up_for_ = plan();
+  has_stale_levels_ = false;
+
+  require_room();
+
+  const ScaledMatrix& a = system_.preconditioner_matrix();
+  if (is_direct() && rival_) setup_ = std::move(rival_);
+  else if (kind == Preconditioner::user && options_.user_preconditioner)
+    setup_ = std::make_unique<UsersSetup>(system_, Containers::body(*options_.user_preconditioner));
+  else if (kind == Preconditioner::multigrid) setup_ = make_multigrid_setup(a.working, a, options_);
+  else
+    setup_ = make_one_level_setup(a.working, a,
+                                  {.method = plan().method,
+                                   .preconditioner = kind,
+                                   .chebyshev_degree = options_.chebyshev_degree,
+                                   .drop_tolerance = plan().drop_tolerance,
+                                   .fill = plan().fill,
+                                   .direct = options_.direct},
+                                  plan().gathers);
+}
+
+void Executor::make_attempt(Notes& notes) {
+  report_ = {};
+  if (!position_.precisions) position_.precisions = first_precisions(system_, options_, plan(), notes);
+  Precisions& precisions = *position_.precisions;
+  const bool is_of_the_matrix = !system_.has_separate_preconditioner_matrix();
+  if (!is_of_the_matrix) system_.preconditioner_matrix().require_sound_rows("preconditioning matrix");
+  if (!is_direct()) system_.announce(fmt::format("setting up {}", plan().text()));
+  make_setup();
+  const Inverse m = setup_->inverse(precisions.preconditioner);
+  const auto* const direct = dynamic_cast<const DirectSetup*>(setup_.get());
+  report_ = setup_->report();
+  for (Index& row : report_.null_pivots) row = system_.preconditioner_matrix().id_of(row);
+  if (direct != nullptr) precisions.preconditioner = {direct->cost().precision};
+  attempt_ = direct != nullptr && is_of_the_matrix && plan().method == Method::gmres
+                 ? make_refinement(system_, options_, m, direct->iterations_worth_stepping_up())
+                 : make_krylov_attempt(system_, options_, plan(), precisions, m);
+}
+
+void Executor::forget_values() {
+  attempt_ = nullptr;
+  rival_ = nullptr;
+  situation_.factors.reset();
+}
+
+/// The direct solver's analysis holds for one precision, so that stays.
+bool Executor::refresh() {
+  if (!setup_ || fault_ || has_bad_rows(system_) || has_bad_rows(system_.preconditioner_matrix()))
+    return false;
+  Situation now = system_.situation(options_);
+  now.extent = situation_.extent;
+  const std::vector<Plan> plans = choose(now, options_).plans;
+  if (std::ranges::find(plans, plan()) == plans.end()) return false;
+  setup_->refresh();
+  has_stale_levels_ = set_up_for_.preconditioner == Preconditioner::multigrid;
+  if (!is_direct()) position_.precisions.reset();
+  return true;
+}
+
+/// In exact arithmetic CG and MINRES end within n iterations, however their residual goes on the way.
+Index Executor::patience() const {
+  const bool is_last = position_.plan + 1 == plans_.size() && !has_stale_levels_;
+  const bool is_sure = needs_symmetry(plan().method) && system_.hermitian &&
+                       plan().preconditioner != Preconditioner::user && !has_stale_levels_;
+  if (attempt_->is_narrow() || system_.facts.is_known_singular()) return short_patience;
+  if (is_last || is_sure) return system_.hermitian ? larger<Index>(2000, 2 * system_.rows.total()) : 1000;
+  return larger(short_patience, std::lround(2 * estimate_of(plan(), situation_).iterations));
+}
+
+/// That of new levels, or of the cheapest plan that is left, which it makes the next.
+double Executor::rival_seconds() {
+  const auto seconds = [&](const Plan& other) { return estimate_of(other, situation_).seconds(); };
+  if (has_stale_levels_) return seconds(plan());
+  const auto next = plans_.begin() + static_cast<Index>(position_.plan) + 1;
+  if (next == plans_.end()) return HUGE_VAL;
+  const auto cheapest = std::ranges::min_element(next, plans_.end(), {}, seconds);
+  std::rotate(next, cheapest, cheapest + 1);
+  return seconds(*next);
+}
+
+bool Executor::is_too_slow(std::span<const double> history, double goal) {
+  const Estimate own = estimate_of(plan(), situation_);
+  const double rival = rival_seconds();
+  const double spent = double(history.size()) * own.iteration;
+  if (spent < std::max(trial_share * rival, std::min(own.iterations * own.iteration, rival))) return false;
+  seconds_left_ = iterations_left(history, goal) * own.iteration / optimism;
+  return seconds_left_ > rival;
+}
+
+Attempt::Outcome Executor::run(Iterate& iterate, SolveResult& result) {
+  const std::size_t first = result.history.size();
+  const double goal = std::max(iterate.tolerance(), 0x1p-53);
+  std::size_t next_look = least_telling_iterations;
+  const auto watch = [&] {
+    const auto history = std::span<const double>(result.history).subspan(first);
+    if (history.size() < next_look) return false;
+    next_look += next_look / least_telling_iterations;
+    return is_too_slow(history, goal);
+  };
+  const Attempt::Limits limits{patience(), plans_.size() == 1 && !attempt_->is_narrow(), watch};
+  return iterating(system_.context, [&] { return attempt_->converge(iterate, limits, result); });
+}
+
+/// First at the mesh's extent and then at the analysis, for as long as the direct solver seems the cheaper.
+void Executor::look_closer_at_factors(Notes& notes) {
+  const auto is_wanted = [&] {
+    return seconds_left_ > rival_seconds() && !has_stale_levels_ &&
+           plans_[position_.plan + 1].preconditioner == Preconditioner::direct;
+  };
+  if (is_wanted() && !situation_.extent) situation_.extent = system_.extent();
+  if (!is_wanted() || situation_.factors) return;
+  const Plan& other = plans_[position_.plan + 1];
+  const auto give_up = [&](const Error& error) {
+    rival_ = nullptr;
+    situation_.can_factor = false;
+    refuse(other, error.what(), notes);
+  };
+  try {
+    together(system_.context, [&] {
+      const ScaledMatrix& a = system_.preconditioner_matrix();
+      Notes unsaid;
+      rival_ = std::make_unique<DirectSetup>(a.working, a, options_.direct);
+      situation_.factors =
+          rival_->analyse(first_precisions(system_, options_, other, unsaid).preconditioner.usual);
+      rival_->check_memory();
+    });
+  } catch (const ResourceError& error) {
+    give_up(error);
+  } catch (const DeviceError& error) {
+    give_up(error);
+  }
+}
+
+bool Executor::remedy(const Attempt::Outcome& outcome, SolveResult& result) {
+  if (outcome.is_inconsistent) return false;
+  if (outcome.end == Attempt::End::too_slow) {
+    look_closer_at_factors(result.notes);
+    if (seconds_left_ <= rival_seconds()) return true;
+  }
+  const std::optional<std::string> change = remedy_for(outcome);
+  if (!change) return false;
+  result.notes.push_back(
+      fmt::format("after {} iterations, {}: {}", result.iterations, *change, cause_of(outcome)));
+  attempt_ = nullptr;
+  system_.working->matrix.forget_copies();
+  system_.preconditioner_matrix().working->matrix.forget_copies();
+  return true;
+}
+
+std::optional<std::string> Executor::remedy_for(const Attempt::Outcome& outcome) {
+  auto* const users = dynamic_cast<UsersSetup*>(setup_.get());
+  if (outcome.stop == arch::Stop::indefinite) {
+    if (users != nullptr && users->turn_sign()) return "turned the preconditioner's sign";
+    if (setup_->distrust_estimates()) return "weakened the smoother";
+  }
+  if (outcome.end == Attempt::End::too_narrow || outcome.end == Attempt::End::failed) {
+    if (auto change = step_up(outcome.end == Attempt::End::too_narrow)) return change;
+    if (users != nullptr && users->widen_parts()) return "stepped the preconditioner up to double precision";
+  } else if (outcome.end != Attempt::End::too_slow) {
+    return std::nullopt;
+  }
+  if (std::exchange(has_stale_levels_, false)) {
+    attempt_ = nullptr;
+    setup_ = nullptr;
+    return "built the multigrid levels anew";
+  }
+  return next_plan();
+}
+
+std::optional<std::string> Executor::step_up(bool method_is_too_narrow) {
+  if (!position_.precisions) return std::nullopt;
+  const LevelPrecisions& levels = position_.precisions->preconditioner;
+  const bool has_narrow_preconditioner = levels.usual != Precision::full || !levels.listed.empty();
+  if (!method_is_too_narrow && !has_narrow_preconditioner) return std::nullopt;
+  if (const auto* const direct = dynamic_cast<const DirectSetup*>(setup_.get());
+      direct != nullptr && direct->iterations_worth_stepping_up() == 0)
+    return std::nullopt;
+
+  const Precision before = precision();
+  const Precision after =
+      before == Precision::single || before == Precision::full ? Precision::full : Precision::single;
+  position_.precisions = Precisions::all(after);
+  return fmt::format("stepped up {}to {} precision",
+                     before == Precision::full ? "" : fmt::format("from {} ", to_string(before)),
+                     to_string(after));
+}
+
+/// Where the factors of the matrix itself fail in double precision, so would incomplete ones.
+std::optional<std::string> Executor::next_plan() {
+  const bool was_exact = is_direct() && precision() == Precision::full;
+  if (was_exact || position_.plan + 1 == plans_.size()) return std::nullopt;
+  const std::string before = plan().text();
+  position_ = {position_.plan + 1};
+  if (is_direct() && !situation_.can_factor) ++position_.plan;
+  return fmt::format("changed from {} to {}", before, plan().text());
+}
+
+void Executor::return_to(const Position& position) {
+  const bool is_same_plan = position.plan == position_.plan;
+  if (is_same_plan && (is_direct() || position.precisions == position_.precisions)) return;
+  attempt_ = nullptr;
+  position_ = position;
+}
+
+/// That of the factors, or else of the Krylov method.
+Precision Executor::precision() const {
+  if (!position_.precisions) return Precision::full;
+  const Precision used =
+      is_direct() ? position_.precisions->preconditioner.usual : position_.precisions->method;
+  return used == Precision::mixed ? Precision::full : used;
+}
+
+}  // namespace lafem::detail

@@ -1,0 +1,80 @@
+#include <lafem/container/containers.hpp>
+#include <lafem/driver/precisions.hpp>
+#include <lafem/precond/part_operator.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace lafem::detail {
+namespace {
+
+using enum Preconditioner;
+
+/// Whether an operator consists of parts alone, and they all work on vectors in single precision.
+bool suits_single(const Operator& m) {
+  if (const auto* const part = dynamic_cast<const PartOperator*>(&m)) return part->suits_single();
+  return !m.operands.empty() &&
+         std::ranges::all_of(m.operands, [](const auto& operand) { return suits_single(*operand); });
+}
+
+/// 16-bit values keep the row sums, which is all that matters to the smooth errors of scalar diffusion.
+bool suits_half(const ScaledMatrix& a) { return a.working->is_diffusive() && a.nodes.size == 1; }
+
+Precision quickest_for_method(const System& system, const SolveOptions& options, Preconditioner kind) {
+  const bool works_in_double = kind == ilu0 || kind == ilu ||
+                               (kind == user && options.user_preconditioner &&
+                                !suits_single(*Containers::body(*options.user_preconditioner)));
+  if (system.working->is_small() || works_in_double) return Precision::full;
+  if (suits_half(system) && suits_half(system.preconditioner_matrix())) return Precision::half;
+  // Bending, for one, can make CG in float take many times the iterations. A cycle in float does it no harm.
+  return kind == multigrid || kind == user ? Precision::full : Precision::single;
+}
+
+Precision quickest_for_cycle(const ScaledMatrix& a) {
+  if (a.working->is_small() || a.working->exceeds_float()) return Precision::full;
+  return suits_half(a) ? Precision::half : Precision::single;
+}
+
+}  // namespace
+
+bool weighs_rows(const System& system, Method method) {
+  return !needs_symmetry(method) && system.row_weights && system.facts.row_spread > 0x1p20;
+}
+
+Precisions first_precisions(const System& system, const SolveOptions& options, const Plan& plan,
+                            std::vector<std::string>& notes) {
+  const Precision wanted = options.precision;
+  const auto instead = [&](Precision taken, const char* reason) {
+    if (wanted != Precision::mixed && wanted != taken)
+      notes.push_back(
+          fmt::format("{} precision in place of {}: {}", to_string(taken), to_string(wanted), reason));
+    return taken;
+  };
+  if (plan.preconditioner == direct) {
+    // Only factors in double precision can tell a null pivot.
+    if (wanted == Precision::mixed && system.facts.is_known_singular())
+      return Precisions::all(Precision::full);
+    const bool is_possible = wanted == Precision::mixed || wanted == Precision::full;
+    return {Precision::full,
+            {is_possible ? wanted : instead(Precision::single, "factors have no 16-bit format")}};
+  }
+
+  const ScaledMatrix& source = system.preconditioner_matrix();
+  Precision method = wanted;
+  if (!system.has_entries()) method = instead(Precision::full, "the operator is matrix-free");
+  else if (system.working->exceeds_float() || source.working->exceeds_float())
+    method = instead(Precision::full, "the rows differ by more than the range of float allows");
+  else if (weighs_rows(system, plan.method))
+    method = instead(Precision::full, "the rows differ widely in size");
+  else if (wanted == Precision::mixed) method = quickest_for_method(system, options, plan.preconditioner);
+  else if (wanted != Precision::full && is_complex_format(system.wide))
+    method = instead(Precision::single, "complex values have no 16-bit format");
+
+  if (plan.preconditioner != multigrid) return {method, {method}, options.basis};
+  const bool is_free = wanted == Precision::mixed && method == Precision::full;
+  return {
+      method, {is_free ? quickest_for_cycle(source) : method, options.multigrid.precisions}, options.basis};
+}
+
+}  // namespace lafem::detail

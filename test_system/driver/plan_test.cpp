@@ -1,0 +1,156 @@
+// The choice among the plans, also for matrices that are too large to make; and changes of plan in a solve.
+#include "support/exported.hpp"
+
+#include <lafem/driver/estimate.hpp>
+
+#include <chrono>
+
+namespace lafem::test {
+namespace {
+
+using detail::choose;
+using detail::Extent;
+using detail::Situation;
+using testing::Contains;
+using testing::HasSubstr;
+using enum Preconditioner;
+
+Situation definite(Index rows, Index row_length, int block_size = 1) {
+  return {.facts = {.rows = rows,
+                    .nonzeros = rows * row_length,
+                    .symmetric = true,
+                    .hermitian = true,
+                    .one_sign = true,
+                    .sum_over_diagonal = 5,
+                    .block_size = block_size}};
+}
+
+/// A square or a cube.
+Situation in_dimension(int dimension, Situation situation) {
+  const double side = std::pow(double(situation.facts.rows) / situation.facts.block_size, 1.0 / dimension);
+  situation.extent = Extent{std::lround(1.5 * double(situation.facts.rows) / side), std::lround(1.5 * side)};
+  return situation;
+}
+
+Preconditioner first(const Situation& situation, const SolveOptions& options = {}) {
+  return choose(situation, options).plans.at(0).preconditioner;
+}
+
+TEST(Plans, LargeDiffusionPaysForNoOrderingAndNoSearch) {
+  for (const Index rows : {Index{100'000}, Index{10'000'000}, Index{3'000'000'000}}) {
+    for (const bool is_on_gpu : {false, true}) {
+      Situation situation = definite(rows, 27);
+      situation.facts.diffusive = true;
+      situation.iterates_on_gpu = situation.factors_on_gpu = is_on_gpu;
+      EXPECT_EQ(first(situation), multigrid);
+      EXPECT_FALSE(choose(situation, {}).hangs_on_extent);
+    }
+  }
+}
+
+TEST(Plans, ThePlaneGoesDirectWhereTheSolidIterates) {
+  const Situation unseen = definite(1'000'000, 24, 2);
+  EXPECT_TRUE(choose(unseen, {}).hangs_on_extent);
+  EXPECT_EQ(first(in_dimension(2, unseen)), direct);
+  EXPECT_EQ(first(in_dimension(3, definite(1'000'000, 45, 3))), multigrid);
+  EXPECT_EQ(first(in_dimension(3, definite(1500, 45, 3))), direct);
+
+  Situation flow = definite(1'000'000, 15);
+  flow.facts.symmetric = flow.facts.hermitian = false;
+  flow.facts.convection = 0.8;
+  EXPECT_EQ(first(in_dimension(2, flow)), direct);
+  EXPECT_EQ(first(in_dimension(3, flow)), jacobi);
+}
+
+TEST(Plans, ASaddlePointGoesDirectAtAnySizeAndHasOtherPlansIfThatCannotFit) {
+  Situation stokes = in_dimension(3, definite(5'000'000, 80));
+  stokes.facts.one_sign = stokes.has_diagonal = false;
+  const std::vector<detail::Plan> plans = choose(stokes, {}).plans;
+  EXPECT_EQ(plans.front().preconditioner, direct);
+  EXPECT_EQ(plans.back().method, Method::minres);
+  EXPECT_THAT(plans, testing::Not(Contains(testing::Field(&detail::Plan::preconditioner, multigrid))));
+}
+
+TEST(Plans, TheOptionsComeBeforeTheCosts) {
+  const Situation small = in_dimension(2, definite(2000, 18, 2));
+  EXPECT_EQ(first(small), direct);
+  EXPECT_EQ(first(small, {.multigrid = {.cycle = Cycle::w}}), multigrid);
+  EXPECT_EQ(first(small, {.precision = Precision::half}), multigrid);
+  EXPECT_EQ(first(small, {.preconditioner = chebyshev}), chebyshev);
+  for (const detail::Plan& plan : choose(small, {.method = Method::cg}).plans)
+    EXPECT_EQ(plan.method, Method::cg);
+}
+
+TEST(Plans, TheWorkLeftFollowsTheRateThroughAnyUpsAndDowns) {
+  std::vector<double> history;
+  for (int k = 0; k < 200; ++k) history.push_back(std::pow(10, -k / 100.0) * (k % 10 == 9 ? 1 : 30));
+  EXPECT_NEAR(detail::iterations_left(history, 1e-8), 601, 1);
+  EXPECT_EQ(detail::iterations_left(history, 0.1), 0);
+  EXPECT_EQ(detail::iterations_left(std::vector<double>(100, 0.5), 1e-8), infinity);
+}
+
+/// On the square of Laplace's operator, which does not suit multigrid.
+class Changes : public SolverFixture {
+ protected:
+  void SetUp() override {
+    SolverFixture::SetUp();
+    if (!has_direct_solver()) GTEST_SKIP() << "there is no direct solver";
+  }
+
+  Matrix plate(Index n) const {
+    const Matrix laplace = matrix(n * n, grid_operator<double>(n));
+    return product(laplace, laplace);
+  }
+
+  SolveOptions starts_with_multigrid{.tolerance = 1e-12, .multigrid = {.coarse_rows = 100}};
+};
+
+TEST_F(Changes, ASlowPlanGivesWayToACheaperOneAndARefreshRemembers) {
+  const Matrix a = plate(200);
+  const Vector b = times_ones(a);
+  Vector x(context, a.rows());
+  const auto start = std::chrono::steady_clock::now();
+  Solver<double> solver(a, starts_with_multigrid);
+  const SolveResult result = solver.solve(x, b);
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  EXPECT_TRUE(result.converged());
+  EXPECT_EQ(result.preconditioner, direct);
+  EXPECT_THAT(result.notes, Contains(HasSubstr("at its rate so far")));
+  EXPECT_LE(result.setup_seconds + result.solve_seconds, taken.count());
+  EXPECT_GT(result.solve_seconds, 0);
+
+  solver.refresh(a);
+  x.fill(0);
+  const SolveResult again = solver.solve(x, b);
+  EXPECT_EQ(again.preconditioner, direct);
+  EXPECT_THAT(again.notes, without_fallback());
+}
+
+TEST_F(Changes, ASlowPlanGoesOnWhereTheFactorsCannotFit) {
+  const Matrix a = plate(120);
+  starts_with_multigrid.direct.memory_limit = 1e4;
+  Vector x(context, a.rows());
+  const SolveResult result = solve(a, x, times_ones(a), starts_with_multigrid);
+  EXPECT_TRUE(result.converged());
+  EXPECT_EQ(result.method, Method::cg);
+  EXPECT_EQ(result.preconditioner, multigrid);
+  EXPECT_THAT(result.notes, Contains(HasSubstr("its limit is")));
+}
+
+TEST_F(Changes, ACallbackSeesEachStageAndCanEndTheSetUp) {
+  std::vector<std::string> stages;
+  const Solver<double> solver(
+      plate(10), {.setup_progress = [&](std::string_view stage) { stages.emplace_back(stage); }});
+  EXPECT_THAT(stages,
+              testing::ElementsAre(HasSubstr("reading"), HasSubstr("ordering"), HasSubstr("factoring")));
+  for (const auto& a : {plate(10), make_problem(context, "rough:12")}) {
+    const auto cancel = [](std::string_view stage) {
+      if (!stage.starts_with("reading")) throw ArgumentError("cancelled");
+    };
+    EXPECT_THAT([&] { Solver<double>(a, {.setup_progress = cancel}); },
+                fails_with<ArgumentError>("cancelled"));
+  }
+}
+
+}  // namespace
+}  // namespace lafem::test
