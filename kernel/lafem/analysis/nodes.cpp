@@ -36,16 +36,12 @@ arch::NodeVotes take_votes(const SplitCsr& a) {
   return all;
 }
 
-/// High orders have rows that are alike too, on their edges and cells, but not throughout. Next to a
-/// support the couplings do not cancel, and in a small mesh most nodes are there.
-bool shows_a_solid(const arch::LayoutVotes& votes) {
-  return votes.alike >= 0.98 * votes.tried && 4 * votes.cancelling > votes.tried;
-}
-
-/// Where the couplings do not cancel, the nodes are the cells of a discontinuous method, or carry several
-/// species.
-bool shows_full_blocks(const arch::LayoutVotes& votes) {
-  return votes.alike == votes.tried && 2 * votes.coupled > votes.tried;
+/// High orders have rows that are alike too, on their edges and cells, but not throughout. Next to a support
+/// a solid's couplings do not cancel, and in a small mesh most nodes are there. Where all rows are alike and
+/// no couplings cancel, the nodes are the cells of a discontinuous method, or carry several species.
+bool is_convincing(const arch::LayoutVotes& votes, bool diffusive) {
+  if (votes.alike < 0.98 * votes.tried || 2 * votes.coupled <= votes.tried) return false;
+  return 4 * votes.cancelling > votes.tried || (!diffusive && votes.alike == votes.tried);
 }
 
 Nodes spelt_out(const SplitCsr& a, int size, NodeOrder order) {
@@ -91,16 +87,14 @@ Nodes find_nodes(const SplitCsr& a, bool diffusive) {
   const auto divides_all_ranks = [&](int size) {
     return std::ranges::all_of(a.rows.starts(), [=](Index start) { return start % size == 0; });
   };
-  const auto even_nodes = [&](const auto& is_shown) -> std::optional<Nodes> {
-    for (int size = most_components; size > 1; --size) {
-      if (!divides_all_ranks(size)) continue;
-      if (is_shown(votes.even[0][size])) return Nodes{size};
-      if (is_shown(votes.even[1][size])) return spelt_out(a, size, NodeOrder::by_component);
-    }
-    return std::nullopt;
-  };
-  if (const auto nodes = even_nodes(shows_a_solid)) return *nodes;
-  if (const auto nodes = diffusive ? std::nullopt : even_nodes(shows_full_blocks)) return *nodes;
+  for (int size = most_components; size > 1; --size) {
+    if (divides_all_ranks(size) && is_convincing(votes.even[0][size], diffusive)) return {size};
+  }
+  // The layers of a thin grid can pass for components, so the usual sizes come first.
+  for (const int size : {3, 2, 4, 5, 6, 7, 8}) {
+    if (divides_all_ranks(size) && is_convincing(votes.even[1][size], diffusive))
+      return spelt_out(a, size, NodeOrder::by_component);
+  }
   const int* const commonest = std::ranges::max_element(votes.twins);
   const auto size = static_cast<int>(commonest - votes.twins);
   const bool is_majority =

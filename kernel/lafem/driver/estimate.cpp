@@ -20,9 +20,9 @@ struct Linear {
 
 constexpr Linear multigrid_set_up{50e-9, 400e-9};
 constexpr Linear multigrid_iteration{1.5e-9, 15e-9};
-constexpr Linear jacobi_iteration{0.4e-9, 3e-9};
+constexpr Linear jacobi_iteration{0.5e-9, 3e-9};
 constexpr Linear ilu_set_up{70e-9, 0};
-constexpr Linear ilu_iteration{6e-9, 0};
+constexpr Linear ilu_iteration{4e-9, 0};
 constexpr Linear factor_overhead{40e-9, 2.2e-6};  // the ordering, the small fronts and the substitutions
 constexpr Linear gpu_factor_overhead{0, 2e-6};    // nearly all of it is the ordering, on the host
 
@@ -63,8 +63,9 @@ double factor_seconds(const Situation& situation) {
   if (!situation.can_factor) return HUGE_VAL;
   if (const std::optional<DirectCost>& known = situation.factors) {  // the ordering has been paid for
     return known->library == "MUMPS"
-               ? (seconds_per_factor_entry * double(known->factor_entries) + known->flops / host_flops) /
-                     situation.ranks
+               ? factor_weight(situation.facts) * factor_overhead.of(situation.facts) / 2 +
+                     (seconds_per_factor_entry * double(known->factor_entries) + known->flops / host_flops) /
+                         situation.ranks
                : known->flops / gpu_flops +
                      double(known->factor_entries) * seconds_per_factor_entry / gpu_speedup;
   }
@@ -84,7 +85,7 @@ double one_level_iterations(const Situation& situation) {
   const MatrixFacts& facts = situation.facts;
   const double depth =
       situation.extent ? double(situation.extent->depth) : 1.3 * std::cbrt(double(facts.rows));
-  const double crossings = (facts.is_complex ? 10 : 5) * depth;
+  const double crossings = (situation.has_local_null_vectors ? 20 : (facts.is_complex ? 30 : 5)) * depth;
   const double contraction = facts.sum_over_diagonal - 1;
   return contraction > 0 && contraction < 1 ? std::min(crossings, std::log(1e-8) / std::log(contraction))
                                             : crossings;

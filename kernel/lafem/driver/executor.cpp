@@ -128,8 +128,12 @@ bool Executor::refresh() {
     return false;
   Situation now = system_.situation(options_);
   now.extent = situation_.extent;
+  now.has_local_null_vectors = situation_.has_local_null_vectors;
   const std::vector<Plan> plans = choose(now, options_).plans;
-  if (std::ranges::find(plans, plan()) == plans.end()) return false;
+  const auto is_present = [&](const Plan& other) {
+    return other.method == plan().method && other.preconditioner == plan().preconditioner;
+  };
+  if (std::ranges::none_of(plans, is_present)) return false;
   setup_->refresh();
   has_stale_levels_ = set_up_for_.preconditioner == Preconditioner::multigrid;
   if (!is_direct()) position_.precisions.reset();
@@ -186,7 +190,7 @@ void Executor::look_closer_at_factors(Notes& notes) {
     return seconds_left_ > rival_seconds() && !has_stale_levels_ &&
            plans_[position_.plan + 1].preconditioner == Preconditioner::direct;
   };
-  if (is_wanted() && !situation_.extent) situation_.extent = system_.extent();
+  if (is_wanted() && !situation_.extent) system_.look_closer(situation_);
   if (!is_wanted() || situation_.factors) return;
   const Plan& other = plans_[position_.plan + 1];
   const auto give_up = [&](const Error& error) {
@@ -256,9 +260,14 @@ std::optional<std::string> Executor::step_up(bool method_is_too_narrow) {
     return std::nullopt;
 
   const Precision before = precision();
-  const Precision after =
-      before == Precision::single || before == Precision::full ? Precision::full : Precision::single;
-  position_.precisions = Precisions::all(after);
+  // Left to choose, 16 bits keep the row sums, and so what has failed is the vectors in float. A cycle bears
+  // those.
+  const bool keeps_cycle = options_.precision == Precision::mixed && before != Precision::full &&
+                           plan().preconditioner == Preconditioner::multigrid;
+  const Precision after = before == Precision::single || before == Precision::full || keeps_cycle
+                              ? Precision::full
+                              : Precision::single;
+  position_.precisions = keeps_cycle ? Precisions{after, levels} : Precisions::all(after);
   return fmt::format("stepped up {}to {} precision",
                      before == Precision::full ? "" : fmt::format("from {} ", to_string(before)),
                      to_string(after));

@@ -52,12 +52,16 @@ std::vector<Plan> contenders(const Situation& situation, const SolveOptions& opt
   const Method method = is_definite ? Method::cg : Method::bicgstab;
   std::vector<Plan> plans;
   if (is_definite || facts.diffusive || !options.multigrid.prolongations.empty()) {
-    const bool is_doubtful = facts.convection > weak_convection && !asks_for_multigrid(options);
+    const bool is_doubtful = (facts.convection > weak_convection || situation.has_local_null_vectors) &&
+                             !asks_for_multigrid(options);
     plans.push_back({.method = method, .preconditioner = multigrid, .is_last_resort = is_doubtful});
   }
   if (needs_symmetry(options.method)) return plans;
   if (!facts.hermitian && situation.has_diagonal)
-    plans.push_back({method, facts.one_sign && !facts.is_complex ? jacobi : ilu0});
+    plans.push_back({.method = method,
+                     .preconditioner = facts.one_sign && !facts.is_complex ? jacobi : ilu0,
+                     .is_last_resort = situation.has_local_null_vectors});
+  if (is_definite && situation.has_local_null_vectors) plans.push_back({method, jacobi});
   plans.push_back({Method::gmres, direct});
   return plans;
 }
@@ -109,9 +113,12 @@ Choice free_choice(const Situation& situation, const SolveOptions& options) {
     return {plans, "the matrix is like one of diffusion, for which multigrid takes few iterations"};
   if (is_brief && put_first(plans, direct))
     return {plans, "a factorisation is brief, and gives all the digits there are", !situation.extent};
+  const bool may_be_edges =
+      facts.block_size == 1 && !situation.iterates_on_gpu;  // a GPU would wait for the look
   const bool has_rival = plans.size() > 1 && !plans[1].is_last_resort;
   return {plans, comparison(plans, situation),
-          !situation.extent && has_rival && (plans[0].preconditioner == direct || !facts.hermitian)};
+          !situation.extent && has_rival &&
+              (plans[0].preconditioner == direct || !facts.hermitian || may_be_edges)};
 }
 
 }  // namespace

@@ -21,6 +21,7 @@ struct Situation {
 
   // These take time to find out, and so are filled in only when a choice hangs on them.
   std::optional<Extent> extent{};
+  bool has_local_null_vectors = false;  ///< nearly so, as curl-curl has; it comes with the extent
   std::optional<DirectCost> factors{};
   bool can_factor = true;
 

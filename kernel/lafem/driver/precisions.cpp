@@ -28,7 +28,8 @@ Precision quickest_for_method(const System& system, const SolveOptions& options,
   if (system.working->is_small() || works_in_double) return Precision::full;
   if (suits_half(system) && suits_half(system.preconditioner_matrix())) return Precision::half;
   // Bending, for one, can make CG in float take many times the iterations. A cycle in float does it no harm.
-  return kind == multigrid || kind == user ? Precision::full : Precision::single;
+  const bool is_chosen_for_cg = options.preconditioner == automatic && system.hermitian;
+  return kind == multigrid || kind == user || is_chosen_for_cg ? Precision::full : Precision::single;
 }
 
 Precision quickest_for_cycle(const ScaledMatrix& a) {

@@ -3,6 +3,7 @@
 #include <lafem/container/filter_step.hpp>
 #include <lafem/driver/system.hpp>
 #include <lafem/precond/adapters.hpp>
+#include <lafem/precond/direct/local_pivots.hpp>
 #include <lafem/precond/option_checks.hpp>
 #include <lafem/util/config.hpp>
 
@@ -121,13 +122,16 @@ Choice System::choose_plans(const SolveOptions& options, Situation& known) const
   known = situation(options);
   Choice choice = choose(known, options);
   if (!choice.hangs_on_extent || rows.total() == 0) return choice;
-  known.extent = extent();
+  look_closer(known);
   return choose(known, options);
 }
 
-Extent System::extent() const {
+void System::look_closer(Situation& known) const {
   const SurveyedMatrix& source = *preconditioner_matrix().working;
-  return extent_of(source.matrix.split(), source.usual_length());
+  const SplitCsr& a = source.matrix.split();
+  known.extent = extent_of(a, source.usual_length());
+  known.has_local_null_vectors = !known.facts.diffusive && known.facts.block_size == 1 &&
+                                 !on_all(context, !has_tiny_local_pivots(a.own.on_host().view()));
 }
 
 const SplitCsr& System::users_entries() const { return static_cast<const SplitOperator&>(*given).matrix; }

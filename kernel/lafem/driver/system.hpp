@@ -27,8 +27,8 @@ class System : public ScaledMatrix {
   /// Chooses the plans, and leaves in `known` what it has looked at for that.
   Choice choose_plans(const SolveOptions& options, Situation& known) const;
 
-  /// Of the mesh behind the preconditioner's matrix.
-  Extent extent() const;
+  /// Fills in what takes a walk through the preconditioner's matrix on the host.
+  void look_closer(Situation& known) const;
 
   const Constraints& constraints() const { return *reduction.constraints; }
 

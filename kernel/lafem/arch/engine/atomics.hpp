@@ -74,8 +74,10 @@ LAFEM_HOST_DEVICE void atomic_clear_bits(unsigned& target, unsigned bits) {
 LAFEM_HOST_DEVICE int count_bits(unsigned bits) {
 #ifdef __CUDA_ARCH__
   return __popc(bits);
-#else
-  return __builtin_popcount(bits);
+#else  // the builtin is a library call unless the whole file is compiled for a newer processor
+  bits -= bits >> 1 & 0x55555555U;
+  bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U);
+  return static_cast<int>(((bits + (bits >> 4)) & 0x0f0f0f0fU) * 0x01010101U >> 24);
 #endif
 }
 
