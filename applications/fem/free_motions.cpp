@@ -207,6 +207,7 @@ std::string FreeMotions::freedom_of(const FreeBody& free) const {
   const int side = space_.side;
   const std::string body = name_of_body(space_.mesh, free.body);
   std::vector<std::string> names;
+  names.reserve(free.motions.size());
   for (const Motion& motion : free.motions) names.push_back(name_of(motion, side));
   std::string text = std::ssize(names) == side * (side + 1) / 2
                          ? fmt::format("nothing holds {}", body)

@@ -30,6 +30,7 @@ std::string list_of_groups(const Mesh& mesh, std::string_view name) {
   if (mesh.groups.empty()) return "it has no physical groups";
   const bool is_cut = mesh.groups.size() > most_listed;
   std::vector<std::pair<std::size_t, const Group*>> ranked;
+  ranked.reserve(mesh.groups.size());
   for (const Group& group : mesh.groups) {
     ranked.emplace_back(
         is_cut ? std::min(edit_distance(name, group.name), edit_distance(name, std::to_string(group.number)))

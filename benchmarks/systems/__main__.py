@@ -120,7 +120,9 @@ def main() -> None:
     for file in files or sorted(arguments.folder.glob("*_b.mtx")):
         with tempfile.TemporaryDirectory() as folder:
             system = System.read(file)
-            ratios.append(compare(command, system.shuffled(Path(folder)) if arguments.shuffle else system, arguments.turns))
+            ratios.append(
+                compare(command, system.shuffled(Path(folder)) if arguments.shuffle else system, arguments.turns)
+            )
     print(f"\nThe ratio's geometric mean is {statistics.geometric_mean(ratios):.2f}, and its worst {max(ratios):.2f}.")
 
 

@@ -62,6 +62,16 @@ TEST(Plans, ThePlaneGoesDirectWhereTheSolidIterates) {
   EXPECT_EQ(first(in_dimension(3, flow)), jacobi);
 }
 
+TEST(Plans, CurlCurlIsKeptFromMultigrid) {
+  Situation maxwell = in_dimension(3, definite(1'000'000, 16));
+  EXPECT_EQ(first(maxwell), multigrid);
+  maxwell.has_local_null_vectors = true;
+  EXPECT_EQ(first(maxwell), jacobi);
+  maxwell.facts.is_complex = true;
+  maxwell.facts.hermitian = false;
+  EXPECT_EQ(first(maxwell), direct);
+}
+
 TEST(Plans, ASaddlePointGoesDirectAtAnySizeAndHasOtherPlansIfThatCannotFit) {
   Situation stokes = in_dimension(3, definite(5'000'000, 80));
   stokes.facts.one_sign = stokes.has_diagonal = false;
@@ -82,8 +92,8 @@ TEST(Plans, TheOptionsComeBeforeTheCosts) {
 }
 
 TEST(Plans, TheWorkLeftFollowsTheRateThroughAnyUpsAndDowns) {
-  std::vector<double> history;
-  for (int k = 0; k < 200; ++k) history.push_back(std::pow(10, -k / 100.0) * (k % 10 == 9 ? 1 : 30));
+  std::vector<double> history(200);
+  for (int k = 0; k < 200; ++k) history[k] = std::pow(10, -k / 100.0) * (k % 10 == 9 ? 1 : 30);
   EXPECT_NEAR(detail::iterations_left(history, 1e-8), 601, 1);
   EXPECT_EQ(detail::iterations_left(history, 0.1), 0);
   EXPECT_EQ(detail::iterations_left(std::vector<double>(100, 0.5), 1e-8), infinity);

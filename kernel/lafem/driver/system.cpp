@@ -12,8 +12,8 @@
 namespace lafem::detail {
 namespace {
 
-const std::shared_ptr<const Operator>& checked(const std::shared_ptr<const Operator>& a,
-                                               const SolveOptions& options) {
+std::shared_ptr<const Operator> checked(const std::shared_ptr<const Operator>& a,
+                                        const SolveOptions& options) {
   check_options(*a, options);
   return a;
 }
