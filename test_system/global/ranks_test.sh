@@ -52,6 +52,7 @@ expect_same_figure() {
 expect_same_figure l2_error poisson --refine 1 --dirichlet left=0 --neumann right=y --source 'z' --exact x
 expect_same_figure l2_error poisson --order 2 --source 'cos(pi*x)' --exact 0
 expect_same_figure max_von_mises elasticity --refine 1 --slip left --slip front --slip bottom --gravity 1,2,3
+expect_same_figure max_displacement elasticity --order 2 --slip bottom --gravity 0,0,-1
 expect_same two.mtx
 expect_same ring.mtx --rhs b.txt
 expect_same --problem tets:12 --rhs random
