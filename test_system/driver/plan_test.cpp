@@ -99,7 +99,8 @@ TEST(Plans, TheWorkLeftFollowsTheRateThroughAnyUpsAndDowns) {
   EXPECT_EQ(detail::iterations_left(std::vector<double>(100, 0.5), 1e-8), infinity);
 }
 
-/// On the square of Laplace's operator, which does not suit multigrid.
+/// On a plate with a rough stiffness, for which multigrid takes so many iterations that even a GPU had better
+/// factor.
 class Changes : public SolverFixture {
  protected:
   void SetUp() override {
@@ -109,14 +110,16 @@ class Changes : public SolverFixture {
 
   Matrix plate(Index n) const {
     const Matrix laplace = matrix(n * n, grid_operator<double>(n));
-    return product(laplace, laplace);
+    std::vector<double> stiffness = random_entries<double>(n * n, 5);
+    for (double& value : stiffness) value = std::pow(30, value);
+    return product(laplace, product(diagonal_matrix(Vector(context, stiffness)), laplace));
   }
 
   SolveOptions starts_with_multigrid{.tolerance = 1e-12, .multigrid = {.coarse_rows = 100}};
 };
 
 TEST_F(Changes, ASlowPlanGivesWayToACheaperOneAndARefreshRemembers) {
-  const Matrix a = plate(200);
+  const Matrix a = plate(60);
   const Vector b = times_ones(a);
   Vector x(context, a.rows());
   const auto start = std::chrono::steady_clock::now();
@@ -137,7 +140,7 @@ TEST_F(Changes, ASlowPlanGivesWayToACheaperOneAndARefreshRemembers) {
 }
 
 TEST_F(Changes, ASlowPlanGoesOnWhereTheFactorsCannotFit) {
-  const Matrix a = plate(120);
+  const Matrix a = plate(60);
   starts_with_multigrid.direct.memory_limit = 1e4;
   Vector x(context, a.rows());
   const SolveResult result = solve(a, x, times_ones(a), starts_with_multigrid);
@@ -145,6 +148,19 @@ TEST_F(Changes, ASlowPlanGoesOnWhereTheFactorsCannotFit) {
   EXPECT_EQ(result.method, Method::cg);
   EXPECT_EQ(result.preconditioner, multigrid);
   EXPECT_THAT(result.notes, Contains(HasSubstr("its limit is")));
+}
+
+TEST_F(Changes, LevelsThatWereSlowWhenFreshAreNotBuiltAnew) {
+  const Matrix a = plate(40);
+  starts_with_multigrid.method = Method::cg;
+  Solver<double> solver(a, starts_with_multigrid);
+  for (int step = 0; step < 2; ++step) {
+    Vector x(context, a.rows());
+    const SolveResult result = solver.solve(x, times_ones(a));
+    EXPECT_GT(result.iterations, 500);
+    EXPECT_THAT(result.notes, without_fallback());
+    solver.refresh(a);
+  }
 }
 
 TEST_F(Changes, ACallbackSeesEachStageAndCanEndTheSetUp) {

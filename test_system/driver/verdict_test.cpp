@@ -175,6 +175,26 @@ TEST_F(Verdicts, AnEmptyRowWithoutALoadIsNotedAndLeftAlone) {
   EXPECT_EQ(x.to_vector().back(), 7);
 }
 
+TEST_F(Verdicts, VeryManyRightHandSidesAreSolvedAndAnyOverlapIsFound) {
+  const Matrix a = matrix(10, chain<double>(10));
+  MultiVector<double> x(context, 10, 300);
+  MultiVector<double> b(context, 10, 300);
+  for (Index j = 0; j < 300; ++j) b.vector(j).fill(double(j));
+  EXPECT_THAT(solve(a, x, b), testing::Each(testing::Property(&SolveResult::converged, true)));
+  EXPECT_NEAR(x.vector(299).get(0), 5 * 299, 1e-8 * 50 * 5 * 299);
+
+  Vector room(context, 40);
+  const auto solve_within = [&](Index second_x, Index second_b) {
+    std::array parts{room.range(0, 10), room.range(second_x, 10), room.range(30, 10),
+                     room.range(second_b, 10)};
+    MultiVector<double> unknowns({parts[0], parts[1]});
+    solve(a, unknowns, MultiVector<double>({parts[2], parts[3]}));
+  };
+  solve_within(10, 25);
+  EXPECT_THAT([&] { solve_within(9, 20); }, fails_with<ArgumentError>("overlap"));
+  EXPECT_THAT([&] { solve_within(19, 5); }, fails_with<ArgumentError>("x overlaps b"));
+}
+
 TEST_F(Verdicts, AnUnknownThatIsTiedToVeryManyCostsMultigridNothing) {
   constexpr Index n = 150;
   const auto entries_of = [](const SolveResult& result) {

@@ -124,6 +124,12 @@ TEST_F(Multigrid, IdentityRowsNeedNoCoarseLevel) {
   EXPECT_LE(unsymmetric.iterations, 25);
 }
 
+TEST_F(Multigrid, AReplacedResidualDoesNotJamCg) {
+  const Matrix a = make_problem(context, "aniso:48");
+  const Index in_double = expect_solved(a, {.precision = Precision::full}).iterations;
+  EXPECT_LE(expect_solved(a, {.precision = Precision::half}).iterations, in_double + 3);
+}
+
 TEST_F(Multigrid, SolvesSingularNeumannProblemsInSeveralPieces) {
   Triplets<double> entries = grid_operator<double>(70, 0, 0, true);
   for (const auto& [row, column, value] : grid_operator<double>(3, 0, 0, true))

@@ -78,6 +78,7 @@ void Executor::make_setup() {
   if (setup_ && (set_up_for_ == plan() || shares_levels)) return;
   setup_ = nullptr;
   set_up_for_ = plan();
+  most_iterations_ = 0;
   has_stale_levels_ = false;
 
   require_room();
@@ -140,6 +141,12 @@ bool Executor::refresh() {
   return true;
 }
 
+Estimate Executor::own_estimate() const {
+  Estimate estimate = estimate_of(plan(), situation_);
+  estimate.iterations = std::max(estimate.iterations, double(most_iterations_));
+  return estimate;
+}
+
 /// In exact arithmetic CG and MINRES end within n iterations, however their residual goes on the way.
 Index Executor::patience() const {
   const bool is_last = position_.plan + 1 == plans_.size() && !has_stale_levels_;
@@ -147,13 +154,13 @@ Index Executor::patience() const {
                        plan().preconditioner != Preconditioner::user && !has_stale_levels_;
   if (attempt_->is_narrow() || system_.facts.is_known_singular()) return short_patience;
   if (is_last || is_sure) return system_.hermitian ? larger<Index>(2000, 2 * system_.rows.total()) : 1000;
-  return larger(short_patience, std::lround(2 * estimate_of(plan(), situation_).iterations));
+  return larger(short_patience, std::lround(2 * own_estimate().iterations));
 }
 
 /// That of new levels, or of the cheapest plan that is left, which it makes the next.
 double Executor::rival_seconds() {
   const auto seconds = [&](const Plan& other) { return estimate_of(other, situation_).seconds(); };
-  if (has_stale_levels_) return seconds(plan());
+  if (has_stale_levels_) return own_estimate().seconds();
   const auto next = plans_.begin() + static_cast<Index>(position_.plan) + 1;
   if (next == plans_.end()) return HUGE_VAL;
   const auto cheapest = std::ranges::min_element(next, plans_.end(), {}, seconds);
@@ -162,7 +169,7 @@ double Executor::rival_seconds() {
 }
 
 bool Executor::is_too_slow(std::span<const double> history, double goal) {
-  const Estimate own = estimate_of(plan(), situation_);
+  const Estimate own = own_estimate();
   const double rival = rival_seconds();
   const double spent = double(history.size()) * own.iteration;
   if (spent < std::max(trial_share * rival, std::min(own.iterations * own.iteration, rival))) return false;
@@ -181,7 +188,11 @@ Attempt::Outcome Executor::run(Iterate& iterate, SolveResult& result) {
     return is_too_slow(history, goal);
   };
   const Attempt::Limits limits{patience(), plans_.size() == 1 && !attempt_->is_narrow(), watch};
-  return iterating(system_.context, [&] { return attempt_->converge(iterate, limits, result); });
+  const Attempt::Outcome outcome =
+      iterating(system_.context, [&] { return attempt_->converge(iterate, limits, result); });
+  if (iterate.is_finished() && !has_stale_levels_)
+    most_iterations_ = std::max(most_iterations_, result.history.size() - first);
+  return outcome;
 }
 
 /// First at the mesh's extent and then at the analysis, for as long as the direct solver seems the cheaper.

@@ -78,6 +78,7 @@ class Executor {
   void refuse(const Plan& plan, const std::string& reason, Notes& notes);
   bool is_direct() const { return plan().preconditioner == Preconditioner::direct; }
 
+  Estimate own_estimate() const;
   Index patience() const;
   double rival_seconds();
   bool is_too_slow(std::span<const double> history, double goal);
@@ -95,6 +96,7 @@ class Executor {
   std::unique_ptr<Setup> setup_;
   Plan set_up_for_{};
   bool has_stale_levels_ = false;
+  std::size_t most_iterations_ = 0;  // of a run that this set-up has finished while it was fresh
   std::unique_ptr<Attempt> attempt_;
   SetupReport report_;
   std::optional<Unusable> fault_;

@@ -113,12 +113,11 @@ Choice free_choice(const Situation& situation, const SolveOptions& options) {
     return {plans, "the matrix is like one of diffusion, for which multigrid takes few iterations"};
   if (is_brief && put_first(plans, direct))
     return {plans, "a factorisation is brief, and gives all the digits there are", !situation.extent};
-  const bool may_be_edges =
-      facts.block_size == 1 && !situation.iterates_on_gpu;  // a GPU would wait for the look
+  // A CPU looks in passing, which tells a flow's length and finds curl-curl. A GPU would wait for it.
+  const bool is_worth_a_look = plans[0].preconditioner == direct ||
+                               (!situation.iterates_on_gpu && (!facts.hermitian || facts.block_size == 1));
   const bool has_rival = plans.size() > 1 && !plans[1].is_last_resort;
-  return {plans, comparison(plans, situation),
-          !situation.extent && has_rival &&
-              (plans[0].preconditioner == direct || !facts.hermitian || may_be_edges)};
+  return {plans, comparison(plans, situation), !situation.extent && has_rival && is_worth_a_look};
 }
 
 }  // namespace

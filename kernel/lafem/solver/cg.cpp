@@ -28,6 +28,7 @@ class Cg final : public Krylov {
   void iterate() override {
     const Factor beta = Factor::quotient(&s_->rho, &s_->last_rho);
     if (!fuses_) m->apply(queue(), q_, r, &s_->rho);
+    if (!fuses_ && r.format != wide_format(r.format)) for_each(queue(), 1, arch::CgGuardDirection{s_});
     if (m->diagonal() != nullptr) detail::run<arch::JacobiDirection>(queue(), beta, *m->diagonal(), r, p_);
     else arch::axpby(queue(), p_, fuses_ ? r : q_, Factor::of(1), beta);
 

@@ -15,6 +15,7 @@ struct CgScalars {
   double beta = 0;  ///< the latest
   Cell pq{};        ///< <p, A p>
   Cell squares{};
+  bool is_replaced = false;  ///< whether the residual has been since the last iteration
 };
 
 /// TakeStep, which also sums <r, d r>.
@@ -85,9 +86,24 @@ struct CgResume {
   CgScalars* scalars;
 
   LAFEM_HOST_DEVICE void operator()(Index /*only*/) const {
+    scalars->is_replaced = true;
     CgScalars& s = *scalars;
     const double expected_rho = smaller(s.beta, 1.0) * magnitude(s.last_rho);
     if (!(magnitude(s.slope) < 0.2 * expected_rho)) s.last_rho = {0x1p1000, 0};  // the next beta vanishes
+  }
+};
+
+/// What a narrow format loses of the residual is smooth, and multigrid magnifies that. If it has made rho
+/// jump, the old direction would outweigh the new residual and jam the method, so it is dropped.
+struct CgGuardDirection {
+  static constexpr const char* name = "cg_advance";
+  CgScalars* scalars;
+
+  LAFEM_HOST_DEVICE void operator()(Index /*only*/) const {
+    CgScalars& s = *scalars;
+    const bool is_quick = s.beta < 0.5;  // then a fresh start costs little
+    if (s.is_replaced && is_quick && s.rho.re > 1.5 * s.beta * s.last_rho.re) s.last_rho = {0x1p1000, 0};
+    s.is_replaced = false;
   }
 };
 

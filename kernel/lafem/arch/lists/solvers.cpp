@@ -20,6 +20,7 @@ template struct backend::Built<arch::LanczosStep>;
 template struct backend::Built<arch::MinresUpdate>;
 template struct backend::BuiltTask<arch::CgAdvance>;
 template struct backend::BuiltTask<arch::CgResume>;
+template struct backend::BuiltTask<arch::CgGuardDirection>;
 template struct backend::BuiltTask<arch::PipelinedAdvance>;
 template struct backend::BuiltTask<arch::MinresAdvance>;
 template struct backend::BuiltTask<arch::BicgstabAdvance>;
