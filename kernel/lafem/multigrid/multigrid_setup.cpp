@@ -7,6 +7,8 @@
 #include <lafem/solver/dense_inverse.hpp>
 #include <lafem/util/fail.hpp>
 
+#include <algorithm>
+
 namespace lafem::detail {
 namespace {
 
@@ -91,6 +93,14 @@ class MultigridSetup final : public Setup {
     level_setups_.resize(levels().size());
   }
 
+  /// High orders have many unknowns within a cell whose errors no aggregate represents, so there further
+  /// steps of the smoother cost less than the iterations that they save.
+  int finest_degree() const {
+    const bool is_of_high_order = traits_.hermitian && finest_->has_entries() && traits_.nodes.size == 1 &&
+                                  !finest_->is_diffusive() && !is_complex_format(traits_.format);
+    return is_of_high_order ? 2 : 1;
+  }
+
   /// Coarse levels are cheap, and smoothing them more keeps the iterations from growing with their number. A
   /// polynomial of degree k damps eigenvalues down to about 1 / (2 k^2) of the largest; for k = 1 the ratio
   /// of 4 is that of aggregates two nodes wide.
@@ -98,7 +108,7 @@ class MultigridSetup final : public Setup {
     if (!levels()[level]->has_diagonal)
       fail("multigrid: level {} is matrix-free, and its smoother needs its diagonal", level);
     const int wanted = options_.multigrid.degree;
-    const int degree = wanted > 0 ? wanted : static_cast<int>(smaller<std::size_t>(level + 1, 3));
+    const int degree = wanted > 0 ? wanted : std::clamp(static_cast<int>(level) + 1, finest_degree(), 3);
     const double ratio = traits_.hermitian ? 2.0 + 2.0 * degree * degree : Chebyshev::unsymmetric_ratio;
     return levels()[level]->smoother(traits_.hermitian, precisions_.of(level), ratio, degree);
   }
