@@ -16,20 +16,28 @@ struct Modes {
   int count;
   std::optional<WorkVector> entries;  ///< none for a single mode of ones
 
-  /// One for each of a node's unknowns.
-  static Modes constant(const Context& context, Index rows, const Nodes& nodes, Format format);
+  /// One for each of a node's unknowns, or for that one alone.
+  static Modes constant(const Context& context, Index rows, const Nodes& nodes, Format format,
+                        std::optional<int> component = std::nullopt);
 };
 
 struct Aggregated {
   LocalTransfer prolongation;
   Modes coarse_modes;
+  std::optional<BlockGalerkin> galerkin{};
 };
 
-/// Nothing if the smoother alone copes with every row. Uses up the modes. Collective.
+/// The step of Jacobi's method that smooths the basis functions.
+struct JacobiStep {
+  double largest_eigenvalue;
+  std::optional<CsrStorage> node_inverses{};  ///< in place of the diagonal's
+};
+
+/// Nothing if the smoother alone copes with every row.  Collective.
 ///
 /// An unknown whose row is far longer than usual is an aggregate of its own, with a basis function that is
 /// not smoothed. Else it would couple all of its neighbours' aggregates to each other.
-std::optional<Aggregated> aggregate(const SurveyedMatrix& a, double largest_eigenvalue, const Modes& modes,
+std::optional<Aggregated> aggregate(const SurveyedMatrix& a, const JacobiStep& step, const Modes& modes,
                                     double strength);
 
 }  // namespace lafem::detail

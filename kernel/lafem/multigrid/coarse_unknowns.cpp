@@ -58,11 +58,12 @@ CoarseUnknowns::CoarseUnknowns(const SplitCsr& a, const Array<Column>& of_node, 
   std::ranges::remove_copy(theirs, std::back_inserter(met), -1);
   const Numbering local = Numbering::covering(owned, std::move(met));
   count = local.size();
+  first_made = local.local(made.first());
   for (Index k = 0; k < std::ssize(local.ghosts) * modes; ++k)
     numbering.ghosts.push_back(local.ghosts[k / modes] * modes + k % modes);
 
   for_each(a.context, rows,
-           arch::RenumberAggregate{aggregates, of_node, side, made.own(), local.local(made.first()), count});
+           arch::RenumberAggregate{aggregates, of_node, side, made.own(), first_made, count});
   std::vector<Column> numbers(theirs.size());
   std::ranges::transform(theirs, numbers.begin(), [&](Index index) {
     return static_cast<Column>(index < 0 ? count : local.local(index));

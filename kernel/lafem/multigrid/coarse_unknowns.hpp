@@ -17,7 +17,8 @@ struct CoarseUnknowns {
 
   Array<Column> aggregates;  ///< of each unknown, and then of each ghost; `count` stands for none
   Index count;
-  Numbering numbering;  ///< of the coarse unknowns, `modes` for each aggregate
+  Index first_made = 0;  ///< the number of the first that this rank has made
+  Numbering numbering;   ///< of the coarse unknowns, `modes` for each aggregate
 };
 
 /// Moves a vector with `width` entries for each aggregate to the owners. Collective.

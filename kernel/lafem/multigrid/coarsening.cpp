@@ -86,34 +86,38 @@ class GivenLevels final : public Coarsening {
 
 class SmoothedAggregation final : public Coarsening {
  public:
-  SmoothedAggregation(const MultigridOptions& options, const MatrixTraits& traits, bool may_narrow)
-      : options_(options), traits_(traits), may_narrow_(may_narrow) {}
+  SmoothedAggregation(const MultigridOptions& options, const MatrixTraits& traits, FinestLevel& finest,
+                      bool may_narrow)
+      : options_(options), traits_(traits), finest_(finest), may_narrow_(may_narrow) {}
 
   std::unique_ptr<Transfer> coarsen(SurveyedMatrix& a, int level, Precision precision) override {
     if (a.rows() <= options_.coarse_rows || !a.has_entries()) return nullptr;
     traits_.announce(fmt::format("coarsening multigrid level {}, of {} rows", level, a.rows()));
     const SplitCsr& fine = a.matrix.split();
-    const Modes modes = modes_ ? std::move(*modes_) : first_modes(fine, level);
+    const Modes modes = modes_ ? std::move(*modes_) : first_modes(fine, level, precision);
     modes_.reset();
-    const double largest = a.largest_eigenvalue(traits_.hermitian, precision);
-    std::optional<Aggregated> made = aggregate(a, largest, modes, options_.strength);
+    const JacobiStep step = level == 0 ? finest_.jacobi_step(precision)
+                                       : JacobiStep{a.largest_eigenvalue(traits_.hermitian, precision)};
+    std::optional<Aggregated> made = aggregate(a, step, modes, options_.strength);
     if (!made) return nullptr;
     modes_ = std::move(made->coarse_modes);
     // A CPU multiplies by the transfers as they are, and so needs no second copy of them.
     CsrStorage& p = made->prolongation.matrix;
     if (may_narrow_ && p.context.backend() == Backend::generic)
       p = p.in_format(vectors_in(precision, p.format));
-    return std::make_unique<GalerkinTransfer>(fine, made->prolongation, std::nullopt, traits_.noise());
+    return std::make_unique<GalerkinTransfer>(fine, made->prolongation, std::nullopt, traits_.noise(),
+                                              std::move(made->galerkin));
   }
 
  private:
   /// Below levels of the user's, the unknowns are taken to come node by node if their number allows it.
-  Modes first_modes(const SplitCsr& matrix, int level) const {
+  Modes first_modes(const SplitCsr& matrix, int level, Precision precision) const {
     const CsrStorage& a = matrix.own;
     const auto& given = options_.near_null_space;
     const bool fits =
         traits_.nodes.are_adjacent() ? on_all(matrix.context, a.rows % traits_.nodes.size == 0) : level == 0;
     const Nodes nodes = fits ? traits_.nodes : Nodes{};
+    if (given.empty() && level == 0 && fits) return finest_.modes(precision);
     if (given.empty()) return Modes::constant(a.context, a.rows, nodes, a.format);
     std::vector<double> by_rows(a.rows * given.size());
     for (std::size_t k = 0; k < by_rows.size(); ++k) by_rows[k] = given[k % given.size()][k / given.size()];
@@ -125,6 +129,7 @@ class SmoothedAggregation final : public Coarsening {
 
   const MultigridOptions& options_;
   MatrixTraits traits_;
+  FinestLevel& finest_;
   bool may_narrow_;
   std::optional<Modes> modes_;  // of the next level
 };
@@ -136,8 +141,8 @@ std::unique_ptr<Coarsening> given_levels(const MultigridOptions& options, const 
 }
 
 std::unique_ptr<Coarsening> smoothed_aggregation(const MultigridOptions& options, const MatrixTraits& traits,
-                                                 bool may_narrow) {
-  return std::make_unique<SmoothedAggregation>(options, traits, may_narrow);
+                                                 FinestLevel& finest, bool may_narrow) {
+  return std::make_unique<SmoothedAggregation>(options, traits, finest, may_narrow);
 }
 
 std::unique_ptr<Transfer> galerkin_transfer(const SurveyedMatrix& a, const Operator& prolongation,

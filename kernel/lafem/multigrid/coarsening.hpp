@@ -1,8 +1,7 @@
 // The ways from one level to the next coarser. All is collective.
 #pragma once
 
-#include <lafem/multigrid/transfer.hpp>
-#include <lafem/precond/setup.hpp>
+#include <lafem/multigrid/finest_level.hpp>
 
 namespace lafem::detail {
 
@@ -24,7 +23,7 @@ std::unique_ptr<Coarsening> given_levels(const MultigridOptions& options, const 
 /// Smoothed aggregation (Vanek, Mandel and Brezina, 1996). With `may_narrow`, a level of a narrow cycle keeps
 /// nothing in double precision.
 std::unique_ptr<Coarsening> smoothed_aggregation(const MultigridOptions& options, const MatrixTraits& traits,
-                                                 bool may_narrow);
+                                                 FinestLevel& finest, bool may_narrow);
 
 /// Transfers of the user's below a level, with a null restriction for P^H. Coarse matrices are R A P. Throws
 /// ArgumentError unless they fit and have entries.

@@ -7,8 +7,6 @@
 #include <lafem/solver/dense_inverse.hpp>
 #include <lafem/util/fail.hpp>
 
-#include <algorithm>
-
 namespace lafem::detail {
 namespace {
 
@@ -51,6 +49,7 @@ class MultigridSetup final : public Setup {
   }
 
   void refresh() override {
+    if (elements_) elements_->refresh();
     if (hierarchy_) hierarchy_->refresh();
     for (const auto& setup : level_setups_) {
       if (setup) setup->refresh();
@@ -58,7 +57,7 @@ class MultigridSetup final : public Setup {
   }
 
   bool distrust_estimates() override {
-    bool changed = false;
+    bool changed = elements_->drop_node_blocks();
     for (const auto& level : levels()) changed = level->distrust_estimate() || changed;
     return changed;
   }
@@ -83,39 +82,36 @@ class MultigridSetup final : public Setup {
   void build_levels(const LevelPrecisions& precisions) {
     level_setups_.clear();
     hierarchy_ = nullptr;
+    elements_ = std::make_unique<FinestLevel>(*finest_, traits_);
     auto hierarchy = std::make_unique<Hierarchy>(finest_);
     hierarchy->extend(*given_levels(options_.multigrid, traits_), precisions);
-    hierarchy->extend(
-        *(parts_.coarsening ? parts_.coarsening(traits_)
-                            : smoothed_aggregation(options_.multigrid, traits_, smooths_by_chebyshev())),
-        precisions);
+    hierarchy->extend(*(parts_.coarsening ? parts_.coarsening(traits_)
+                                          : smoothed_aggregation(options_.multigrid, traits_, *elements_,
+                                                                 smooths_by_chebyshev())),
+                      precisions);
     hierarchy_ = std::move(hierarchy);
     level_setups_.resize(levels().size());
   }
 
-  /// High orders have many unknowns within a cell whose errors no aggregate represents, so there further
-  /// steps of the smoother cost less than the iterations that they save.
-  int finest_degree() const {
-    const bool is_of_high_order = traits_.hermitian && finest_->has_entries() && traits_.nodes.size == 1 &&
-                                  !finest_->is_diffusive() && !is_complex_format(traits_.format);
-    return is_of_high_order ? 2 : 1;
+  /// Coarse levels are cheap, and smoothing them more keeps the iterations from growing with their number.
+  int degree_of(std::size_t level) const {
+    if (options_.multigrid.degree > 0) return options_.multigrid.degree;
+    return level == 0 ? elements_->degree() : static_cast<int>(smaller<std::size_t>(level + 1, 3));
   }
 
-  /// Coarse levels are cheap, and smoothing them more keeps the iterations from growing with their number. A
-  /// polynomial of degree k damps eigenvalues down to about 1 / (2 k^2) of the largest; for k = 1 the ratio
-  /// of 4 is that of aggregates two nodes wide.
   Chebyshev chebyshev_steps(std::size_t level) const {
     if (!levels()[level]->has_diagonal)
       fail("multigrid: level {} is matrix-free, and its smoother needs its diagonal", level);
-    const int wanted = options_.multigrid.degree;
-    const int degree = wanted > 0 ? wanted : std::clamp(static_cast<int>(level) + 1, finest_degree(), 3);
-    const double ratio = traits_.hermitian ? 2.0 + 2.0 * degree * degree : Chebyshev::unsymmetric_ratio;
+    const int degree = degree_of(level);
+    const double ratio = traits_.hermitian ? smoothing_ratio(degree) : Chebyshev::unsymmetric_ratio;
     return levels()[level]->smoother(traits_.hermitian, precisions_.of(level), ratio, degree);
   }
 
   /// A preconditioner that is named gets the damping 4 / (3 rho), for the spectral radius rho of M A, which
   /// is best for the upper half of the spectrum. The user's own comes with its damping.
   std::shared_ptr<Smoother> smoother(std::size_t level) {
+    if (smooths_by_chebyshev() && level == 0 && elements_->has_node_blocks())
+      return elements_->block_smoother(precisions_.of(0), smoothing_ratio(degree_of(0)), degree_of(0));
     if (smooths_by_chebyshev()) return chebyshev_smoother(chebyshev_steps(level));
     const Precision precision = precisions_.of(level);
     const auto a = levels()[level]->matrix.in(precision);
@@ -169,9 +165,9 @@ class MultigridSetup final : public Setup {
   const MatrixTraits& traits_;
   const SolveOptions& options_;
   OwnParts parts_;
+  std::unique_ptr<FinestLevel> elements_;
   std::unique_ptr<Hierarchy> hierarchy_;
-  std::vector<std::unique_ptr<Setup>>
-      level_setups_;  // of each level's smoother or coarse solver, if it has one
+  std::vector<std::unique_ptr<Setup>> level_setups_;  // each level's smoother or coarse solver, or null
   LevelPrecisions precisions_{Precision::full};
 };
 

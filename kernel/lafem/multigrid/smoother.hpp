@@ -37,7 +37,16 @@ class Smoother {
   const Format format;
 };
 
+/// For a Hermitian matrix. A polynomial of degree k damps eigenvalues down to about 1 / (2 k^2) of the
+/// largest; for k = 1 the ratio of 4 is that of aggregates two nodes wide.
+inline double smoothing_ratio(int degree) { return 2.0 + 2.0 * degree * degree; }
+
 std::shared_ptr<Smoother> chebyshev_smoother(const Chebyshev& steps);
+
+/// The same polynomial in M A, for a matrix M of a rank's own rows, and the largest eigenvalue of M A.
+std::shared_ptr<Smoother> chebyshev_smoother(std::shared_ptr<const Operator> a,
+                                             std::shared_ptr<const Operator> m, Format vectors,
+                                             double largest, double ratio, int degree);
 
 /// So many steps of x += damping M (b - A x), before and after.
 std::shared_ptr<Smoother> richardson_smoother(std::shared_ptr<const Operator> a, Inverse m, double damping,

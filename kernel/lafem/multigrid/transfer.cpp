@@ -6,13 +6,15 @@
 namespace lafem::detail {
 
 GalerkinTransfer::GalerkinTransfer(const SplitCsr& fine, const LocalTransfer& p,
-                                   const std::optional<LocalTransfer>& r, double noise)
+                                   const std::optional<LocalTransfer>& r, double noise,
+                                   std::optional<BlockGalerkin> in_blocks)
     : noise_(noise),
       p_(p),
       r_(r ? *r : LocalTransfer{arch::transpose(p.matrix, true), p.coarse}),
       prolongation_(SplitCsr::assemble(fine.context, p.matrix, {fine.rows}, p.coarse), true),
       own_restriction_(
-          SplitCsr::of(arch::submatrix(r_.matrix, {0, r_.coarse.ranges.own()}, {0, fine.own.rows})), true) {
+          SplitCsr::of(arch::submatrix(r_.matrix, {0, r_.coarse.ranges.own()}, {0, fine.own.rows})), true),
+      in_blocks_(std::move(in_blocks)) {
   if (!fine.halo) return;
   coarse_halo_ = std::make_shared<Halo>(fine.context, r_.coarse);
   auto [rows, numbering] = fetch_rows(*fine.halo, p.matrix, p.coarse);
@@ -31,7 +33,8 @@ std::shared_ptr<const Operator> GalerkinTransfer::restriction(Precision precisio
 SplitCsr GalerkinTransfer::coarse_matrix(const SurveyedMatrix& fine) {
   const SplitCsr& a = fine.matrix.split();
   const CsrStorage& r = r_.matrix;
-  const CsrStorage coarse = own_product_(r, a.own, p_.matrix);
+  const CsrStorage coarse =
+      in_blocks_ ? (*in_blocks_)(r, a.own, p_.matrix) : own_product_(r, a.own, p_.matrix);
   with_type(WideTypes{}, coarse.format, [&]<class W>(W) {
     for_each(r.context, r.rows,
              arch::DropNullRow<W>{coarse.view(), r.view(), static_cast<const W*>(fine.inverse_diagonal.data),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lafem/arch/sparse/algebra.hpp>
+#include <lafem/multigrid/block_galerkin.hpp>
 #include <lafem/precond/surveyed_matrix.hpp>
 
 namespace lafem::detail {
@@ -37,7 +38,7 @@ class GalerkinTransfer final : public Transfer {
   /// With no restriction, the conjugate transpose serves. A coarse row that is no more than the relative
   /// error `noise` of its terms becomes zero.
   GalerkinTransfer(const SplitCsr& fine, const LocalTransfer& p, const std::optional<LocalTransfer>& r,
-                   double noise);
+                   double noise, std::optional<BlockGalerkin> in_blocks = std::nullopt);
 
   std::shared_ptr<const Operator> prolongation(Precision precision) override {
     return prolongation_.in(precision);
@@ -63,6 +64,7 @@ class GalerkinTransfer final : public Transfer {
   WorkingMatrix own_restriction_;
   std::shared_ptr<const Halo> coarse_halo_;  // null in one process
   std::optional<LocalTransfer> ghosts_p_;    // its rows for A's ghosts
+  std::optional<BlockGalerkin> in_blocks_;   // in place of the next
   arch::Galerkin own_product_;
   arch::Galerkin ghost_product_;
 };

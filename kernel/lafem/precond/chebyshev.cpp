@@ -1,3 +1,5 @@
+#include <lafem/arch/axpby.hpp>
+#include <lafem/arch/axpy.hpp>
 #include <lafem/arch/engine/array.hpp>
 #include <lafem/arch/fill.hpp>
 #include <lafem/arch/fill_random.hpp>
@@ -32,10 +34,11 @@ struct CgSums {
   Cell pq;   ///< <p, A p>
 };
 
-/// Of each step of Jacobi-CG from a random residual. It waits only at the end, so after a breakdown they
-/// mean nothing.
-std::vector<CgSums> cg_sums(const Operator& a, const VectorView& inverse_diagonal, int steps) {
+/// Of each step of CG from a random residual, with M or else with Jacobi. It waits only at the end, so after
+/// a breakdown they mean nothing.
+std::vector<CgSums> cg_sums(const Operator& a, const Operator* m, const VectorView& inverse_diagonal) {
   const Context& context = a.context;
+  const int steps = total(context, a.rows) > 1 << 18 ? 8 : 14;
   const WorkColumns work(context, a.rows, inverse_diagonal.format, 3);
   const VectorView r = work[0];
   const VectorView p = work[1];
@@ -47,8 +50,15 @@ std::vector<CgSums> cg_sums(const Operator& a, const VectorView& inverse_diagona
   for (CgSums *const first = sums.data(), *s = first; s < first + steps; ++s) {
     const Factor alpha = s == first ? Factor::of(0) : Factor::quotient(&s[-1].rho, &s[-1].pq);
     const Factor beta = s == first ? Factor::of(0) : Factor::quotient(&s->rho, &s[-1].rho);
-    run<arch::JacobiResidual>(context, alpha, s == first ? p : q, inverse_diagonal, r, &s->rho);
-    run<arch::JacobiDirection>(context, beta, inverse_diagonal, r, p);
+    if (m == nullptr) {
+      run<arch::JacobiResidual>(context, alpha, s == first ? p : q, inverse_diagonal, r, &s->rho);
+      run<arch::JacobiDirection>(context, beta, inverse_diagonal, r, p);
+    } else {
+      if (s != first) run<arch::Axpy>(context, -alpha, q, r);
+      m->multiply(context, {q, r});
+      arch::dot(Queue::own_kernels(context), &s->rho, r, q);
+      arch::axpby(context, p, q, Factor::of(1), beta);
+    }
     a.multiply(context, Product{q, p}.with_dot(&s->pq, p));
   }
   return sums.to_vector();
@@ -78,12 +88,9 @@ class Polynomial final : public ApproximateInverse {
   std::map<int, WorkColumns> spares_;
 };
 
-}  // namespace
-
 /// CG's coefficients give the Lanczos matrix.
-double largest_eigenvalue(const Operator& a, const VectorView& inverse_diagonal, double bound) {
+double largest_by_lanczos(const std::vector<CgSums>& sums, double bound) {
   constexpr double margin = 1.1;
-  const std::vector<CgSums> sums = cg_sums(a, inverse_diagonal, total(a.context, a.rows) > 1 << 18 ? 8 : 14);
   std::vector<double> diagonal;
   std::vector<double> beside_squared;
   double last_rho = 0;
@@ -101,6 +108,17 @@ double largest_eigenvalue(const Operator& a, const VectorView& inverse_diagonal,
                           : std::min(bound, margin * largest_of_tridiagonal(diagonal, beside_squared, bound));
 }
 
+}  // namespace
+
+double largest_eigenvalue(const Operator& a, const VectorView& inverse_diagonal, double bound) {
+  return largest_by_lanczos(cg_sums(a, nullptr, inverse_diagonal), bound);
+}
+
+double largest_eigenvalue(const Operator& a, const Operator& m, const VectorView& inverse_diagonal,
+                          double bound) {
+  return largest_by_lanczos(cg_sums(a, &m, inverse_diagonal), bound);
+}
+
 double spectral_radius(const Operator& a, const ApproximateInverse& m) {
   constexpr int steps = 10;  // which bring the estimate for a Laplacian within a tenth
   const WorkColumns work(a.context, a.rows, m.format, 2);
@@ -114,16 +132,20 @@ double spectral_radius(const Operator& a, const ApproximateInverse& m) {
   return norm > 0 ? norm : 1;
 }
 
-/// x' = x + momentum (x - the x before) + gain D^-1 (b - A x)
-void Chebyshev::smooth(const Queue& queue, ColumnsView& x, ColumnsView& spare, const ColumnsView& b,
-                       bool from_zero, Cell* dot) const {
+ChebyshevStep::ChebyshevStep(double largest, double ratio, int step) : gain(2 / (largest * (1 + 1 / ratio))) {
   const double centre = largest * (1 + 1 / ratio) / 2;
   const double radius = largest - centre;
-  double rho = radius / centre;
+  for (double rho = radius / centre; step > 0; --step) {
+    const double last_rho = std::exchange(rho, 1 / (2 * centre / radius - rho));
+    gain = 2 * rho / radius;
+    momentum = rho * last_rho;
+  }
+}
+
+void Chebyshev::smooth(const Queue& queue, ColumnsView& x, ColumnsView& spare, const ColumnsView& b,
+                       bool from_zero, Cell* dot) const {
   for (int step = 0; step < degree; ++step) {
-    const double last_rho = std::exchange(rho, step == 0 ? rho : 1 / (2 * centre / radius - rho));
-    const double gain = step == 0 ? 1 / centre : 2 * rho / radius;
-    const double momentum = step == 0 ? 0 : rho * last_rho;
+    const auto [gain, momentum] = ChebyshevStep(largest, ratio, step);
     Cell* const last_dot = step + 1 == degree ? dot : nullptr;
     if (step == 0 && from_zero) {
       for (int j = 0; j < x.count; ++j)

@@ -8,6 +8,19 @@ namespace lafem::detail {
 /// a margin, or the given bound if that is lower. Waits.
 double largest_eigenvalue(const Operator& a, const VectorView& inverse_diagonal, double bound);
 
+/// The same for M A, with a Hermitian M of a rank's own rows that is of the size of that diagonal.
+double largest_eigenvalue(const Operator& a, const Operator& m, const VectorView& inverse_diagonal,
+                          double bound);
+
+/// x' = x + momentum (x - the x before) + gain M (b - A x)
+struct ChebyshevStep {
+  /// The step with this number, which damps the eigenvalues of M A from largest / ratio to largest.
+  ChebyshevStep(double largest, double ratio, int step);
+
+  double gain;
+  double momentum = 0;
+};
+
 /// An estimate from below of the largest magnitude among the eigenvalues of M A, by the power method. Waits.
 double spectral_radius(const Operator& a, const ApproximateInverse& m);
 

@@ -6,7 +6,7 @@
 
 namespace lafem::detail::arch {
 
-/// One mode for each of a node's unknowns: 1 there, and 0 elsewhere.
+/// One mode for each of `count` components from the `first` on: 1 there, and 0 elsewhere.
 template <class W>
 struct ConstantModes {
   static constexpr const char* name = "amg_modes";
@@ -14,10 +14,12 @@ struct ConstantModes {
   W* modes;
   int side;
   const Column* components;  ///< of the unknowns; null if those come node by node
+  int first;
+  int count;
 
   LAFEM_HOST_DEVICE void operator()(Index i) const {
-    const Index component = components != nullptr ? components[i / side] : i / side % side;
-    modes[i] = cast<W>(component == i % side ? 1.0 : 0.0);
+    const Index component = components != nullptr ? components[i / count] : i / count % side;
+    modes[i] = cast<W>(component == first + i % count ? 1.0 : 0.0);
   }
 };
 
@@ -44,17 +46,15 @@ struct RenumberAggregate {
   }
 };
 
-/// Here and in SmoothProlongation, each unknown is a node.
+/// Each unknown's aggregate, if it has one.
 struct ListTentative {
   static constexpr const char* name = "amg_tentative";
   RowWriter out;
   Aggregation aggregates;
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
-    const Index aggregate = aggregates.of_node[row];
     out.write(row, [&](const auto& take) {
-      for (int m = 0; aggregate < aggregates.count && m < aggregates.modes; ++m)
-        take(aggregate * aggregates.modes + m, 0);
+      if (aggregates.of_node[row] < aggregates.count) take(aggregates.of_node[row], 0);
     });
   }
 };
@@ -64,6 +64,7 @@ struct ListTentative {
 template <class W>
 struct OrthonormaliseModes {
   static constexpr const char* name = "amg_tentative";
+  static constexpr Index grain = 16;
   using Types = WideTypes;
   Aggregation aggregates;
   RowOffsets offsets;
@@ -73,9 +74,10 @@ struct OrthonormaliseModes {
 
   template <class Visit>
   LAFEM_HOST_DEVICE void each_row(Index aggregate, const Visit& visit) const {
-    for (Index k = offsets[aggregate] * aggregates.side; k < offsets[aggregate + 1] * aggregates.side; ++k)
-      visit(modes +
-            (members[k / aggregates.side] * aggregates.side + k % aggregates.side) * aggregates.modes);
+    for (Index k = offsets[aggregate], end = offsets[aggregate + 1]; k < end; ++k) {
+      W* const first = modes + members[k] * aggregates.side * aggregates.modes;
+      for (int i = 0; i < aggregates.side; ++i) visit(first + i * aggregates.modes);
+    }
   }
 
   LAFEM_HOST_DEVICE W dot(Index aggregate, int i, int j) const {
@@ -90,9 +92,10 @@ struct OrthonormaliseModes {
     for (int j = 0; j < count; ++j) {
       const double before = real(dot(aggregate, j, j));
       for (int pass = 0; pass < 2 * j; ++pass) {
-        const W along = dot(aggregate, pass % j, j);
-        triangle[pass % j * count + j] += along;
-        each_row(aggregate, [&](W* row) { row[j] -= along * row[pass % j]; });
+        const int i = pass % j;
+        const W along = dot(aggregate, i, j);
+        triangle[i * count + j] += along;
+        each_row(aggregate, [&](W* row) { row[j] -= along * row[i]; });
       }
       const double left = real(dot(aggregate, j, j));
       const double norm = left > 1e-20 * before ? __builtin_sqrt(left) : 0;
@@ -102,9 +105,9 @@ struct OrthonormaliseModes {
   }
 };
 
-/// A row of (I - omega D^-1 F) T. F is A on the entries of `kept`; what it drops goes onto its diagonal,
-/// weighted so that a single mode stays in its null space. A row that keeps none of its couplings stays that
-/// of T, and one that has none, such as a constraint's, becomes zero.
+/// A row of (I - omega D^-1 F) T for one mode and one unknown at a node. F is A on the entries of `kept`;
+/// what it drops goes onto its diagonal, weighted so that the mode stays in its null space. A row that keeps
+/// none of its couplings stays that of T, and one that has none, such as a constraint's, becomes zero.
 template <class W>
 struct SmoothProlongation {
   static constexpr const char* name = "amg_prolongation";
@@ -120,23 +123,18 @@ struct SmoothProlongation {
 
   LAFEM_HOST_DEVICE CsrView& walked() { return a; }
 
-  LAFEM_HOST_DEVICE void operator()(Index row) const {
-    if (aggregates.modes == 1) smooth(row, 1);  // the constant makes the usual case quick
-    else smooth(row, aggregates.modes);
-  }
-
   LAFEM_HOST_DEVICE W mode(Index k) const { return modes != nullptr ? modes[k] : cast<W>(1.0); }
 
-  LAFEM_HOST_DEVICE void smooth(Index row, int count) const {
+  LAFEM_HOST_DEVICE void operator()(Index row) const {
     const Column* const columns = p.indices + p.offsets[row];
     W* const values = &p.value<W>(p.offsets[row]);
     const auto length = static_cast<int>(p.length(row));
     const auto add = [&](Index from, W factor) {
-      const Index first = Index{aggregates.of_node[from]} * count;
+      const Index first = aggregates.of_node[from];
       if (first == p.columns) return;
       int place = length > 16 ? first_at_least(columns, 0, length, first) : 0;
       for (int i = 0; length <= 16 && i < length; ++i) place += columns[i] < first ? 1 : 0;
-      for (int m = 0; m < count; ++m) values[place + m] += factor * mode(from * count + m);
+      values[place] += factor * mode(from);
     };
     if (length == 0) return;
     W diagonal{};
@@ -166,7 +164,7 @@ struct SmoothProlongation {
       take(ghost.indices[k], ghost.value<W>(k), ghost_kept.find(row, ghost.indices[k]) >= 0);
     }
     if (sum == 0) return add(row, cast<W>(is_coupled ? 1.0 : 0.0));
-    const W lumped = diagonal + dropped / mode(row * count);
+    const W lumped = diagonal + dropped / mode(row);
     if (magnitude(lumped - diagonal) > 0 && real(lumped / diagonal) > 0 && magnitude(lumped) > 0.5 * sum)
       diagonal = lumped;
     const double omega =

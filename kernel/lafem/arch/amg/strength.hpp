@@ -2,7 +2,7 @@
 // both ends, so that neither the stencil's width nor a jump in the coefficient moves the threshold.
 #pragma once
 
-#include <lafem/arch/sparse/pattern_tasks.hpp>
+#include <lafem/arch/amg/node_blocks.hpp>
 
 namespace lafem::detail::arch {
 
@@ -86,51 +86,23 @@ struct SetLongRow {
   }
 };
 
-/// One part of a pattern, in which the rows that are longer than usual keep their diagonal alone.
-struct ListUsualCouplings {
-  static constexpr const char* name = "amg_long_rows";
-  RowWriter out;
-  SplitView a;
-  Index usual_length;
-  CsrView part;
-
-  LAFEM_HOST_DEVICE void operator()(Index row) const {
-    out.write(row, [&](const auto& take) {
-      for (Index k = part.offsets[row]; k < part.offsets[row + 1]; ++k) {
-        if (part.indices[k] == row || a.length(row) <= usual_length) take(part.indices[k], k);
-      }
-    });
-  }
-};
-
 /// A matrix with an entry for each block: its norm after scaling, which is negative off the diagonal.
 template <class W>
 struct MeasureBlocks {
   static constexpr const char* name = "amg_node_matrix";
+  static constexpr Index grain = 64;
   using Types = WideTypes;
   CsrView nodes;
   Couplings<W> c;
-  int side;
-
-  // Where the nodes' unknowns are not `side` adjacent ones: each unknown's node, and each node's unknowns.
-  const Column* node_of = nullptr;
-  CsrView members{};
-
-  LAFEM_HOST_DEVICE void add(Index place, Index row, Index k) const {
-    nodes.value<double>(place) += abs2((c.scales[row] * c.scales[c.a.indices[k]]) * c.a.template value<W>(k));
-  }
+  NodeSlots slots;
 
   LAFEM_HOST_DEVICE void operator()(Index node) const {
-    for (Index row = node * side; node_of == nullptr && row < (node + 1) * side; ++row) {
-      for (Index k = c.a.offsets[row], place = nodes.offsets[node]; k < c.a.offsets[row + 1]; ++k) {
-        while (Index{nodes.indices[place] + 1} * side <= c.a.indices[k]) ++place;
-        add(place, row, k);
-      }
-    }
-    for (Index m = 0; node_of != nullptr && m < members.length(node); ++m) {
-      const Index row = members.indices[members.offsets[node] + m];
-      for (Index k = c.a.offsets[row]; k < c.a.offsets[row + 1]; ++k)
-        add(nodes.find(node, node_of[c.a.indices[k]]), row, k);
+    for (int i = 0; i < slots.count(node); ++i) {
+      const Index row = slots.unknown(node, i);
+      slots.each_entry(c.a, row, nodes, node, [&](Index place, int /*slot*/, Index k) {
+        nodes.value<double>(place) +=
+            abs2((c.scales[row] * c.scales[c.a.indices[k]]) * c.a.template value<W>(k));
+      });
     }
     for (Index k = nodes.offsets[node]; k < nodes.offsets[node + 1]; ++k)
       nodes.value<double>(k) = (nodes.indices[k] == node ? 1 : -1) * __builtin_sqrt(nodes.value<double>(k));

@@ -1,7 +1,8 @@
 // The engine's plain loop, for work that is not entry by entry: a task holds its own pointers and is
 // called once for each index, in any order. It has a `name` and `void operator()(Index) const`. A template
 // over one entry type is built for ArithmeticTypes, unless it lists others as `Types`. One that
-// is called for each row of a matrix may name it as `walked()`, which a GPU then reads faster.
+// is called for each row of a matrix may name it as `walked()`, which a GPU then reads faster. One whose
+// calls take long may give a `grain`, the fewest of them that are worth a CPU thread.
 #pragma once
 
 #include <lafem/arch/engine/atomics.hpp>

@@ -13,7 +13,8 @@ template <class Task>
 
 template <class Task>
 void BuiltTask<Task>::run(Index count, const Task& task) {
-  constexpr Index grain = 2048;
+  Index grain = 2048;
+  if constexpr (requires { Task::grain; }) grain = Task::grain;
   parallel_ranges(count, grain, [&](Index begin, Index end) { run_range(task, begin, end); });
 }
 

@@ -1,4 +1,5 @@
 #include <lafem/arch/amg/aggregates.hpp>
+#include <lafem/arch/amg/block_prolongation.hpp>
 #include <lafem/arch/amg/prolongation.hpp>
 #include <lafem/arch/amg/strength.hpp>
 #include <lafem/arch/lists/backend.hpp>
@@ -9,7 +10,6 @@ template struct backend::BuiltTasks<arch::FindLargestCoupling>;
 template struct backend::BuiltTasks<arch::ListStrong>;
 template struct backend::BuiltTasks<arch::MeasureBlocks>;
 template struct backend::BuiltTasks<arch::SetLongRow>;
-template struct backend::BuiltTask<arch::ListUsualCouplings>;
 
 template struct backend::BuiltTask<arch::Nominate>;
 template struct backend::BuiltTask<arch::LookAround>;
@@ -25,5 +25,20 @@ template struct backend::BuiltTask<arch::ListTentative>;
 template struct backend::BuiltTasks<arch::OrthonormaliseModes>;
 template struct backend::BuiltTasks<arch::SmoothProlongation>;
 template struct backend::BuiltTasks<arch::DropNullRow>;
+template struct backend::BuiltTask<arch::ListModeColumns>;
+template struct backend::BuiltTasks<arch::FilterImage>;
+template struct backend::BuiltTasks<arch::SubtractImage>;
+
+template struct backend::BuiltTask<arch::ListCoupledNodes>;
+template struct backend::BuiltTasks<arch::GatherBlocks>;
+template struct backend::BuiltTasks<arch::InvertNode>;
+template struct backend::BuiltTasks<arch::SampleBalance>;
+template struct backend::BuiltTask<arch::SumBlockProducts<2, 2, 2>>;
+template struct backend::BuiltTask<arch::SumBlockProducts<2, 2, 3>>;
+template struct backend::BuiltTask<arch::SumBlockProducts<3, 2, 3>>;
+template struct backend::BuiltTask<arch::SumBlockProducts<3, 3, 3>>;
+template struct backend::BuiltTask<arch::SumBlockProducts<3, 3, 6>>;
+template struct backend::BuiltTask<arch::SumBlockProducts<6, 3, 6>>;
+template struct backend::BuiltTask<arch::SumBlockProducts<6, 6, 6>>;
 
 }  // namespace lafem::detail

@@ -1,0 +1,88 @@
+#include <lafem/arch/amg/aggregates.hpp>
+#include <lafem/arch/amg/prolongation.hpp>
+#include <lafem/arch/amg/strength.hpp>
+#include <lafem/arch/engine/report.hpp>
+#include <lafem/arch/sparse/algebra.hpp>
+#include <lafem/arch/sparse/expansion.hpp>
+#include <lafem/arch/sparse/survey.hpp>
+#include <lafem/multigrid/aggregates.hpp>
+
+namespace lafem::detail {
+namespace {
+
+WorkVector with_ghosts(const Halo* halo, const WorkVector& own) {
+  return halo != nullptr ? halo->extend(own, 1) : own;
+}
+
+template <class V>
+void set_long_rows(const TwoParts& a, const RowLimit& limit, const WorkVector& entries, V value) {
+  if (limit)
+    for_each(a.own.context, a.own.rows,
+             arch::SetLongRow<V>{a.view(), *limit, static_cast<V*>(entries.data), value});
+}
+
+template <class W>
+TwoParts find_strong(const TwoParts& a, const Halo* halo, const VectorView& inverse_diagonal, double strength,
+                     const RowLimit& limit) {
+  const Context& context = a.own.context;
+  const WorkVector own_scales = arch::unit_diagonal_scales(context, inverse_diagonal);
+  set_long_rows(a, limit, own_scales, 0.0);
+  const WorkVector scales = with_ghosts(halo, own_scales);
+  const auto couplings = [&](const CsrStorage& part) {
+    return arch::Couplings<W>{part.view(), static_cast<double*>(scales.data)};
+  };
+  const WorkVector own_largest(context, a.own.rows, Format::float32);
+  for_each(context, a.own.rows,
+           arch::FindLargestCoupling<W>{couplings(a.own), couplings(a.ghost),
+                                        static_cast<float*>(own_largest.data)});
+  set_long_rows(a, limit, own_largest, 1.0F);
+  const WorkVector largest = with_ghosts(halo, own_largest);
+  const auto strong = [&](const CsrStorage& part) {
+    return arch::write_rows(
+               context, part.rows, part.columns,
+               arch::ListStrong<W>{
+                   {}, couplings(part), static_cast<float*>(largest.data), static_cast<float>(strength)})
+        .pattern;
+  };
+  return {strong(a.own), a.ghost.nonzeros > 0 ? strong(a.ghost) : a.ghost};
+}
+
+}  // namespace
+
+TwoParts strong_couplings(const TwoParts& a, const Halo* halo, const VectorView& inverse_diagonal,
+                          double strength, const RowLimit& limit) {
+  const auto find = is_complex_format(a.own.format) ? find_strong<Cell> : find_strong<double>;
+  return find(a, halo, inverse_diagonal, strength, limit);
+}
+
+Aggregates aggregates_of(const CsrStorage& graph) {
+  const Context& context = graph.context;
+  const Index n = graph.rows;
+  const Array<Column> first(context, n);
+  const arch::AggregateState state{graph.view(), first};
+  const Array<arch::Ballot> ballots(context, n);
+  const Array<arch::Ballot> nearby(context, n);
+  for_each(context, n, arch::Nominate{state, ballots, nearby});
+  const auto round = [&](FirstIndex* undecided) {
+    for_each(context, n, arch::LookAround{state, ballots, nearby});
+    for_each(context, n, arch::Decide{state, ballots, nearby, undecided});
+  };
+  while (collect<FirstIndex>(context, round).found()) {
+  }
+  for_each(context, n, arch::JoinRoot{state, ballots, nearby});
+
+  const Array<Column> of_node(context, n);
+  const Array<Index> ranks(context, n + 1);
+  for_each(context, n, arch::JoinNeighbours{state, of_node, ranks});
+  const Index count = arch::prefix_sums(context, ranks);
+  for_each(context, n, arch::NumberAggregate{of_node, ranks, count});
+  return {of_node, count};
+}
+
+CsrStorage tentative_pattern(const Context& context, const CoarseUnknowns& coarse) {
+  return arch::write_rows(context, coarse.aggregates.size(), coarse.count,
+                          arch::ListTentative{{}, {coarse.aggregates, coarse.count, 1, 1}})
+      .pattern;
+}
+
+}  // namespace lafem::detail

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <lafem/multigrid/aggregation.hpp>
+
+namespace lafem::detail {
+
+/// aggregate() for several unknowns at a node, or several modes. All patterns are found for whole nodes.
+std::optional<Aggregated> aggregate_nodes(const SurveyedMatrix& a, const JacobiStep& step, const Modes& modes,
+                                          double strength);
+
+}  // namespace lafem::detail
