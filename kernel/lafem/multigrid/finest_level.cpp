@@ -7,8 +7,10 @@ namespace {
 
 constexpr Index most_samples = 1024;
 
-/// So many steps on A x = 0 turn a vector of ones into about the constant function.
-constexpr int relaxing_degree = 4;
+/// Chebyshev's method on A x = 0 turns a vector of ones into about the constant function. These steps leave
+/// 2.5% of the bubbles' share; with 4 steps, the iterations grew threefold from 24^2 cells to 192^2.
+constexpr int relaxing_degree = 12;
+constexpr double relaxing_ratio = 30;
 
 /// The components in which alone a constant is a null vector of most rows.
 std::vector<int> balanced_components(const SplitCsr& a, const Nodes& nodes) {
@@ -76,8 +78,7 @@ Modes FinestLevel::modes(Precision precision) const {
   ColumnsView spare = work[1];
   arch::fill(a_.context, x, Factor::of(1));
   arch::fill(a_.context, work[2], Factor::of(0));
-  a_.smoother(true, precision, smoothing_ratio(relaxing_degree), relaxing_degree)
-      .smooth(a_.context, x, spare, work[2], false);
+  a_.smoother(true, precision, relaxing_ratio, relaxing_degree).smooth(a_.context, x, spare, work[2], false);
   const WorkVector mode(a.context, a.rows, a.format);
   arch::copy(a_.context, mode, x);
   return {{}, 1, mode};

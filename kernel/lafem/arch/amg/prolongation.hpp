@@ -106,8 +106,9 @@ struct OrthonormaliseModes {
 };
 
 /// A row of (I - omega D^-1 F) T for one mode and one unknown at a node. F is A on the entries of `kept`;
-/// what it drops goes onto its diagonal, weighted so that the mode stays in its null space. A row that keeps
-/// none of its couplings stays that of T, and one that has none, such as a constraint's, becomes zero.
+/// what it drops goes onto its diagonal, weighted so that the mode stays in its null space; where the mode is
+/// too small for that, it goes straight to the row's own aggregate. A row that keeps none of its couplings
+/// stays that of T, and one that has none, such as a constraint's, becomes zero.
 template <class W>
 struct SmoothProlongation {
   static constexpr const char* name = "amg_prolongation";
@@ -129,12 +130,12 @@ struct SmoothProlongation {
     const Column* const columns = p.indices + p.offsets[row];
     W* const values = &p.value<W>(p.offsets[row]);
     const auto length = static_cast<int>(p.length(row));
-    const auto add = [&](Index from, W factor) {
+    const auto add = [&](Index from, W term) {
       const Index first = aggregates.of_node[from];
       if (first == p.columns) return;
       int place = length > 16 ? first_at_least(columns, 0, length, first) : 0;
       for (int i = 0; length <= 16 && i < length; ++i) place += columns[i] < first ? 1 : 0;
-      values[place] += factor * mode(from);
+      values[place] += term;
     };
     if (length == 0) return;
     W diagonal{};
@@ -146,7 +147,7 @@ struct SmoothProlongation {
         diagonal = value;
       } else if (is_kept) {
         sum += magnitude(value);
-        add(column, value);
+        add(column, value * mode(column));
       } else if (aggregates.of_node[column] < aggregates.count) {
         is_coupled = is_coupled || !(value == W{});
         dropped += value * mode(column);
@@ -163,15 +164,16 @@ struct SmoothProlongation {
       const Index k = ghost.offsets[row] + i;
       take(ghost.indices[k], ghost.value<W>(k), ghost_kept.find(row, ghost.indices[k]) >= 0);
     }
-    if (sum == 0) return add(row, cast<W>(is_coupled ? 1.0 : 0.0));
+    if (sum == 0) return add(row, is_coupled ? mode(row) : W{});
     const W lumped = diagonal + dropped / mode(row);
     if (magnitude(lumped - diagonal) > 0 && real(lumped / diagonal) > 0 && magnitude(lumped) > 0.5 * sum)
       diagonal = lumped;
+    else if (modes != nullptr) add(row, dropped);
     const double omega =
         diagonal == W{} ? 0 : 4 / (3 * smaller(largest_eigenvalue, 1 + sum / magnitude(diagonal)));
     const W factor = omega == 0 ? W{} : cast<W>(-omega) / diagonal;
     for (int i = 0; i < length; ++i) values[i] = factor * values[i];
-    if (omega > 0) add(row, cast<W>(1 - omega));
+    if (omega > 0) add(row, (1 - omega) * mode(row));
   }
 };
 
