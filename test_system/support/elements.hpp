@@ -92,19 +92,20 @@ inline LineElements hierarchical_cubics(Index cells) {
   return line;
 }
 
-/// 1 and 2 x - 1 in each cell, joined by the symmetric interior penalty method. Both ends are held weakly.
+/// The functions 1 and x in each cell, joined by the symmetric interior penalty method. Both ends are held
+/// weakly.
 inline LineElements discontinuous_linears(Index cells) {
   constexpr double penalty = 10;
   LineElements line{2 * cells};
   for (Index i = 0; i < line.rows; ++i) {
-    line.stiffness.push_back({i, i, i % 2 == 0 ? 0.0 : 4.0});
-    line.mass.push_back({i, i, i % 2 == 0 ? 1 : 1. / 3});
+    line.stiffness.push_back({i, i, double(i % 2)});
+    line.mass.insert(line.mass.end(), {{i, i, i % 2 == 0 ? 1 : 1. / 3}, {i, i ^ 1, 0.5}});
   }
   for (Index face = 0; face <= cells; ++face) {
     const Index first = std::max<Index>(2 * face - 2, 0);
     const Index end = std::min(2 * face + 2, line.rows);
-    const auto jump = [&](Index i) { return i == 2 * face ? -1.0 : 1.0; };
-    const auto mean_slope = [&](Index i) { return i % 2 == 0 ? 0 : 4 / double(end - first); };
+    const auto jump = [&](Index i) { return i < 2 * face ? 1.0 : double(i % 2 - 1); };
+    const auto mean_slope = [&](Index i) { return i % 2 == 0 ? 0 : 2 / double(end - first); };
     for (Index i = first; i < end; ++i) {
       for (Index j = first; j < end; ++j)
         line.stiffness.push_back(
