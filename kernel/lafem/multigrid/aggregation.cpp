@@ -77,7 +77,8 @@ Modes Modes::constant(const Context& context, Index rows, const Nodes& nodes, Fo
 
 std::optional<Aggregated> aggregate(const SurveyedMatrix& a, const JacobiStep& step, const Modes& modes,
                                     double strength) {
-  if (modes.nodes.size > 1 || modes.count > 1) return aggregate_nodes(a, step, modes, strength);
+  if (modes.entries && (modes.nodes.size > 1 || modes.count > 1))
+    return aggregate_nodes(a, step, modes.nodes, *modes.entries, modes.count, strength);
   return is_complex_format(a.inverse_diagonal.format) ? aggregate_unknowns<Cell>(a, step, modes, strength)
                                                       : aggregate_unknowns<double>(a, step, modes, strength);
 }

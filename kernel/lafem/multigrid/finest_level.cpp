@@ -54,7 +54,7 @@ void FinestLevel::invert_nodes() {
   with_type(WideTypes{}, a.format, [&]<class W>(W) {
     for_each(a.context, nodes.members.rows, arch::InvertNode<W>{inverses.view(), a.view(), nodes.slots()});
   });
-  node_inverses_.emplace(SplitCsr::of(inverses), true);
+  node_inverses_ = std::make_unique<WorkingMatrix>(SplitCsr::of(inverses), true);
   largest_eigenvalue_ = 0;
 }
 
@@ -86,7 +86,7 @@ Modes FinestLevel::modes(Precision precision) const {
 
 /// No 16-bit format keeps them symmetric.
 std::shared_ptr<const Operator> FinestLevel::node_inverses_in(Precision precision) {
-  return node_inverses_.value().in(precision == Precision::full ? precision : Precision::single);
+  return node_inverses_->in(precision == Precision::full ? precision : Precision::single);
 }
 
 JacobiStep FinestLevel::jacobi_step(Precision precision) {

@@ -24,8 +24,8 @@ class FinestLevel {
   int degree() const;
 
   /// Jacobi's method inverts the block of each node, where there are nodes, until its estimate is distrusted.
-  bool has_node_blocks() const { return node_inverses_.has_value(); }
-  bool drop_node_blocks() { return std::exchange(node_inverses_, std::nullopt).has_value(); }
+  bool has_node_blocks() const { return node_inverses_ != nullptr; }
+  bool drop_node_blocks() { return std::exchange(node_inverses_, nullptr) != nullptr; }
 
   JacobiStep jacobi_step(Precision precision);
 
@@ -45,7 +45,7 @@ class FinestLevel {
   bool is_hierarchical_ = false;
   std::optional<int> constant_component_;
 
-  std::optional<WorkingMatrix> node_inverses_;
+  std::unique_ptr<WorkingMatrix> node_inverses_;
   double largest_eigenvalue_ = 0;  // with those
 };
 

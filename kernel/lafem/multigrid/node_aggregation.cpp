@@ -77,20 +77,20 @@ CsrStorage diagonal_as_matrix(const Context& context, const WorkVector& entries)
 
 template <class W>
 std::optional<Aggregated> aggregate_nodes_in(const SurveyedMatrix& level, const JacobiStep& step,
-                                             const Modes& modes, double strength) {
+                                             const Nodes& layout, const WorkVector& modes, int count,
+                                             double strength) {
   const SplitCsr& a = level.matrix.split();
   const Context& context = a.own.context;
-  const int count = modes.count;
-  NodeMembers nodes(context, a.own.rows, modes.nodes);
+  NodeMembers nodes(context, a.own.rows, layout);
   const CsrStorage blocks = node_matrix<W>(a.own, level.inverse_diagonal, nodes);
   Aggregates aggregates = aggregates_of(strong_blocks(blocks, strength, row_limit_of(level)).own);
   const Distribution ranks(a, aggregates.count, count);
   if (!ranks.is_worthwhile) return std::nullopt;
 
   const int side = nodes.are_adjacent ? nodes.size : 1;
-  if (!nodes.are_adjacent) aggregates.of_node = aggregates_of_unknowns(context, aggregates, modes.nodes);
-  const WorkVector own_tentative(context, modes.entries->size, tag_of<W>());
-  arch::copy(context, own_tentative, *modes.entries);
+  if (!nodes.are_adjacent) aggregates.of_node = aggregates_of_unknowns(context, aggregates, layout);
+  const WorkVector own_tentative(context, modes.size, tag_of<W>());
+  arch::copy(context, own_tentative, modes);
   Modes coarse_modes = split_modes<W>(context, own_tentative,
                                       {aggregates.of_node, aggregates.count, side, count}, a.own.rows / side);
   const CoarseUnknowns coarse(a, aggregates.of_node, side, count, ranks.made, ranks.owned);
@@ -106,7 +106,7 @@ std::optional<Aggregated> aggregate_nodes_in(const SurveyedMatrix& level, const 
   const auto entries_of = [](const WorkVector& v) { return static_cast<W*>(v.data); };
   const arch::Aggregation of_unknowns{coarse.aggregates, coarse.count, 1, count};
   const WorkVector tentative = a.with_ghosts(own_tentative, count);
-  const WorkVector given = a.with_ghosts(*modes.entries, count);
+  const WorkVector given = a.with_ghosts(modes, count);
   const auto dropped = Array<W>::filled(context, own_tentative.size);
   for_each(context, image.rows,
            arch::FilterImage<W>{image.view(), a.view(), of_unknowns, entries_of(tentative), entries_of(given),
@@ -129,10 +129,12 @@ std::optional<Aggregated> aggregate_nodes_in(const SurveyedMatrix& level, const 
 
 }  // namespace
 
-std::optional<Aggregated> aggregate_nodes(const SurveyedMatrix& a, const JacobiStep& step, const Modes& modes,
+std::optional<Aggregated> aggregate_nodes(const SurveyedMatrix& a, const JacobiStep& step,
+                                          const Nodes& layout, const WorkVector& modes, int count,
                                           double strength) {
-  return is_complex_format(a.inverse_diagonal.format) ? aggregate_nodes_in<Cell>(a, step, modes, strength)
-                                                      : aggregate_nodes_in<double>(a, step, modes, strength);
+  return is_complex_format(a.inverse_diagonal.format)
+             ? aggregate_nodes_in<Cell>(a, step, layout, modes, count, strength)
+             : aggregate_nodes_in<double>(a, step, layout, modes, count, strength);
 }
 
 }  // namespace lafem::detail
