@@ -33,7 +33,7 @@ struct JacobiStep {
   std::optional<CsrStorage> node_inverses{};  ///< in place of the diagonal's
 };
 
-/// Nothing if the smoother alone copes with every row.  Collective.
+/// Nothing if the smoother alone copes with every row. Collective.
 ///
 /// An unknown whose row is far longer than usual is an aggregate of its own, with a basis function that is
 /// not smoothed. Else it would couple all of its neighbours' aggregates to each other.

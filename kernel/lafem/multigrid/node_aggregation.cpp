@@ -69,12 +69,6 @@ CsrStorage reached_by_nodes(const SplitCsr& a, const NodeMembers& nodes, const C
       own, nodes.united(arch::product_pattern(context, a.ghost_after_own().view(), tentative.view())));
 }
 
-CsrStorage diagonal_as_matrix(const Context& context, const WorkVector& entries) {
-  CsrStorage matrix = arch::identity_matrix(context, entries.format, entries.size);
-  arch::copy(context, matrix.value_view(), entries);
-  return matrix;
-}
-
 template <class W>
 std::optional<Aggregated> aggregate_nodes_in(const SurveyedMatrix& level, const JacobiStep& step,
                                              const Nodes& layout, const WorkVector& modes, int count,
@@ -113,7 +107,7 @@ std::optional<Aggregated> aggregate_nodes_in(const SurveyedMatrix& level, const 
                                 coarse_modes.entries ? entries_of(*coarse_modes.entries) : nullptr,
                                 coarse.first_made, dropped});
   const CsrStorage inverse =
-      step.node_inverses ? *step.node_inverses : diagonal_as_matrix(context, level.inverse_diagonal);
+      step.node_inverses ? *step.node_inverses : arch::diagonal_matrix(context, level.inverse_diagonal);
   const CsrStorage p = arch::zeros_like(image, image.format);
   for_each(context, p.rows,
            arch::SubtractImage<W>{p.view(), image.view(), inverse.view(), a.view(), of_unknowns,

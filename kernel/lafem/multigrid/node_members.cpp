@@ -6,15 +6,9 @@
 namespace lafem::detail {
 namespace {
 
-Array<Column> numbers_up_to(const Context& context, Index count) {
-  Array<Column> numbers(context, count);
-  for_each(context, count, arch::CountInSteps{{numbers.data(), false}, 1});
-  return numbers;
-}
-
 CsrStorage nodes_of_unknowns(const Context& context, Index rows, const Nodes& nodes) {
   if (!nodes.are_adjacent()) return arch::even_rows(context, rows, nodes.count, 1, nodes.of_unknown.buffer());
-  const Array<Column> node_of = numbers_up_to(context, rows);
+  const Array<Column> node_of = arch::numbers_up_to(context, rows);
   for_each(context, rows, arch::DivideIndex{node_of, {node_of.data(), false}, nodes.size});
   return arch::even_rows(context, rows, rows / nodes.size, 1, node_of.buffer());
 }
@@ -25,9 +19,9 @@ NodeMembers::NodeMembers(const Context& context, Index rows, const Nodes& nodes)
     : size(nodes.size),
       are_adjacent(nodes.are_adjacent()),
       node_of(nodes_of_unknowns(context, rows, nodes)),
-      members(are_adjacent
-                  ? arch::even_rows(context, rows / size, rows, size, numbers_up_to(context, rows).buffer())
-                  : Expansion{node_of}.transposed().pattern) {}
+      members(are_adjacent ? arch::even_rows(context, rows / size, rows, size,
+                                             arch::numbers_up_to(context, rows).buffer())
+                           : Expansion{node_of}.transposed().pattern) {}
 
 CsrStorage NodeMembers::united(const CsrStorage& rows) const {
   return arch::product_pattern(rows.context, members.view(), rows.view());

@@ -1,3 +1,4 @@
+#include <lafem/arch/copy.hpp>
 #include <lafem/arch/engine/report.hpp>
 #include <lafem/arch/fill.hpp>
 #include <lafem/arch/sparse/algebra.hpp>
@@ -39,9 +40,14 @@ CsrStorage selection_matrix(const Context& context, Format format, const RowOffs
 }
 
 CsrStorage identity_matrix(const Context& context, Format format, Index size) {
-  const Array<Column> numbers(context, size);
-  for_each(context, size, CountInSteps{{numbers.data(), false}, 1});
+  const Array<Column> numbers = numbers_up_to(context, size);
   return selection_matrix(context, format, {numbers.data(), false}, size, size);
+}
+
+CsrStorage diagonal_matrix(const Context& context, const VectorView& entries) {
+  CsrStorage matrix = identity_matrix(context, entries.format, entries.size);
+  copy(context, matrix.value_view(), entries);
+  return matrix;
 }
 
 CsrStorage transpose(const CsrStorage& a, bool conjugated) {
@@ -78,8 +84,7 @@ CsrStorage united_pattern(const CsrStorage& a, const CsrStorage& b) {
 }
 
 CsrStorage block_pattern(const CsrStorage& a, int side) {
-  const Array<Column> numbers(a.context, a.rows);
-  for_each(a.context, a.rows, CountInSteps{{numbers.data(), false}, 1});
+  const Array<Column> numbers = numbers_up_to(a.context, a.rows);
   const Array<Column> block_columns(a.context, a.nonzeros);
   for_each(a.context, a.nonzeros, DivideIndex{block_columns, {a.indices.data(), false}, side});
   CsrView coarse = a.view();

@@ -22,6 +22,8 @@ CsrStorage selection_matrix(const Context& context, Format format, const RowOffs
 
 CsrStorage identity_matrix(const Context& context, Format format, Index size);
 
+CsrStorage diagonal_matrix(const Context& context, const VectorView& entries);
+
 CsrStorage transpose(const CsrStorage& a, bool conjugated);
 
 /// Row i is row map(i) of A.

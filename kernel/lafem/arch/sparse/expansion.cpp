@@ -39,6 +39,12 @@ Expansion Expansion::transposed() const {
   return result;
 }
 
+Array<Column> arch::numbers_up_to(const Context& context, Index count) {
+  Array<Column> numbers(context, count);
+  for_each(context, count, CountInSteps{{numbers.data(), false}, 1});
+  return numbers;
+}
+
 CsrStorage arch::even_rows(const Context& context, Index rows, Index columns, Index length, Buffer indices) {
   const IndexArray offsets(context, rows + 1, rows * length);
   for_each(context, rows + 1, CountInSteps{offsets.slots(), length});

@@ -32,6 +32,9 @@ Expansion write_rows(const Context& context, Index rows, Index columns, Task tas
   return result;
 }
 
+/// 0, 1, ..., count - 1
+Array<Column> numbers_up_to(const Context& context, Index count);
+
 /// `rows` rows of `length` entries each, on these indices.
 CsrStorage even_rows(const Context& context, Index rows, Index columns, Index length, Buffer indices);
 

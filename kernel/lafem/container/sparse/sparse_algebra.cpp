@@ -68,9 +68,7 @@ SparseMatrixCSR<T> product(const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>
 template <ArithmeticEntry T>
 SparseMatrixCSR<T> diagonal_matrix(const DenseVector<T>& d) {
   detail::check_sparse_shape("diagonal_matrix", d.size(), d.size());
-  auto a = Containers::csr<T>(arch::identity_matrix(d.context(), detail::format_of<T>, d.size()));
-  a.values().copy(d);
-  return a;
+  return Containers::csr<T>(arch::diagonal_matrix(d.context(), detail::view_of(d)));
 }
 
 template <ArithmeticEntry T>
