@@ -28,7 +28,7 @@ __global__ void __launch_bounds__(block_threads)
   __syncthreads();
   const Index i = Index{ticket} * warps + threadIdx.x / warp_size;
   if (i >= t.a.rows) return;
-  const Index row = order != nullptr ? order[i] : (t.upper ? t.a.rows - 1 - i : i);
+  const Index row = order != nullptr ? order[i] : t.row_in_turn(i);
   const Warp warp{static_cast<int>(threadIdx.x % warp_size)};
 
   volatile int* const done = flags;

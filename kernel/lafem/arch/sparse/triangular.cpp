@@ -5,7 +5,10 @@ namespace lafem::detail {
 
 /// Rows of one depth can run side by side, so a GPU takes them in that order.
 TriangleSweep::TriangleSweep(const Context& context, const SparseTriangle& triangle) : t_(triangle) {
-  if (context.backend() == Backend::generic) return;
+  if (context.backend() == Backend::generic) {
+    fronts_ = Wavefronts(t_);
+    return;
+  }
   flags_ = {context, t_.a.rows + 1};
   const Array<Column> depths(context, t_.a.rows);
   run(context, FindDepth{depths});

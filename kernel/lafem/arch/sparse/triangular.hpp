@@ -5,6 +5,7 @@
 
 #include <lafem/arch/engine/for_each.hpp>
 #include <lafem/arch/sparse/csr_storage.hpp>
+#include <lafem/arch/sparse/wavefronts.hpp>
 
 namespace lafem::detail {
 
@@ -12,6 +13,9 @@ struct SparseTriangle {
   CsrView a;
   const Index* diagonals;  ///< the place of each row's
   bool upper;
+
+  /// The row that comes i-th, which is also the turn of row i.
+  LAFEM_HOST_DEVICE Index row_in_turn(Index i) const { return upper ? a.rows - 1 - i : i; }
 
   /// The entries off the diagonal.
   LAFEM_HOST_DEVICE Index begin(Index row) const { return upper ? diagonals[row] + 1 : a.offsets[row]; }
@@ -105,7 +109,8 @@ void sweep_triangle(const Queue& queue, const SparseTriangle& t, const Column* o
                     const Work& work);
 }  // namespace cuda
 
-/// Runs work on a triangle's rows: on the CPU one after the other, on a GPU as soon as each can start.
+/// Runs work on a triangle's rows: on the CPU front by front, on a GPU as soon as each can start. The bits
+/// are those of one row after the other.
 class TriangleSweep {
  public:
   TriangleSweep(const Context& context, const SparseTriangle& triangle);
@@ -115,7 +120,9 @@ class TriangleSweep {
     if (queue.has_halted() || t_.a.rows == 0) return;
     const Activity activity(queue.device, "triangular_sweep");
     if (queue.device.is_host()) {
-      for (Index i = 0; i < t_.a.rows; ++i) work(t_, t_.upper ? t_.a.rows - 1 - i : i, Alone{});
+      fronts_.sweep([&](Index begin, Index end) {
+        for (Index i = begin; i < end; ++i) work(t_, t_.row_in_turn(i), Alone{});
+      });
     } else if constexpr (has_cuda) {
       cuda::sweep_triangle(queue, t_, order_.as<Column>(), flags_, work);
     }
@@ -123,6 +130,7 @@ class TriangleSweep {
 
  private:
   SparseTriangle t_;
+  Wavefronts fronts_;
   Buffer order_;
   Array<int> flags_;
 };
