@@ -89,7 +89,7 @@ class Run {
     if (arguments_.problem) describe_problem(*arguments_.problem, options);
     if (arguments_.preconditioner_matrix)
       options.preconditioner_matrix = load_like(*arguments_.preconditioner_matrix, rows);
-    load_multigrid(options.multigrid, rows);
+    load_multigrid(options, rows);
 
     const SolveResult result = solve_with_progress(a, x, b, options);
     if (arguments_.out) write_solutions(*arguments_.out, x, rows);
@@ -154,7 +154,8 @@ class Run {
     return b;
   }
 
-  void load_multigrid(MultigridOptions& multigrid, Partition rows) const {
+  void load_multigrid(SolveOptions& options, Partition rows) const {
+    MultigridOptions& multigrid = options.multigrid;
     for (const std::string& path : arguments_.prolongations) {
       auto whole = SparseMatrixCSR<T>::from_triplets(host_, 0, 0, {});
       comm_.on_first([&] {
@@ -167,31 +168,37 @@ class Run {
       multigrid.prolongations.emplace_back(GlobalMatrix<T>::scatter(rows, coarse, whole));
       rows = coarse;
     }
-    if (!arguments_.prolongations.empty()) multigrid.near_null_space.clear();
-    load_modes(multigrid, rows);
+    if (!arguments_.prolongations.empty() || arguments_.coordinates) multigrid.near_null_space.clear();
+    if (arguments_.coordinates) options.coordinates = own_coordinates(rows);
+    if (arguments_.near_null_space) load_modes(*arguments_.near_null_space, multigrid, rows);
   }
 
-  void load_modes(MultigridOptions& multigrid, const Partition& rows) const {
-    std::vector<std::vector<double>> modes;
+  const char* level_of_modes() const {
+    return arguments_.prolongations.empty() ? "matrix" : "coarsest given level";
+  }
+
+  Coordinates own_coordinates(const Partition& rows) const {
     comm_.on_first([&] {
-      if (arguments_.coordinates)
-        modes =
-            rigid_body_modes(coordinates_.transposed().to_vector(), static_cast<int>(coordinates_.columns()));
-      const DenseMatrix<double> given = arguments_.near_null_space ? load_real(*arguments_.near_null_space)
-                                                                   : DenseMatrix<double>(host_, 0, 0);
-      for (Index j = 0; j < given.columns(); ++j) modes.push_back(given.column(j).to_vector());
-      if (const auto odd = std::ranges::find_if(
-              modes, [&](const auto& mode) { return std::ssize(mode) != rows.global_size(); });
-          odd != modes.end())
+      if (coordinates_.rows() * coordinates_.columns() != rows.global_size())
+        throw ArgumentError(fmt::format(
+            "solve: the {} has {} rows, but the coordinates are those of {} nodes in {} dimensions",
+            level_of_modes(), rows.global_size(), coordinates_.rows(), coordinates_.columns()));
+    });
+    return {rows.scatter(DenseVector<double>(host_, coordinates_.transposed().to_vector())).to_vector(),
+            comm_.broadcast(static_cast<int>(coordinates_.columns()))};
+  }
+
+  void load_modes(const std::string& path, MultigridOptions& multigrid, const Partition& rows) const {
+    DenseMatrix<double> modes(host_, 0, 1);
+    comm_.on_first([&] {
+      modes = load_real(path);
+      if (modes.rows() != rows.global_size())
         throw ArgumentError(
             fmt::format("solve: the {} has {} rows, but a near-null-space vector has {} entries",
-                        arguments_.prolongations.empty() ? "matrix" : "coarsest given level",
-                        rows.global_size(), odd->size()));
+                        level_of_modes(), rows.global_size(), modes.rows()));
     });
-    modes.resize(comm_.broadcast(modes.size()));
-    if (arguments_.coordinates) multigrid.near_null_space.clear();
-    for (const std::vector<double>& mode : modes)
-      multigrid.near_null_space.push_back(rows.scatter(DenseVector<double>(host_, mode)).to_vector());
+    for (Index j = 0, count = comm_.broadcast(modes.columns()); j < count; ++j)
+      multigrid.near_null_space.push_back(rows.scatter(modes.column(comm_.rank() == 0 ? j : 0)).to_vector());
   }
 
   /// Of several right-hand sides, the one that fared worst.

@@ -160,7 +160,7 @@ void Space::describe_levels(SolveOptions& options, std::vector<char> is_fixed) c
   for (const Node node : levels_[0].numbers.own)
     coordinates.insert(coordinates.end(), coarsest_points_[node].begin(),
                        coarsest_points_[node].begin() + side);
-  options.multigrid.near_null_space = rigid_body_modes(comm.context(), coordinates, side);
+  options.coordinates = {std::move(coordinates), side};
 }
 
 }  // namespace lafem::fem

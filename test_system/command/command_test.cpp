@@ -138,7 +138,7 @@ TEST_F(Command, ReachesTheSolversOptions) {
             std::tuple(true, "gmres", "float"));
   EXPECT_EQ(chosen["levels"][1]["rows"].get<int>() % 6, 0);
   EXPECT_EQ(chosen["history"].size(), chosen["iterations"].get<int>() + 1);
-  expect_failure("lafem solve a.mtx --coordinates two.mtx", 2, "near-null-space vector has 4 entries");
+  expect_failure("lafem solve a.mtx --coordinates two.mtx", 2, "those of 2 nodes in 2 dimensions");
   expect_failure("lafem solve a.mtx --near-null-space p.mtx --block-size 3", 2, "blocks of 3");
   expect_failure("lafem solve a.mtx --rhs two.mtx --out x.exp", 2, "2 solutions");
 }

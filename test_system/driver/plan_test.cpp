@@ -59,7 +59,22 @@ TEST(Plans, ThePlaneGoesDirectWhereTheSolidIterates) {
   flow.facts.symmetric = flow.facts.hermitian = false;
   flow.facts.convection = 0.8;
   EXPECT_EQ(first(in_dimension(2, flow)), direct);
+  EXPECT_EQ(first(in_dimension(3, flow)), multigrid);
+  flow.facts.rows /= 10;
+  flow.facts.nonzeros /= 10;
   EXPECT_EQ(first(in_dimension(3, flow)), jacobi);
+}
+
+TEST(Plans, ASoftSolidGoesDirectAtOnceEvenWithItsCoordinates) {
+  Situation solid = in_dimension(3, definite(100'000, 80, 3));
+  for (const bool has_modes : {false, true}) {
+    const SolveOptions options{.coordinates = {.dimensions = has_modes ? 3 : 0}};
+    solid.has_modes = has_modes;
+    solid.softness = 2;
+    EXPECT_EQ(first(solid, options), multigrid);
+    solid.softness = 30;
+    EXPECT_EQ(first(solid, options), direct);
+  }
 }
 
 TEST(Plans, CurlCurlIsKeptFromMultigrid) {

@@ -1,4 +1,6 @@
 #include "global/ranks_fixture.hpp"
+#include "support/elements.hpp"
+#include "support/flow.hpp"
 
 namespace lafem::test {
 namespace {
@@ -35,6 +37,49 @@ TEST_F(GlobalSolvers, MultigridKeepsItsPaceInEveryPrecision) {
     EXPECT_LT(expect_solved(a, serial,
                             {.precision = precision, .multigrid = {.cycle = Cycle::w, .coarse_rows = 10}}),
               25);
+}
+
+TEST_F(GlobalSolvers, MultigridFollowsAFlowAcrossTheRanks) {
+  const auto serial = SparseMatrixCSR<double>::from_triplets(host, 10000, 10000, circling_flow(100, 1e-5));
+  const SolveOptions options{.preconditioner = Preconditioner::multigrid};
+  const Index alone = test::expect_solved(serial, options).iterations;
+  EXPECT_LE(expect_solved(GlobalMatrix<double>::distribute(context, serial), serial, options),
+            1.5 * double(alone));
+}
+
+TEST_F(GlobalSolvers, ASolidsRotationsAreFoundAcrossTheRanks) {
+  Lattice solid({48, 6, 6});
+  solid.held_at(0);
+  const auto serial = SparseMatrixCSR<double>::from_triplets(host, solid.rows, solid.rows, solid.entries);
+  const auto a = GlobalMatrix<double>::distribute(context, serial, 3);
+  SolveOptions options{.preconditioner = Preconditioner::multigrid};
+  const Index found = expect_solved(a, serial, options);
+  options.coordinates = {a.row_partition().scatter(DenseVector<double>(host, solid.coordinates)).to_vector(),
+                         3};
+  EXPECT_LE(found, expect_solved(a, serial, options) * 3 / 2);
+}
+
+TEST_F(GlobalSolvers, EachRankReordersItsOwnRows) {
+  constexpr Index side = 363;
+  const Index own = side * side;
+  const Index rows = own * comm.size();
+  const auto scrambled = [&, places = shuffled_numbers(own)](Index i) {
+    return i - i % own + places[i % own];
+  };
+  Triplets<double> entries;
+  for (Index i = 0; i < rows; ++i) {
+    entries.push_back({scrambled(i), scrambled(i), 4});
+    for (const Index j : {i % side > 0 ? i - 1 : -1, i - side}) {
+      if (j >= 0)
+        entries.insert(entries.end(), {{scrambled(i), scrambled(j), -1}, {scrambled(j), scrambled(i), -1}});
+    }
+  }
+  const auto serial = SparseMatrixCSR<double>::from_triplets(host, rows, rows, entries);
+  const Partition even = Partition::even(context, rows);
+  const auto a = GlobalMatrix<double>::scatter(even, even, serial);
+  context.start_profile();
+  EXPECT_LE(expect_solved(a, serial, {}), 25);
+  EXPECT_THAT(context.stop_profile().table(), testing::HasSubstr("permute_rows"));
 }
 
 TEST_F(GlobalSolvers, TheSameBitsOnEveryRunAndAfterARefresh) {

@@ -18,6 +18,16 @@ class Elements : public SolverFixture {
   static SolveOptions with_modes(const Lattice& solid) {
     return {.multigrid = {.near_null_space = rigid_body_modes(solid.coordinates, solid.dimensions)}};
   }
+
+  static SolveOptions with_coordinates(const Lattice& solid) {
+    return {.coordinates = {solid.coordinates, solid.dimensions}};
+  }
+
+  static SolveOptions with_translations(const Lattice& solid) {
+    SolveOptions options = with_modes(solid);
+    options.multigrid.near_null_space.resize(solid.dimensions);
+    return options;
+  }
 };
 
 TEST_F(Elements, TheOrderOfASolidsUnknownsHardlyMatters) {
@@ -31,7 +41,64 @@ TEST_F(Elements, TheOrderOfASolidsUnknownsHardlyMatters) {
     }
     const auto moved = renumbered(solid.entries, [&](Index i) { return solid.by_component(i); });
     EXPECT_NEAR(iterations(solid.rows, moved, options), by_node, 2);
+    EXPECT_NEAR(iterations(solid.rows, moved, with_coordinates(solid)), by_node, 2);
+    EXPECT_EQ(iterations(solid.rows, solid.entries, with_coordinates(solid)), by_node);
   }
+}
+
+TEST_F(Elements, ACantileversRotationsAreFoundFromItsMatrix) {
+  for (Lattice solid : {Lattice({48, 6, 6}), Lattice({160, 12})}) {
+    solid.held_at(0);
+    const Index allowed = iterations(solid.rows, solid.entries, with_coordinates(solid)) * 3 / 2;
+    EXPECT_GT(iterations(solid.rows, solid.entries, with_translations(solid)), allowed);
+    EXPECT_LE(iterations(solid.rows, solid.entries), allowed);
+    EXPECT_LE(
+        iterations(solid.rows, renumbered(solid.entries, [&](Index i) { return solid.by_component(i); })),
+        allowed);
+  }
+}
+
+TEST_F(Elements, SoAreThoseOfABodyThatIsHeldAtBothEnds) {
+  for (Lattice solid : {Lattice({49, 6, 6}), Lattice({161, 12})}) {
+    solid.held_at(0).held_at(solid.coordinates[solid.rows - solid.dimensions]);
+    const Index found = iterations(solid.rows, solid.entries);
+    EXPECT_LE(found, iterations(solid.rows, solid.entries, with_coordinates(solid)) * 5 / 2);
+    EXPECT_LT(found, iterations(solid.rows, solid.entries, with_translations(solid)));
+  }
+}
+
+TEST_F(Elements, CoordinatesThatDoNotFitAreRefused) {
+  const Matrix a = make_problem(context, "elasticity:2");
+  const auto expect_refused = [&](std::size_t count, double value, int dimensions, const char* words) {
+    const SolveOptions options{.coordinates = {std::vector(count, value), dimensions}};
+    EXPECT_THAT([&] { Solver<double>(a, options); },
+                testing::ThrowsMessage<ArgumentError>(testing::HasSubstr(words)));
+  };
+  expect_refused(21, 0, 3, "24 rows, but there are 21 coordinates");
+  expect_refused(24, 0, 4, "must be 2 or 3");
+  expect_refused(24, 0, 0, "must be 2 or 3");
+  expect_refused(24, NAN, 3, "node 0 hold NaN");
+}
+
+TEST_F(Elements, ABcsrMatrixIsNeverExpanded) {
+  Lattice solid({24, 8, 8});
+  std::erase_if(solid.entries, [](const Triplet<double>& entry) { return entry.row < 192; });
+  for (Index i = 0; i < 192; ++i) solid.entries.push_back({i, i, 1});
+  const Matrix a = matrix(solid.rows, solid.entries);
+  const SparseMatrixBCSR<double> blocked(a, 3);
+  const SolveOptions options{.preconditioner = Preconditioner::multigrid,
+                             .multigrid = {.coarse_solver = Preconditioner::jacobi},
+                             .coordinates = {solid.coordinates, 3}};
+  EXPECT_EQ(expect_solved(a, options, &blocked).iterations, expect_solved(a, options).iterations);
+
+  Vector x(context, solid.rows);
+  Vector b(context, solid.rows);
+  b.fill_random(1);
+  context.start_profile();
+  EXPECT_TRUE(solve(blocked, x, b, options).converged());
+  const std::string operations = context.stop_profile().table();
+  EXPECT_THAT(operations, testing::HasSubstr("bcsr_product"));
+  EXPECT_THAT(operations, testing::Not(testing::HasSubstr("expand_rows")));
 }
 
 TEST_F(Elements, AHierarchicalBasisTakesFewIterationsOnAnyMesh) {

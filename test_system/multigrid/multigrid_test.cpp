@@ -63,7 +63,10 @@ TEST_F(Multigrid, RigidBodyModesHelpASlenderBeam) {
   EXPECT_EQ(forces.range(8, 1592).norm2(), 0);
   const Index with_modes =
       solved(a, {.tolerance = 1e-6, .block_size = 2, .multigrid = {.near_null_space = modes}}).iterations;
-  EXPECT_LT(2 * with_modes, solved(a, {.tolerance = 1e-6, .block_size = 2}).iterations);
+  EXPECT_LT(
+      2 * with_modes,
+      solved(a, {.tolerance = 1e-6, .block_size = 2, .multigrid = {.near_null_space = {modes[0], modes[1]}}})
+          .iterations);
 
   const Matrix cube = make_problem(context, "elasticity:10");
   const SparseMatrixBCSR<double> blocked(cube, 3);

@@ -4,9 +4,19 @@
 #include "support/dense_oracle.hpp"
 #include "support/solving.hpp"
 
+#include <lafem/util/random.hpp>
+
 #include <numeric>
 
 namespace lafem::test {
+
+/// 0 ... count - 1 in a random order that is always the same.
+inline std::vector<Index> shuffled_numbers(Index count) {
+  std::vector<Index> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::ranges::sort(numbers, {}, [](Index i) { return detail::random_bits(i); });
+  return numbers;
+}
 
 /// How a row prescribes its unknown.
 struct BoundaryForm {

@@ -6,7 +6,7 @@
 
 namespace lafem::detail {
 
-std::array<Index, 4> count_labels(const SplitCsr& a, const Array<Column>& labels) {
+std::array<Index, 4> count_labels(const SplitBlocks& a, const Array<Column>& labels) {
   const auto own = collect<arch::LabelCounts>(a.context, [&](arch::LabelCounts* counts) {
     for_each(a.context, divide_up(a.own.rows, arch::CountLabels::stretch),
              arch::CountLabels{labels, a.own.rows, counts});
@@ -17,7 +17,7 @@ std::array<Index, 4> count_labels(const SplitCsr& a, const Array<Column>& labels
   return sums;
 }
 
-Index first_of_all(const SplitCsr& a, const FirstIndex& own) {
+Index first_of_all(const SplitBlocks& a, const FirstIndex& own) {
   const Index global = own.found() ? a.rows.first() + own.value : FirstIndex::none;
   return FirstIndex{std::ranges::min(all_gather(a.context, global))}.or_minus_one();
 }
@@ -27,7 +27,7 @@ Array<Column> flagged_rows(const Context& context, const Array<Index>& flags) {
   return arch::filled_rows(context, {flags.data(), true}, flags.size() - 1);
 }
 
-DiagonalSigns count_signs(const SplitCsr& a, const VectorView& inverse_diagonal) {
+DiagonalSigns count_signs(const SplitBlocks& a, const VectorView& inverse_diagonal) {
   const Array<Column> signs(a.context, a.own.rows);
   with_type(WideTypes{}, inverse_diagonal.format, [&]<class W>(W) {
     for_each(a.context, a.own.rows,
@@ -37,13 +37,13 @@ DiagonalSigns count_signs(const SplitCsr& a, const VectorView& inverse_diagonal)
   return {counts[arch::zero_sign], counts[arch::positive_sign], counts[arch::negative_sign]};
 }
 
-Index count_long_rows(const SplitCsr& a, Index usual_length) {
+Index count_long_rows(const SplitBlocks& a, Index usual_length) {
   const Array<Column> is_long(a.context, a.own.rows);
   for_each(a.context, a.own.rows, arch::LabelLongRow{a.view(), usual_length, is_long});
   return count_labels(a, is_long)[1];
 }
 
-Index find_empty_column(const SplitCsr& a) {
+Index find_empty_column(const SplitBlocks& a) {
   const Context& context = a.context;
   const auto marks = Array<int>::filled(context, a.own.columns + a.ghost.columns);
   with_type(WideTypes{}, a.own.format,

@@ -13,8 +13,8 @@ namespace lafem::detail {
 namespace {
 
 /// Of all ranks; its rows are not named.
-arch::ConstraintSurvey classify(const SplitCsr& a, const WorkVector& inverse_diagonal, const Filter& filter,
-                                const Array<Column>& kinds) {
+arch::ConstraintSurvey classify(const SplitBlocks& a, const WorkVector& inverse_diagonal,
+                                const Filter& filter, const Array<Column>& kinds) {
   const WorkVector inverses = a.with_ghosts(inverse_diagonal);
   const WorkVector is_unfixed(a.context, filter.empty() ? 0 : a.own.rows, a.own.format);
   arch::fill(a.context, is_unfixed, Factor::of(1));
@@ -34,8 +34,8 @@ arch::ConstraintSurvey classify(const SplitCsr& a, const WorkVector& inverse_dia
 
 }  // namespace
 
-Constraints::Constraints(const SplitCsr& a, const WorkVector& inverse_diagonal, const arch::RowSurvey& survey,
-                         const Filter& filter) {
+Constraints::Constraints(const SplitBlocks& a, const WorkVector& inverse_diagonal,
+                         const arch::RowSurvey& survey, const Filter& filter) {
   if (survey.not_finite.found() || (!survey.dominant.found() && !survey.empty.found()) ||
       !std::ranges::all_of(Containers::steps(filter), &FilterStep::fixes_unknowns))
     return;
@@ -69,11 +69,11 @@ Constraints::Constraints(const SplitCsr& a, const WorkVector& inverse_diagonal, 
     diagonal_ = (found.positive_equation.found() ? 1 : -1) * found.largest_diagonal.value();
 }
 
-SplitCsr Constraints::cut_from(const SplitCsr& a) const {
-  SplitCsr cut = scaled_copy(a, {1, 0});
+SplitBlocks Constraints::cut_from(const SplitBlocks& a) const {
+  SplitBlocks cut = a.scaled_copy({1, 0});
   if (empty_rows > 0) {  // they may store no diagonal entry
     const CsrStorage identity = arch::identity_matrix(a.own.context, a.own.format, a.own.rows);
-    cut.own = arch::matrix_sum(cut.own, arch::zeros_like(identity, identity.format));
+    cut.own = arch::matrix_sum(cut.own.expanded(), arch::zeros_like(identity, identity.format));
   }
   with_type(WideTypes{}, a.own.format, [&]<class W>(W) {
     for_each(a.context, a.own.rows, arch::DecoupleConstraint<W>{cut.view(), kinds_, diagonal_});
@@ -82,7 +82,7 @@ SplitCsr Constraints::cut_from(const SplitCsr& a) const {
 }
 
 /// Penalty rows are coupled among themselves, and each Jacobi sweep over them gains the factor `coupling`.
-void Constraints::impose(const SplitCsr& a, const VectorView& x, const VectorView& b) const {
+void Constraints::impose(const SplitBlocks& a, const VectorView& x, const VectorView& b) const {
   const int sweeps = coupling > 0 ? static_cast<int>(std::ceil(-53 / std::log2(coupling))) : 1;
   for (int sweep = 0; sweep < sweeps; ++sweep) {
     const void* const ghosts = a.ghosts_of(x);
@@ -103,7 +103,7 @@ void Constraints::clear(const Queue& queue, const VectorView& v) const {
   });
 }
 
-Index Constraints::find_violated(const SplitCsr& a, const VectorView& r, double bound) const {
+Index Constraints::find_violated(const SplitBlocks& a, const VectorView& r, double bound) const {
   return first_of_all(
       a, collect<FirstIndex>(a.context, [&](FirstIndex* violated) {
         with_type(WideTypes{}, r.format, [&]<class W>(W) {

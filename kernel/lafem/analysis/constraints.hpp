@@ -2,7 +2,7 @@
 
 #include <lafem/arch/sparse/survey.hpp>
 #include <lafem/container/filter.hpp>
-#include <lafem/global/split_csr.hpp>
+#include <lafem/global/split_blocks.hpp>
 
 namespace lafem::detail {
 
@@ -18,23 +18,23 @@ class Constraints {
   /// For a matrix in double precision that the filter has constrained. It finds none if the filter does more
   /// than fix unknowns, since that would move the prescribed ones. Rows that only have a diagonal count as
   /// equations if the matrix has no others.
-  Constraints(const SplitCsr& a, const WorkVector& inverse_diagonal, const arch::RowSurvey& survey,
+  Constraints(const SplitBlocks& a, const WorkVector& inverse_diagonal, const arch::RowSurvey& survey,
               const Filter& filter);
 
   bool any() const { return identity_rows + penalty_rows + empty_rows > 0; }
 
   /// A copy of a matrix with these rows and columns cut loose. Their diagonal entries are like the equations'
   /// in size and sign.
-  SplitCsr cut_from(const SplitCsr& a) const;
+  SplitBlocks cut_from(const SplitBlocks& a) const;
 
   /// Gives the prescribed unknowns the values that their rows of A x = b ask for.
-  void impose(const SplitCsr& a, const VectorView& x, const VectorView& b) const;
+  void impose(const SplitBlocks& a, const VectorView& x, const VectorView& b) const;
 
   /// Sets a vector's entries in these rows to zero.
   void clear(const Queue& queue, const VectorView& v) const;
 
   /// The global index of the first empty row in which the residual exceeds the bound, or -1.
-  Index find_violated(const SplitCsr& a, const VectorView& r, double bound) const;
+  Index find_violated(const SplitBlocks& a, const VectorView& r, double bound) const;
 
   Index identity_rows = 0;
   Index penalty_rows = 0;

@@ -66,9 +66,11 @@ Extent extent_on_host(const CsrView& a, Index usual_length) {
 
 }  // namespace
 
-Extent extent_of(const SplitCsr& a, Index usual_length) {
-  const CsrStorage whole = pattern_on_first(a);
-  return broadcast(a.context, extent_on_host(whole.view(), usual_length));
+Extent extent_of(const SplitBlocks& a, Index usual_length) {
+  const int side = a.halo ? 1 : a.own.height;
+  const CsrStorage whole = pattern_on_first(a.halo ? a.expanded() : SplitCsr::of(a.own.blocks));
+  const Extent extent = broadcast(a.context, extent_on_host(whole.view(), usual_length / side));
+  return {extent.separator * side, extent.depth};
 }
 
 }  // namespace lafem::detail

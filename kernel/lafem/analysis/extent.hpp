@@ -1,6 +1,6 @@
 #pragma once
 
-#include <lafem/global/split_csr.hpp>
+#include <lafem/global/split_blocks.hpp>
 
 namespace lafem::detail {
 
@@ -13,6 +13,6 @@ struct Extent {
 
 /// It walks the pattern twice, on the first rank's host. Rows longer than `usual_length` are left out.
 /// Collective.
-Extent extent_of(const SplitCsr& a, Index usual_length);
+Extent extent_of(const SplitBlocks& a, Index usual_length);
 
 }  // namespace lafem::detail

@@ -12,7 +12,7 @@ constexpr Index most_listed_parts = 8;
 
 /// The parts of each rank's own block.
 struct Trees {
-  Trees(const SplitCsr& matrix, const Array<Column>& components, int component_count, double noise)
+  Trees(const SplitBlocks& matrix, const Array<Column>& components, int component_count, double noise)
       : a(matrix) {
     with_type(WideTypes{}, a.own.format, [&]<class W>(W) {
       for_each(a.context, a.own.rows,
@@ -59,7 +59,7 @@ struct Trees {
     }
   }
 
-  const SplitCsr& a;
+  const SplitBlocks& a;
   Array<Column> parents{a.context, a.own.rows};
   Array<Column> roots{a.context, a.own.rows};
   Array<unsigned> free_bits{a.context, a.own.rows};
@@ -68,7 +68,7 @@ struct Trees {
 
 }  // namespace
 
-FloatingParts::FloatingParts(const SplitCsr& a, const Nodes& nodes, double noise) {
+FloatingParts::FloatingParts(const SplitBlocks& a, const Nodes& nodes, double noise) {
   const Context& context = a.context;
   const int component_count = nodes.size <= arch::most_components ? nodes.size : 1;
   if (component_count > 1) components_ = a.with_ghosts(nodes.components_of(a));

@@ -18,7 +18,7 @@ class FloatingParts {
   FloatingParts() = default;
 
   /// For a matrix in double precision, whose entries have the relative error `noise`.
-  FloatingParts(const SplitCsr& a, const Nodes& nodes, double noise);
+  FloatingParts(const SplitBlocks& a, const Nodes& nodes, double noise);
 
   /// Writes ones where it moves, and zeros elsewhere.
   void write(const Context& context, const VectorView& v, const Translation& translation) const;

@@ -44,7 +44,7 @@ bool is_convincing(const arch::LayoutVotes& votes, bool diffusive) {
   return 4 * votes.cancelling > votes.tried || (!diffusive && votes.alike == votes.tried);
 }
 
-Nodes spelt_out(const SplitCsr& a, int size, NodeOrder order) {
+Nodes spelt_out(const SplitBlocks& a, int size, NodeOrder order) {
   const Index n = a.own.rows;
   Nodes nodes{size, order, n / size, {a.context, n}, {a.context, n}};
   const arch::EvenLayout layout{size, static_cast<Column>(nodes.count), order == NodeOrder::by_component};
@@ -76,14 +76,7 @@ Nodes grouped_twins(const SplitCsr& a, int size) {
   return nodes;
 }
 
-}  // namespace
-
-Array<Column> Nodes::components_of(const SplitCsr& a) const {
-  return are_adjacent() ? spelt_out(a, size, order).components : components;
-}
-
-Nodes find_nodes(const SplitCsr& a, bool diffusive) {
-  const arch::NodeVotes votes = take_votes(a);
+Nodes even_nodes(const SplitCsr& a, const arch::NodeVotes& votes, bool diffusive) {
   const auto divides_all_ranks = [&](int size) {
     return std::ranges::all_of(a.rows.starts(), [=](Index start) { return start % size == 0; });
   };
@@ -95,6 +88,27 @@ Nodes find_nodes(const SplitCsr& a, bool diffusive) {
     if (divides_all_ranks(size) && is_convincing(votes.even[1][size], diffusive))
       return spelt_out(a, size, NodeOrder::by_component);
   }
+  return {};
+}
+
+}  // namespace
+
+Array<Column> Nodes::components_of(const SplitBlocks& a) const {
+  return are_adjacent() ? spelt_out(a, size, order).components : components;
+}
+
+Nodes order_of_nodes(const SplitCsr& a, int size) {
+  const arch::NodeVotes votes = take_votes(a);
+  const bool is_by_component =
+      !is_convincing(votes.even[0][size], false) && is_convincing(votes.even[1][size], false);
+  return is_by_component ? spelt_out(a, size, NodeOrder::by_component) : Nodes{size};
+}
+
+Nodes find_even_nodes(const SplitCsr& a, bool diffusive) { return even_nodes(a, take_votes(a), diffusive); }
+
+Nodes find_nodes(const SplitCsr& a, bool diffusive) {
+  const arch::NodeVotes votes = take_votes(a);
+  if (Nodes even = even_nodes(a, votes, diffusive); even.size > 1) return even;
   const int* const commonest = std::ranges::max_element(votes.twins);
   const auto size = static_cast<int>(commonest - votes.twins);
   const bool is_majority =

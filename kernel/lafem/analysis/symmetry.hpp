@@ -24,4 +24,7 @@ Symmetry symmetry_of(const Operator& a, const std::optional<WorkVector>& scales,
 /// MatrixFacts::convection, from a sample of the rows. Collective.
 double convection_of(const SplitCsr& a);
 
+/// Beyond this, convection defeats the smoother and the transfers of smoothed aggregation.
+inline constexpr double weak_convection = 0.25;
+
 }  // namespace lafem::detail

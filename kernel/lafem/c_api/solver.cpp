@@ -1,5 +1,4 @@
 #include <lafem/c_api/handles.hpp>
-#include <lafem/multigrid/rigid_body_modes.hpp>
 
 #include <algorithm>
 
@@ -123,9 +122,12 @@ int lafem_options_set_setup_progress(lafem_options* options, lafem_setup_progres
 int lafem_options_set_coordinates(lafem_options* options, const lafem_context* context,
                                   const double* coordinates, int64_t nodes, int dimensions) {
   return guarded([&] {
-    held(options).multigrid.near_null_space = rigid_body_modes(
-        held(context), span_of(coordinates, detail::entry_count("coordinates", nodes, dimensions)),
-        dimensions);
+    held(context);
+    if (dimensions != 2 && dimensions != 3)
+      detail::fail("the coordinates have {} dimensions, which must be 2 or 3", dimensions);
+    const std::span given = span_of(coordinates, detail::entry_count("coordinates", nodes, dimensions));
+    held(options).coordinates = {{given.begin(), given.end()}, dimensions};
+    held(options).multigrid.near_null_space.clear();
     held(options).block_size = dimensions;
   });
 }

@@ -26,7 +26,7 @@ class FilterStep {
   /// Changes a matrix in double precision into one that acts alike on the filtered vectors, and is as hard to
   /// invert.
   virtual bool constrains_matrices() const { return false; }
-  virtual void constrain(const CsrView& /*a*/) const {}
+  virtual void constrain(const BlockCsrView& /*a*/) const {}
 
   /// Whether all that it does is to fix some unknowns, whose couplings `constrain` cuts.
   virtual bool fixes_unknowns() const { return false; }

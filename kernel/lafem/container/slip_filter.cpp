@@ -76,8 +76,8 @@ class SlipStep final : public FilterStep {
   }
 
   bool constrains_matrices() const override { return true; }
-  void constrain(const CsrView& a) const override {
-    with_type(WideTypes{}, a.format, [&]<class W>(W) {
+  void constrain(const BlockCsrView& a) const override {
+    with_type(WideTypes{}, a.blocks.format, [&]<class W>(W) {
       for_each(context, nodes_.size(), arch::AddSprings<W>{a, nodes_, normals_, side_});
     });
   }

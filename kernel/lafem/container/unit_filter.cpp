@@ -53,9 +53,9 @@ class UnitStep final : public FilterStep {
 
   bool fixes_unknowns() const override { return true; }
   bool constrains_matrices() const override { return true; }
-  void constrain(const CsrView& a) const override {
-    with_type(WideTypes{}, a.format,
-              [&]<class W>(W) { for_each(context, a.rows, arch::DecoupleRow<W>{a, numbers()}); });
+  void constrain(const BlockCsrView& a) const override {
+    with_type(WideTypes{}, a.blocks.format,
+              [&]<class W>(W) { for_each(context, a.rows(), arch::DecoupleRow<W>{a, numbers()}); });
   }
 
   /// Each unknown's place among the fixed ones, or -1.

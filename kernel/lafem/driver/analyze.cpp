@@ -9,8 +9,10 @@ std::vector<std::string> hints_for(const MatrixFacts& facts, const detail::Situa
   std::vector<std::string> hints;
   if (!situation.has_entries)
     hints.emplace_back("a preconditioning matrix would allow multigrid and the direct solver");
-  if (situation.may_be_definite() && facts.block_size > 1 && !situation.has_modes)
-    hints.emplace_back("if this is a solid, the coordinates of its nodes would give multigrid the rotations");
+  if (situation.may_be_solid() && !situation.has_modes)
+    hints.emplace_back(
+        "if this is a solid, the coordinates of its nodes would spare multigrid the search for its "
+        "rotations");
   if (facts.node_order == NodeOrder::irregular)
     hints.emplace_back("with the prescribed unknowns left in as identity rows, the nodes would be whole");
   if (facts.floating_parts > 0)

@@ -90,6 +90,7 @@ void Driver::check_vectors(const VectorView& x, const VectorView& b) const {
 
 SolveResult Driver::solve(const VectorView& x, const VectorView& b) {
   check_vectors(x, b);
+  if (system_.is_renumbered()) return solve_renumbered({x}, {b})[0];
   SolveResult result;
   improve(x, b, result);
   return result;
@@ -100,11 +101,38 @@ std::vector<SolveResult> Driver::solve(const VectorList& x, const VectorList& b)
   if (b.vectors.size() != count) fail("solve: X has {} vectors and B has {}", count, b.vectors.size());
   for (std::size_t j = 0; j < count; ++j) check_vectors(x.vectors[j], b.vectors[j]);
   check_disjoint(x.vectors, b.vectors);
+  return system_.is_renumbered() && count > 0 ? solve_renumbered(x.vectors, b.vectors)
+                                              : solve_all(x.vectors, b.vectors);
+}
+
+std::vector<SolveResult> Driver::solve_renumbered(const std::vector<VectorView>& x,
+                                                  const std::vector<VectorView>& b) {
+  const Timer timer = started(context());
+  const auto count = static_cast<int>(x.size());
+  const WorkColumns own_x(context(), system_.size, x[0].format, count);
+  const WorkColumns own_b(context(), system_.size, x[0].format, count);
+  const UsersOrder& order = system_.users_order;
+  for (int j = 0; j < count; ++j) {
+    UsersOrder::gather(context(), own_x[j], x[j], order.rows);
+    UsersOrder::gather(context(), own_b[j], b[j], order.rows);
+  }
+  std::vector<SolveResult> results(1);
+  if (count == 1) improve(own_x, own_b, results[0]);
+  else results = solve_all(own_x.list(context()).vectors, own_b.list(context()).vectors);
+  for (int j = 0; j < count; ++j) UsersOrder::gather(context(), x[j], own_x[j], order.places);
+  context().synchronize();
+  for (const double seconds = timer.seconds(); SolveResult & result : results)
+    result.solve_seconds = seconds - (result.setup_seconds - setup_seconds_);
+  return results;
+}
+
+std::vector<SolveResult> Driver::solve_all(const std::vector<VectorView>& x,
+                                           const std::vector<VectorView>& b) {
+  const std::size_t count = x.size();
   const Timer timer = started(context());
   std::vector<SolveResult> results(count);
-  if (Attempt* const attempt = executor().attempt())
-    attempt->improve_together({room_, x.vectors, b.vectors, results});
-  for (std::size_t j = 0; j < count; ++j) improve(x.vectors[j], b.vectors[j], results[j]);
+  if (Attempt* const attempt = executor().attempt()) attempt->improve_together({room_, x, b, results});
+  for (std::size_t j = 0; j < count; ++j) improve(x[j], b[j], results[j]);
   double changing_seconds = 0;
   for (const SolveResult& result : results) changing_seconds += result.setup_seconds - setup_seconds_;
   for (const double seconds = timer.seconds(); SolveResult & result : results) {

@@ -26,6 +26,9 @@ class Driver {
  private:
   Executor& executor();
   void set_up();
+  std::vector<SolveResult> solve_all(const std::vector<VectorView>& x, const std::vector<VectorView>& b);
+  std::vector<SolveResult> solve_renumbered(const std::vector<VectorView>& x,
+                                            const std::vector<VectorView>& b);
   void improve(const VectorView& x, const VectorView& b, SolveResult& result);
   std::optional<Attempt::Outcome> converge(Iterate& iterate, SolveResult& result);
   void describe(SolveResult& result);

@@ -76,6 +76,9 @@ double factor_seconds(const Situation& situation) {
 
 double multigrid_iterations(const Situation& situation) {
   const MatrixFacts& facts = situation.facts;
+  if (situation.may_be_solid())
+    return (situation.has_modes ? 35 : 45) *
+           std::clamp(std::pow(situation.softness / usual_softness, 1.5), 1.0, 20.0);
   if (facts.block_size > 1) return situation.has_modes ? 45 : 120;
   return facts.diffusive ? 30 : 75;
 }
@@ -94,8 +97,12 @@ double one_level_iterations(const Situation& situation) {
 /// For real numbers on one rank's CPU, and one product in each iteration.
 Estimate basic_estimate(const Plan& plan, const Situation& situation) {
   const MatrixFacts& facts = situation.facts;
+  if (plan.preconditioner == multigrid && situation.is_scalar_flow())  // its levels shrink by only half
+    return {6 * multigrid_set_up.of(facts), 3.5 * multigrid_iteration.of(facts), 25,
+            8 * multigrid_bytes.of(facts)};
   if (plan.preconditioner == multigrid) {
-    const double blocks = facts.block_size == 1 ? 1 : (situation.has_modes ? 3 : 1.4);
+    const double blocks =
+        facts.block_size == 1 || (situation.may_be_solid() && situation.has_modes) ? 1 : 1.8;
     return {blocks * multigrid_set_up.of(facts), multigrid_iteration.of(facts),
             multigrid_iterations(situation), multigrid_bytes.of(facts)};
   }

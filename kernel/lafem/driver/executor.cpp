@@ -129,6 +129,7 @@ bool Executor::refresh() {
     return false;
   Situation now = system_.situation(options_);
   now.extent = situation_.extent;
+  now.softness = situation_.softness;
   now.has_local_null_vectors = situation_.has_local_null_vectors;
   const std::vector<Plan> plans = choose(now, options_).plans;
   const auto is_present = [&](const Plan& other) {

@@ -117,8 +117,8 @@ Iterate::Measures Iterate::norms_of(const VectorView& v, double v_norm, bool is_
 
   // Here the residual's own rounding matters, and corrections would learn to cancel it, not the error. So
   // they get the exact residual.
-  const SplitCsr& a = system_.users_entries();
-  arch::exact_residual(context, r, a.own.view(), v, b, a.ghost.view(), a.ghosts_of(v));
+  const SplitBlocks& a = system_.users_entries();
+  arch::exact_residual(context, r, a.view(), v, b, a.ghosts_of(v));
   apply_filter(context, system_.filter, r, Form::def);
   const Measures exact = norms();
   return {v_norm, std::max(plain.all, exact.all), std::max(plain.equations, exact.equations), exact.scaled};

@@ -16,9 +16,6 @@ constexpr double brief_seconds = 0.08;
 /// Where the rows differ by more, a residual within the tolerance says little of the error.
 constexpr double telling_spread = 1e6;
 
-/// Beyond this, convection defeats the smoother and the transfers of multigrid.
-constexpr double weak_convection = 0.25;
-
 /// Complete factors from the serial ILU take about so many times as long as the direct solver's.
 constexpr double slowness_of_ilu = 30;
 constexpr double bearable_ilu_seconds = 10;
@@ -39,10 +36,14 @@ Preconditioner fixed_preconditioner(const Situation& situation, const SolveOptio
   return options.multigrid.operators.empty() ? jacobi : multigrid;
 }
 
-/// Whether the options hold something that multigrid uses and a direct solver cannot.
-bool asks_for_multigrid(const SolveOptions& options) {
+/// Whether the options hold something that multigrid uses and a direct solver cannot. A soft solid's nodes
+/// and modes only describe it.
+bool asks_for_multigrid(const Situation& situation, const SolveOptions& options) {
   const Precision precision = options.precision;
-  return (unused_options_note(options, direct) && !unused_options_note(options, multigrid)) ||
+  const std::size_t descriptions =
+      situation.softness > usual_softness ? int{situation.has_modes} + int{options.block_size > 1} : 0;
+  return (unused_options(options, direct).size() > descriptions &&
+          unused_options(options, multigrid).empty()) ||
          (precision != Precision::mixed && precision != Precision::full && precision != Precision::single);
 }
 
@@ -51,9 +52,11 @@ std::vector<Plan> contenders(const Situation& situation, const SolveOptions& opt
   const bool is_definite = situation.may_be_definite();
   const Method method = is_definite ? Method::cg : Method::bicgstab;
   std::vector<Plan> plans;
-  if (is_definite || facts.diffusive || !options.multigrid.prolongations.empty()) {
-    const bool is_doubtful = (facts.convection > weak_convection || situation.has_local_null_vectors) &&
-                             !asks_for_multigrid(options);
+  if (is_definite || facts.diffusive || situation.is_scalar_flow() ||
+      !options.multigrid.prolongations.empty()) {
+    const bool is_doubtful = ((facts.convection > weak_convection && !situation.is_scalar_flow()) ||
+                              situation.has_local_null_vectors) &&
+                             !asks_for_multigrid(situation, options);
     plans.push_back({.method = method, .preconditioner = multigrid, .is_last_resort = is_doubtful});
   }
   if (needs_symmetry(options.method)) return plans;
@@ -105,7 +108,7 @@ Choice free_choice(const Situation& situation, const SolveOptions& options) {
     plans.push_back(plan);
   }
 
-  if (asks_for_multigrid(options) && put_first(plans, multigrid))
+  if (asks_for_multigrid(situation, options) && put_first(plans, multigrid))
     return {plans, "the options hold what only multigrid uses"};
   const bool is_brief = estimate_of({Method::gmres, direct}, situation).seconds() <= brief_seconds;
   const bool is_diffusion = facts.diffusive && facts.convection <= weak_convection;

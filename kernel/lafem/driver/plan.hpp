@@ -4,6 +4,7 @@
 
 #include <lafem/analysis/extent.hpp>
 #include <lafem/analysis/facts.hpp>
+#include <lafem/analysis/symmetry.hpp>
 #include <lafem/precond/direct/cost.hpp>
 
 namespace lafem::detail {
@@ -22,10 +23,18 @@ struct Situation {
   // These take time to find out, and so are filled in only when a choice hangs on them.
   std::optional<Extent> extent{};
   bool has_local_null_vectors = false;  ///< nearly so, as curl-curl has; it comes with the extent
+  double softness = 0;                  ///< of a solid: the mean_inverse_eigenvalue()
   std::optional<DirectCost> factors{};
   bool can_factor = true;
 
   bool may_be_definite() const { return facts.hermitian && facts.one_sign; }
+  bool is_scalar_flow() const {
+    return has_entries && !facts.hermitian && facts.one_sign && !facts.is_complex && facts.block_size == 1 &&
+           facts.convection > weak_convection;
+  }
+  bool may_be_solid() const {
+    return has_entries && may_be_definite() && (facts.block_size == 2 || facts.block_size == 3);
+  }
 };
 
 struct Plan {

@@ -1,3 +1,4 @@
+#include <lafem/analysis/balance.hpp>
 #include <lafem/container/containers.hpp>
 #include <lafem/driver/precisions.hpp>
 #include <lafem/precond/part_operator.hpp>
@@ -18,23 +19,36 @@ bool suits_single(const Operator& m) {
          std::ranges::all_of(m.operands, [](const auto& operand) { return suits_single(*operand); });
 }
 
-/// 16-bit values keep the row sums, which is all that matters to the smooth errors of scalar diffusion.
-bool suits_half(const ScaledMatrix& a) { return a.working->is_diffusive() && a.nodes.size == 1; }
+/// 16-bit values keep the row sums, which is all that matters to the smooth errors of scalar diffusion. With
+/// poor cells or nodal elements of a higher order, rows that sum to zero still show it; only a GPU then
+/// gains.
+bool suits_half(const ScaledMatrix& a) {
+  const SurveyedMatrix& rows = *a.working;
+  if (a.nodes.size > 1 || rows.is_diffusive()) return a.nodes.size == 1;
+  return a.context.backend() == Backend::cuda && a.hermitian && a.has_entries() &&
+         !is_complex_format(a.wide) && rows.has_telling_diagonal() && !rows.survey.not_positive.found() &&
+         !Balance(rows.matrix.stored(), {}).components.empty();
+}
+
+/// Its errors along closed streamlines are too nearly null for 16 bits.
+bool is_flow(const System& system) { return system.facts.convection > weak_convection; }
 
 Precision quickest_for_method(const System& system, const SolveOptions& options, Preconditioner kind) {
   const bool works_in_double = kind == ilu0 || kind == ilu ||
                                (kind == user && options.user_preconditioner &&
                                 !suits_single(*Containers::body(*options.user_preconditioner)));
   if (system.working->is_small() || works_in_double) return Precision::full;
+  if (kind == multigrid && is_flow(system)) return Precision::full;
   if (suits_half(system) && suits_half(system.preconditioner_matrix())) return Precision::half;
   // Bending, for one, can make CG in float take many times the iterations. A cycle in float does it no harm.
   const bool is_chosen_for_cg = options.preconditioner == automatic && system.hermitian;
   return kind == multigrid || kind == user || is_chosen_for_cg ? Precision::full : Precision::single;
 }
 
-Precision quickest_for_cycle(const ScaledMatrix& a) {
+Precision quickest_for_cycle(const System& system) {
+  const ScaledMatrix& a = system.preconditioner_matrix();
   if (a.working->is_small() || a.working->exceeds_float()) return Precision::full;
-  return suits_half(a) ? Precision::half : Precision::single;
+  return suits_half(a) && !is_flow(system) ? Precision::half : Precision::single;
 }
 
 }  // namespace
@@ -75,7 +89,7 @@ Precisions first_precisions(const System& system, const SolveOptions& options, c
   if (plan.preconditioner != multigrid) return {method, {method}, options.basis};
   const bool is_free = wanted == Precision::mixed && method == Precision::full;
   return {
-      method, {is_free ? quickest_for_cycle(source) : method, options.multigrid.precisions}, options.basis};
+      method, {is_free ? quickest_for_cycle(system) : method, options.multigrid.precisions}, options.basis};
 }
 
 }  // namespace lafem::detail

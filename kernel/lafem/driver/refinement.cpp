@@ -48,7 +48,7 @@ class Refinement final : public Attempt {
     arch::copy(context_, start_, it.x);
     Outcome outcome = refine(it, result);
     if (outcome.end == End::rounding || outcome.end == End::failed) {  // a step of inverse iteration
-      m_->apply(context_, scratch_, largest_terms(system_.working->matrix.split(), it.x));
+      m_->apply(context_, scratch_, largest_terms(system_.working->matrix.stored(), it.x));
       outcome.null_vector_peak = null_vector_peak(system_, scratch_);
     }
     if (it.error() > first_error && !it.is_finished()) it.restore(start_);

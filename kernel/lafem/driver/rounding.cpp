@@ -25,7 +25,7 @@ constexpr double null_energy = 2;
 constexpr double rough_null_image = 1e-4;
 
 template <class W>
-arch::Terms<W> terms_of(const SplitCsr& a, const VectorView& x) {
+arch::Terms<W> terms_of(const SplitBlocks& a, const VectorView& x) {
   return {a.view(), static_cast<const W*>(x.data), static_cast<const W*>(a.ghosts_of(x))};
 }
 
@@ -61,7 +61,7 @@ double backward_error_of(const System& system, const VectorView& r, const Vector
   return std::ranges::max(all_gather(system.context, own.value()));
 }
 
-WorkVector largest_terms(const SplitCsr& a, const VectorView& x) {
+WorkVector largest_terms(const SplitBlocks& a, const VectorView& x) {
   WorkVector terms(a.context, x.size, x.format);
   with_type(WideTypes{}, x.format, [&]<class W>(W) {
     for_each(a.context, x.size, arch::LargestTerm<W>{terms_of<W>(a, x), static_cast<W*>(terms.data)});
@@ -83,9 +83,9 @@ Index null_vector_peak(const System& system, const VectorView& v) {
   if (!is_finite(peak.re) || !is_finite(1 / peak.re)) return -1;
   arch::scale(Queue::own_kernels(context), unit, unit, Factor::of(1 / peak.re));
 
-  const SplitCsr& a = system.working->matrix.split();
+  const SplitBlocks& a = system.working->matrix.stored();
   const WorkVector image(context, system.size, system.wide);
-  SplitOperator(a).multiply(context, {image, unit});
+  product_with(a)->multiply(context, {image, unit});
   apply_filter(context, system.filter, image, Form::def);
   const WorkVector terms = largest_terms(a, unit);
   const auto size_of = [&](const VectorView& y) {

@@ -19,7 +19,7 @@ double backward_error_of(const System& system, const VectorView& r, const Vector
                          const VectorView& b);
 
 /// The largest |a_ij x_j| of each row, with the sign of x_i.
-WorkVector largest_terms(const SplitCsr& a, const VectorView& x);
+WorkVector largest_terms(const SplitBlocks& a, const VectorView& x);
 
 /// The norm of the residual that rounding an exact x leaves. Each entry moves by 0.42 roundings in the root
 /// mean square, and a row's other terms add a fifth to its largest.

@@ -6,6 +6,7 @@
 #include <lafem/precond/direct/local_pivots.hpp>
 #include <lafem/precond/option_checks.hpp>
 #include <lafem/util/config.hpp>
+#include <lafem/util/fail.hpp>
 
 #include <algorithm>
 
@@ -37,10 +38,10 @@ MatrixFacts facts_of(const ScaledMatrix& matrix, const Constraints& constraints)
                     .node_order = matrix.nodes.order,
                     .empty_rows = constraints.empty_rows};
   if (!a.has_entries()) return facts;
-  const SplitCsr& entries = a.matrix.split();
+  const SplitBlocks& entries = a.matrix.stored();
   facts.longest_row = survey.longest_row;
   if (a.has_long_rows()) facts.long_rows = count_long_rows(entries, a.usual_length());
-  if (!facts.hermitian && !facts.symmetric) facts.convection = convection_of(entries);
+  if (!facts.hermitian && !facts.symmetric) facts.convection = convection_of(a.matrix.split());
   if (facts.one_sign) return facts;
 
   // The constraint rows have been given a positive diagonal, if any other row has one.
@@ -60,7 +61,7 @@ std::optional<WorkVector> weights_for(const SurveyedMatrix& a) {
   WorkVector weights(a.context, a.inverse_diagonal.size, a.inverse_diagonal.format);
   with_type(WideTypes{}, weights.format, [&]<class W>(W) {
     for_each(a.context, weights.size,
-             arch::SumRow<W>{a.matrix.split().view(), static_cast<W*>(weights.data)});
+             arch::SumRow<W>{a.matrix.stored().view(), static_cast<W*>(weights.data)});
   });
   return weights;
 }
@@ -68,7 +69,12 @@ std::optional<WorkVector> weights_for(const SurveyedMatrix& a) {
 }  // namespace
 
 System::System(const std::shared_ptr<const Operator>& a, const SolveOptions& options)
-    : ScaledMatrix(checked(a, options), options, {std::make_shared<Constraints>(), true}) {
+    : System(a, options, {*checked(a, options), options}) {}
+
+System::System(const std::shared_ptr<const Operator>& a, const SolveOptions& options, Renumbering order)
+    : ScaledMatrix(order(a), options, {std::make_shared<Constraints>(), true}),
+      renumbering_(std::move(order)) {
+  users_order = renumbering_.users_order;
   if (options.preconditioner_matrix)
     separate_.emplace(Containers::body(*options.preconditioner_matrix), options,
                       Reduction{reduction.constraints, false});
@@ -78,7 +84,9 @@ System::System(const std::shared_ptr<const Operator>& a, const SolveOptions& opt
 
 bool System::refresh(const std::shared_ptr<const Operator>& a, const SolveOptions& options) {
   const std::optional<AnyOperator>& other = options.preconditioner_matrix;
-  if (other.has_value() != separate_.has_value() || !ScaledMatrix::refresh(a)) return false;
+  if (other.has_value() != separate_.has_value() || (is_renumbered() && !renumbering_.suits(*a)) ||
+      !ScaledMatrix::refresh(renumbering_(a)))
+    return false;
   if (other && separate_ && !separate_->refresh(Containers::body(*other))) return false;
   analyse();
   return true;
@@ -91,11 +99,12 @@ void System::analyse() {
   if (borrows_sizes && preconditioner_matrix().scale != 1) scale_matrix_free(preconditioner_matrix().scale);
   row_weights = weights_for(borrows_sizes ? *preconditioner_matrix().working : *working);
   facts = facts_of(*this, constraints());
+  if (is_renumbered() && nodes.size > 1 && nodes.are_adjacent()) facts.node_order = renumbering_.node_order;
   if (separate_) separate_facts_ = facts_of(*separate_, constraints());
 
   floating_parts = {};
   if (!has_entries() || working->survey.not_finite.found() || filters_null_space()) return;
-  const SplitCsr& a = working->matrix.split();
+  const SplitBlocks& a = working->matrix.stored();
   const bool has_whole_nodes = !nodes.are_adjacent() || on_all(context, size % nodes.size == 0);
   floating_parts = {a, has_whole_nodes ? nodes : Nodes{}, assembly_noise()};
   facts.floating_parts = floating_parts.count;
@@ -109,7 +118,7 @@ Situation System::situation(const SolveOptions& options) const {
   Situation situation{.facts = separate_ ? separate_facts_ : facts,
                       .has_entries = source.has_entries(),
                       .has_diagonal = source.has_diagonal && !source.survey.zero_diagonal.found(),
-                      .has_modes = !options.multigrid.near_null_space.empty(),
+                      .has_modes = has_modes(options),
                       .ranks = rank_count(context),
                       .iterates_on_gpu = is_on_gpu,
                       .factors_on_gpu = is_on_gpu && LAFEM_HAS_CUDSS != 0 && rank_count(context) == 1};
@@ -120,6 +129,11 @@ Situation System::situation(const SolveOptions& options) const {
 
 Choice System::choose_plans(const SolveOptions& options, Situation& known) const {
   known = situation(options);
+  if (const SurveyedMatrix& source = *preconditioner_matrix().working;
+      known.may_be_solid() && !known.iterates_on_gpu && options.preconditioner == Preconditioner::automatic &&
+      !options.user_preconditioner)
+    known.softness = mean_inverse_eigenvalue(*preconditioner_matrix().working->matrix.in(Precision::full),
+                                             source.inverse_diagonal);
   Choice choice = choose(known, options);
   if (!choice.hangs_on_extent || rows.total() == 0) return choice;
   look_closer(known);
@@ -128,13 +142,16 @@ Choice System::choose_plans(const SolveOptions& options, Situation& known) const
 
 void System::look_closer(Situation& known) const {
   const SurveyedMatrix& source = *preconditioner_matrix().working;
-  const SplitCsr& a = source.matrix.split();
-  known.extent = extent_of(a, source.usual_length());
-  known.has_local_null_vectors = !known.facts.diffusive && known.facts.block_size == 1 &&
-                                 !on_all(context, !has_tiny_local_pivots(a.own.on_host().view()));
+  known.extent = extent_of(source.matrix.stored(), source.usual_length());
+  known.has_local_null_vectors =
+      !known.facts.diffusive && known.facts.block_size == 1 &&
+      !on_all(context, !has_tiny_local_pivots(source.matrix.csr().on_host().view()));
 }
 
-const SplitCsr& System::users_entries() const { return static_cast<const SplitOperator&>(*given).matrix; }
+const SplitBlocks& System::users_entries() const {
+  if (!entries) fail("solve: the operator is matrix-free");
+  return *entries;
+}
 
 std::shared_ptr<const Operator> System::product(Precision precision) const {
   const std::shared_ptr<const Operator> a = working->matrix.in(precision);

@@ -2,6 +2,7 @@
 
 #include <lafem/analysis/floating_parts.hpp>
 #include <lafem/driver/plan.hpp>
+#include <lafem/driver/renumbering.hpp>
 #include <lafem/precond/scaled_matrix.hpp>
 
 namespace lafem::detail {
@@ -10,8 +11,11 @@ namespace lafem::detail {
 /// made from. All is collective.
 class System : public ScaledMatrix {
  public:
-  /// Throws ArgumentError if the options do not fit the operator.
+  /// Throws ArgumentError if the options do not fit the operator. Its rows and vectors may be in another
+  /// order than the user's.
   System(const std::shared_ptr<const Operator>& a, const SolveOptions& options);
+
+  bool is_renumbered() const { return renumbering_.reorders(); }
 
   /// Takes new values of both matrices and returns true, if each has the same pattern and is of the same
   /// kind.
@@ -33,7 +37,7 @@ class System : public ScaledMatrix {
   const Constraints& constraints() const { return *reduction.constraints; }
 
   /// The user's own matrix, without the scale and with its constraint rows. Only if it has_entries().
-  const SplitCsr& users_entries() const;
+  const SplitBlocks& users_entries() const;
   const Operator& users_operator() const { return *given; }
 
   /// `scale` times the matrix, filtered and reduced.
@@ -50,7 +54,11 @@ class System : public ScaledMatrix {
   std::optional<WorkVector> row_weights;
 
  private:
+  System(const std::shared_ptr<const Operator>& a, const SolveOptions& options, Renumbering order);
+
   void analyse();
+
+  Renumbering renumbering_;
 
   std::optional<ScaledMatrix> separate_;
   MatrixFacts separate_facts_;

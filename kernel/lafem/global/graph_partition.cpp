@@ -24,7 +24,7 @@ std::vector<int> cut_in_order(const CsrStorage& graph, int parts) {
 }  // namespace
 
 std::vector<int> partition_graph(const CsrStorage& a, int block_size, int parts) {
-  const CsrStorage nodes = block_size > 1 ? arch::block_pattern(a, block_size) : a;
+  const CsrStorage nodes = block_size > 1 ? arch::block_pattern(a, block_size, block_size) : a;
 #if LAFEM_HAS_METIS
   const CsrStorage graph = arch::united_pattern(nodes, Expansion{nodes}.transposed().pattern);
   // METIS complains on standard output of graphs that are too small to bisect.

@@ -1,6 +1,5 @@
 #include <lafem/arch/copy.hpp>
 #include <lafem/arch/engine/report.hpp>
-#include <lafem/arch/scale.hpp>
 #include <lafem/arch/sparse/algebra.hpp>
 #include <lafem/arch/sparse/solver_tasks.hpp>
 #include <lafem/container/sparse/grid.hpp>
@@ -66,13 +65,7 @@ SplitCsr transpose(const SplitCsr& a, bool conjugated) {
   return SplitCsr::assemble(a.context, arch::transpose(a.extended(), conjugated), a.columns(), {a.rows});
 }
 
-SplitCsr scaled_copy(const SplitCsr& a, Cell factor) {
-  return a.changed([&](const CsrStorage& part) {
-    CsrStorage copy = part.with_values(part.format);
-    arch::scale(Queue::own_kernels(part.context), copy.value_view(), part.value_view(), {factor});
-    return copy;
-  });
-}
+SplitCsr scaled_copy(const SplitCsr& a, Cell factor) { return SplitBlocks(a).scaled_copy(factor).expanded(); }
 
 SplitCsr matrix_sum(const SplitCsr& a, const SplitCsr& b) {
   return SplitCsr::assemble(a.context, arch::matrix_sum(a.own, b.own), {a.rows}, {a.columns().ranges},
@@ -114,8 +107,8 @@ Index assign_values(const SplitCsr& c, const SplitCsr& a) {
   return -1;
 }
 
-bool have_one_pattern(const SplitCsr& a, const SplitCsr& b) {
-  return have_one_pattern(a.own, b.own) &&
+bool have_one_pattern(const SplitBlocks& a, const SplitBlocks& b) {
+  return a.own.height == b.own.height && have_one_pattern(a.own.blocks, b.own.blocks) &&
          (!a.halo ||
           (a.halo->numbering.ghosts == b.halo->numbering.ghosts && have_one_pattern(a.ghost, b.ghost)));
 }
@@ -138,6 +131,12 @@ std::optional<SplitCsr> split_entries(const Operator& a) {
   if (const auto* const grid = dynamic_cast<const Grid*>(body)) return grid_entries(*grid);
   const std::optional<CsrStorage> entries = body->entries();
   return entries ? std::optional(SplitCsr::of(*entries)) : std::nullopt;
+}
+
+std::optional<SplitBlocks> block_entries(const Operator& a) {
+  if (const auto* const blocked = dynamic_cast<const BlockCsrOperator*>(&without_conversion(a)))
+    return SplitBlocks::of({blocked->blocks, blocked->side, blocked->side});
+  return split_entries(a);
 }
 
 }  // namespace lafem::detail

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <lafem/container/sparse/unfused_operator.hpp>
-#include <lafem/global/split_csr.hpp>
+#include <lafem/global/split_blocks.hpp>
 
 namespace lafem::detail {
 
@@ -24,7 +24,7 @@ SplitCsr matrix_product(const SplitCsr& a, const SplitCsr& b);
 Index assign_values(const SplitCsr& c, const SplitCsr& a);
 
 /// Whether this rank's parts have the same pattern. It does not communicate.
-bool have_one_pattern(const SplitCsr& a, const SplitCsr& b);
+bool have_one_pattern(const SplitBlocks& a, const SplitBlocks& b);
 
 /// An operator that is made of others, and whose entries follow from theirs.
 class DerivedOperator : public UnfusedOperator {
@@ -40,5 +40,8 @@ class DerivedOperator : public UnfusedOperator {
 
 /// The entries of any operator, distributed or not; nothing if it is matrix-free.
 std::optional<SplitCsr> split_entries(const Operator& a);
+
+/// The same, where a BCSR matrix keeps its blocks.
+std::optional<SplitBlocks> block_entries(const Operator& a);
 
 }  // namespace lafem::detail

@@ -99,16 +99,16 @@ CsrStorage SplitCsr::extended() const {
   return arch::join(own.context, own.format, own.rows, own.columns + ghost.columns, parts);
 }
 
-CsrStorage SplitCsr::ghost_after_own() const {
+CsrStorage RankRows::ghost_after_own() const {
   if (!halo) return ghost;
-  const arch::Part part{ghost, 0, own.columns, {1, 0}};
-  return arch::join(own.context, own.format, own.rows, own.columns + ghost.columns, {&part, 1});
+  const arch::Part part{ghost, 0, halo->numbering.ranges.own(), {1, 0}};
+  return arch::join(ghost.context, ghost.format, ghost.rows, halo->numbering.size(), {&part, 1});
 }
 
 /// The numbers travel as floats, whose bits stay as they are.
-Array<Column> SplitCsr::with_ghosts(const Array<Column>& numbers) const {
+Array<Column> RankRows::with_ghosts(const Array<Column>& numbers) const {
   if (!halo) return numbers;
-  const WorkVector all = halo->extend({numbers.data(), own.rows, Format::float32});
+  const WorkVector all = halo->extend({numbers.data(), rows.own(), Format::float32});
   Array<Column> extended(context, all.size);
   device_of(context)->copy(extended.data(), all.data, all.bytes());
   return extended;

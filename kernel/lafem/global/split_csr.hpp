@@ -13,34 +13,8 @@ struct GlobalEntry {
 };
 using GlobalEntries = std::vector<GlobalEntry>;
 
-/// A rank's rows of a matrix, split by who owns the columns. In one process there is only `own`. Copies share
-/// the arrays, whose Context is the local one.
-struct SplitCsr {
-  /// One with no entries in other ranks' columns. Collective.
-  static SplitCsr of(CsrStorage own);
-
-  /// The sum of all ranks' local matrices and further entries, which go to the owners of their rows.
-  /// Collective.
-  static SplitCsr assemble(const Context& context, const CsrStorage& local, const Numbering& rows,
-                           const Numbering& columns, GlobalEntries further = {});
-  static SplitCsr assemble(const Context& context, Format format, const Ranges& rows, const Ranges& columns,
-                           GlobalEntries entries);
-
-  /// The columns by the halo's Numbering: with both parts, and with the ghosts' alone.
-  CsrStorage extended() const;
-  CsrStorage ghost_after_own() const;
-
-  /// The same with each part's values replaced by what the function makes of that part.
-  template <class Change>
-  SplitCsr changed(const Change& change) const {
-    return {context, rows, change(own), halo ? change(ghost) : ghost, halo};
-  }
-  SplitCsr in_format(Format format) const {
-    return changed([&](const CsrStorage& part) { return part.in_format(format); });
-  }
-
-  SplitView view() const { return {own.view(), ghost.view()}; }
-
+/// What a rank has of a distributed matrix, besides the part in its own columns.
+struct RankRows {
   /// A vector's own entries, `width` for each unknown, and then its ghosts'. Collective.
   WorkVector with_ghosts(const WorkVector& v, int width = 1) const {
     return halo ? halo->extend(v, width) : v;
@@ -53,6 +27,47 @@ struct SplitCsr {
     return halo ? halo->fetch(context, {x, x}, [] {}) : nullptr;
   }
 
+  /// `ghost`, with the columns by the halo's Numbering.
+  CsrStorage ghost_after_own() const;
+
+  Context context;
+  Ranges rows;
+  CsrStorage ghost;  ///< a column for each of the halo's ghosts
+  std::shared_ptr<const Halo> halo;
+};
+
+/// A rank's rows of a matrix, split by who owns the columns. In one process there is only `own`. Copies share
+/// the arrays, whose Context is the local one.
+struct SplitCsr : RankRows {
+  SplitCsr(const Context& where, Ranges row_ranges, CsrStorage own_part, CsrStorage ghost_part,
+           std::shared_ptr<const Halo> ghosts)
+      : RankRows{where, std::move(row_ranges), std::move(ghost_part), std::move(ghosts)},
+        own(std::move(own_part)) {}
+
+  /// One with no entries in other ranks' columns. Collective.
+  static SplitCsr of(CsrStorage own);
+
+  /// The sum of all ranks' local matrices and further entries, which go to the owners of their rows.
+  /// Collective.
+  static SplitCsr assemble(const Context& context, const CsrStorage& local, const Numbering& rows,
+                           const Numbering& columns, GlobalEntries further = {});
+  static SplitCsr assemble(const Context& context, Format format, const Ranges& rows, const Ranges& columns,
+                           GlobalEntries entries);
+
+  /// Both parts, with the columns by the halo's Numbering.
+  CsrStorage extended() const;
+
+  /// The same with each part's values replaced by what the function makes of that part.
+  template <class Change>
+  SplitCsr changed(const Change& change) const {
+    return {context, rows, change(own), halo ? change(ghost) : ghost, halo};
+  }
+  SplitCsr in_format(Format format) const {
+    return changed([&](const CsrStorage& part) { return part.in_format(format); });
+  }
+
+  SplitView view() const { return {{own.view()}, ghost.view()}; }
+
   Numbering columns() const { return halo ? halo->numbering : Numbering{{context, own.columns}}; }
 
   /// Of the own rows.
@@ -61,11 +76,7 @@ struct SplitCsr {
   /// Of all ranks. Collective.
   Index nonzeros() const { return total(context, own.nonzeros + ghost.nonzeros); }
 
-  Context context;
-  Ranges rows;
   CsrStorage own;
-  CsrStorage ghost;  ///< a column for each of the halo's ghosts
-  std::shared_ptr<const Halo> halo;
 };
 
 /// A local matrix's entries, where its first row and column have these numbers. Waits.

@@ -8,6 +8,18 @@
 namespace lafem::detail {
 namespace {
 
+class OblongProduct final : public Operator {
+ public:
+  explicit OblongProduct(const BlockMatrix& a) : Operator(a.context, a.format, a.rows, a.columns), a_(a) {}
+
+  void multiply(const Queue& queue, const Product& product) const override {
+    arch::multiply(queue, a_.view(), product);
+  }
+
+ private:
+  BlockMatrix a_;
+};
+
 class GhostRows final : public Operator {
  public:
   GhostRows(std::shared_ptr<const Halo> halo, std::shared_ptr<const Operator> own, CsrStorage ghost_rows)
@@ -83,9 +95,21 @@ bool SplitOperator::take_diagonal(const VectorView& diagonal) const {
   return true;
 }
 
-std::shared_ptr<const Operator> with_ghost_columns(const SplitCsr& a, std::shared_ptr<const Operator> own,
+std::shared_ptr<const Operator> product_with(const BlockMatrix& a) {
+  if (a.height == a.width) return std::make_shared<BlockCsrOperator>(a.blocks, a.height);
+  return std::make_shared<OblongProduct>(a);
+}
+
+std::shared_ptr<const Operator> product_with(const SplitBlocks& a) {
+  return with_ghost_columns(a, product_with(a.own), a.own.format);
+}
+
+std::shared_ptr<const Operator> with_ghost_columns(const RankRows& a, std::shared_ptr<const Operator> own,
                                                    Format vectors) {
-  return a.halo ? std::make_shared<SplitOperator>(a, std::move(own), vectors) : std::move(own);
+  if (!a.halo) return own;
+  const CsrStorage shape{own->context, a.ghost.format, own->rows, own->columns};
+  return std::make_shared<SplitOperator>(SplitCsr(a.context, a.rows, shape, a.ghost, a.halo), std::move(own),
+                                         vectors);
 }
 
 std::shared_ptr<const Operator> with_ghost_rows(std::shared_ptr<const Halo> halo,

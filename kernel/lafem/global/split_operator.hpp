@@ -2,7 +2,7 @@
 #pragma once
 
 #include <lafem/container/sparse/operator.hpp>
-#include <lafem/global/split_csr.hpp>
+#include <lafem/global/split_blocks.hpp>
 
 namespace lafem::detail {
 
@@ -34,8 +34,12 @@ class SplitOperator final : public Operator {
   Array<Column> border_;  // the rows that have an entry in the ghosts' columns
 };
 
-/// In one process, `own` itself.
-std::shared_ptr<const Operator> with_ghost_columns(const SplitCsr& a, std::shared_ptr<const Operator> own,
+/// For a matrix that is CSR, or whose blocks have a product.
+std::shared_ptr<const Operator> product_with(const SplitBlocks& a);
+std::shared_ptr<const Operator> product_with(const BlockMatrix& a);
+
+/// In one process, `own` itself. Else it has the products of the whole matrix, but keeps no entry of `own`.
+std::shared_ptr<const Operator> with_ghost_columns(const RankRows& a, std::shared_ptr<const Operator> own,
                                                    Format vectors);
 
 /// For a matrix of which each rank has its own columns: some rows are its own, and the others its ghosts'.

@@ -12,7 +12,7 @@ struct TwoParts {
   CsrStorage ghost;
 
   /// For the rows' lengths.
-  SplitView view() const { return {own.view(), ghost.view()}; }
+  SplitView view() const { return {{own.view()}, ghost.view()}; }
 };
 
 /// The length above which a row counts as long, where there is such a row.
@@ -37,7 +37,7 @@ Aggregates aggregates_of(const CsrStorage& graph);
 
 /// The aggregates that a rank has made, and their owners.
 struct Distribution {
-  Distribution(const SplitCsr& a, Index aggregates, int modes)
+  Distribution(const RankRows& a, Index aggregates, int modes)
       : made(a.context, aggregates), owned(gathered(a.context, made, modes)) {
     const Index coarse_rows = made.total() * modes;
     is_worthwhile = coarse_rows > 0 && coarse_rows <= a.rows.total() - a.rows.total() / 8;

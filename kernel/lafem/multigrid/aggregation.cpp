@@ -62,20 +62,7 @@ std::optional<Aggregated> aggregate_unknowns(const SurveyedMatrix& level, const 
 
 }  // namespace
 
-Modes Modes::constant(const Context& context, Index rows, const Nodes& nodes, Format format,
-                      std::optional<int> component) {
-  if (nodes.size == 1) return {nodes, 1};
-  const int count = component ? 1 : nodes.size;
-  const WorkVector entries(context, rows * count, format);
-  with_type(WideTypes{}, format, [&]<class W>(W) {
-    for_each(context, entries.size,
-             arch::ConstantModes<W>{static_cast<W*>(entries.data), nodes.size, nodes.components,
-                                    component.value_or(0), count});
-  });
-  return {nodes, count, entries};
-}
-
-std::optional<Aggregated> aggregate(const SurveyedMatrix& a, const JacobiStep& step, const Modes& modes,
+std::optional<Aggregated> aggregate(SurveyedMatrix& a, const JacobiStep& step, const Modes& modes,
                                     double strength) {
   if (modes.entries && (modes.nodes.size > 1 || modes.count > 1))
     return aggregate_nodes(a, step, modes.nodes, *modes.entries, modes.count, strength);

@@ -4,27 +4,26 @@
 
 namespace lafem::detail {
 
-/// P^T A P of a rank's own block, where all three consist of dense blocks: the patterns are those of the
+/// P^T A P of a rank's own part, where all three consist of dense blocks: the patterns are those of the
 /// nodes, and the arithmetic is on whole blocks. It serves any number of times for new values of A.
 class BlockGalerkin {
  public:
-  /// Whether there are kernels for a real matrix with these nodes, and so many unknowns at each coarse one.
-  static bool suits(const NodeMembers& nodes, int coarse_size);
+  /// Whether there are kernels for this prolongation.
+  static bool suits(const BlockMatrix& p);
 
-  /// With the patterns of the blocks of A and P.
-  BlockGalerkin(NodeMembers nodes, int coarse_size, const CsrStorage& a, const CsrStorage& p);
+  /// P has a row for each of the nodes' slots, and may be in single precision.
+  BlockGalerkin(NodeMembers nodes, const BlockMatrix& p) : nodes_(std::move(nodes)), p_(p), r_(p.adjoint()) {}
 
-  /// R is the transpose of P, and both may be in single precision.
-  CsrStorage operator()(const CsrStorage& r, const CsrStorage& a, const CsrStorage& p) const;
+  const BlockMatrix& restriction() const { return r_; }
+
+  BlockMatrix operator()(WorkingMatrix& a);
 
  private:
   NodeMembers nodes_;
-  int coarse_size_;
-  CsrStorage a_;
-  CsrStorage p_;
-  CsrStorage r_;
-  CsrStorage image_;  // A P
-  CsrStorage coarse_;
+  BlockMatrix p_;
+  BlockMatrix r_;
+  std::optional<CsrStorage> image_;  // the patterns of A P and of the result
+  std::optional<CsrStorage> coarse_;
 };
 
 }  // namespace lafem::detail

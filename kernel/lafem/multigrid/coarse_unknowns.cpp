@@ -10,12 +10,12 @@ Ranges times(const Ranges& ranges, int factor, int rank) {
 }
 
 /// The global index of each ghost's aggregate, or -1.
-std::vector<Index> aggregates_of_ghosts(const SplitCsr& a, const Array<Column>& of_unknown,
+std::vector<Index> aggregates_of_ghosts(const RankRows& a, const Array<Column>& of_unknown,
                                         const Ranges& made) {
   const Halo& halo = *a.halo;
   const Array<Column> all = a.with_ghosts(of_unknown);
   std::vector<Column> theirs(halo.ghost_count());
-  device_of(a.context)->copy_and_wait(theirs.data(), all + a.own.rows,
+  device_of(a.context)->copy_and_wait(theirs.data(), all + a.rows.own(),
                                       halo.ghost_count() * Index{sizeof(Column)});
   std::vector<Index> indices(theirs.size());
   for (std::size_t k = 0; k < theirs.size(); ++k) {
@@ -43,11 +43,11 @@ Ranges gathered(const Context& context, const Ranges& aggregates, int unknowns_e
   return {std::move(starts), own_rank(context)};
 }
 
-CoarseUnknowns::CoarseUnknowns(const SplitCsr& a, const Array<Column>& of_node, int side, int modes,
+CoarseUnknowns::CoarseUnknowns(const RankRows& a, const Array<Column>& of_node, int side, int modes,
                                const Ranges& made, const Ranges& owned)
     : aggregates(of_node), count(made.own()), numbering{times(owned, modes, own_rank(a.context))} {
   if (side == 1 && !a.halo) return;
-  const Index rows = a.own.rows;
+  const Index rows = a.rows.own();
   aggregates = {a.context, rows + a.ghost.columns};
   for_each(a.context, rows, arch::RenumberAggregate{aggregates, of_node, side, count, 0, count});
   if (!a.halo) return;

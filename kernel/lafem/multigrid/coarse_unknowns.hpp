@@ -12,7 +12,7 @@ Ranges gathered(const Context& context, const Ranges& aggregates, int unknowns_e
 struct CoarseUnknowns {
   /// Collective. `made` are the ranges of the aggregates by the ranks that made them, and `owned` by their
   /// owners.
-  CoarseUnknowns(const SplitCsr& a, const Array<Column>& of_node, int side, int modes, const Ranges& made,
+  CoarseUnknowns(const RankRows& a, const Array<Column>& of_node, int side, int modes, const Ranges& made,
                  const Ranges& owned);
 
   Array<Column> aggregates;  ///< of each unknown, and then of each ghost; `count` stands for none

@@ -42,10 +42,10 @@ class GivenTransfer final : public Transfer {
   SharedOperator prolongation(Precision precision) override { return p_.in(precision); }
   SharedOperator restriction(Precision precision) override { return r_.in(precision); }
 
-  std::shared_ptr<SurveyedMatrix> coarse_level(const SurveyedMatrix& fine) override {
+  std::shared_ptr<SurveyedMatrix> coarse_level(SurveyedMatrix& fine) override {
     return std::make_shared<SurveyedMatrix>(working(coarse_, fine, scale_));
   }
-  void refresh(SurveyedMatrix& coarse, const SurveyedMatrix& fine) override {
+  void refresh(SurveyedMatrix& coarse, SurveyedMatrix& fine) override {
     coarse.set_values(working(coarse_, fine, scale_));
   }
 
@@ -86,48 +86,44 @@ class GivenLevels final : public Coarsening {
 
 class SmoothedAggregation final : public Coarsening {
  public:
-  SmoothedAggregation(const MultigridOptions& options, const MatrixTraits& traits, FinestLevel& finest,
+  SmoothedAggregation(const SolveOptions& options, const MatrixTraits& traits, FinestLevel& finest,
                       bool may_narrow)
       : options_(options), traits_(traits), finest_(finest), may_narrow_(may_narrow) {}
 
   std::unique_ptr<Transfer> coarsen(SurveyedMatrix& a, int level, Precision precision) override {
-    if (a.rows() <= options_.coarse_rows || !a.has_entries()) return nullptr;
+    if (a.rows() <= options_.multigrid.coarse_rows || !a.has_entries()) return nullptr;
     traits_.announce(fmt::format("coarsening multigrid level {}, of {} rows", level, a.rows()));
-    const SplitCsr& fine = a.matrix.split();
+    const SplitBlocks& fine = a.matrix.stored();
     const Modes modes = modes_ ? std::move(*modes_) : first_modes(fine, level, precision);
     modes_.reset();
     const JacobiStep step = level == 0 ? finest_.jacobi_step(precision)
                                        : JacobiStep{a.largest_eigenvalue(traits_.hermitian, precision)};
-    std::optional<Aggregated> made = aggregate(a, step, modes, options_.strength);
+    std::optional<Aggregated> made = aggregate(a, step, modes, options_.multigrid.strength);
     if (!made) return nullptr;
     modes_ = std::move(made->coarse_modes);
     // A CPU multiplies by the transfers as they are, and so needs no second copy of them.
-    CsrStorage& p = made->prolongation.matrix;
+    BlockMatrix& p = made->prolongation.matrix;
     if (may_narrow_ && p.context.backend() == Backend::generic)
       p = p.in_format(vectors_in(precision, p.format));
-    return std::make_unique<GalerkinTransfer>(fine, made->prolongation, std::nullopt, traits_.noise(),
-                                              std::move(made->galerkin));
+    if (made->nodes)
+      return GalerkinTransfer::of_nodes(fine, made->prolongation, *made->nodes, traits_.noise());
+    return std::make_unique<GalerkinTransfer>(fine, made->prolongation, std::nullopt, traits_.noise());
   }
 
  private:
   /// Below levels of the user's, the unknowns are taken to come node by node if their number allows it.
-  Modes first_modes(const SplitCsr& matrix, int level, Precision precision) const {
-    const CsrStorage& a = matrix.own;
-    const auto& given = options_.near_null_space;
+  Modes first_modes(const SplitBlocks& matrix, int level, Precision precision) const {
+    const BlockMatrix& a = matrix.own;
     const bool fits =
         traits_.nodes.are_adjacent() ? on_all(matrix.context, a.rows % traits_.nodes.size == 0) : level == 0;
     const Nodes nodes = fits ? traits_.nodes : Nodes{};
-    if (given.empty() && level == 0 && fits) return finest_.modes(precision);
-    if (given.empty()) return Modes::constant(a.context, a.rows, nodes, a.format);
-    std::vector<double> by_rows(a.rows * given.size());
-    for (std::size_t k = 0; k < by_rows.size(); ++k) by_rows[k] = given[k % given.size()][k / given.size()];
-    const Array<double> resident(a.context, by_rows);
-    const WorkVector entries(a.context, resident.size(), a.format);
-    arch::copy(a.context, entries, {resident.data(), resident.size(), Format::float64});
-    return {nodes, static_cast<int>(given.size()), entries};
+    if (std::optional<Modes> given = Modes::given(matrix, nodes, options_, traits_.users_order))
+      return *given;
+    return level == 0 && fits ? finest_.modes(precision)
+                              : Modes::constant(a.context, a.rows, nodes, a.format);
   }
 
-  const MultigridOptions& options_;
+  const SolveOptions& options_;
   MatrixTraits traits_;
   FinestLevel& finest_;
   bool may_narrow_;
@@ -140,7 +136,7 @@ std::unique_ptr<Coarsening> given_levels(const MultigridOptions& options, const 
   return std::make_unique<GivenLevels>(options, traits);
 }
 
-std::unique_ptr<Coarsening> smoothed_aggregation(const MultigridOptions& options, const MatrixTraits& traits,
+std::unique_ptr<Coarsening> smoothed_aggregation(const SolveOptions& options, const MatrixTraits& traits,
                                                  FinestLevel& finest, bool may_narrow) {
   return std::make_unique<SmoothedAggregation>(options, traits, finest, may_narrow);
 }

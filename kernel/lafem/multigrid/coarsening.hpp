@@ -22,7 +22,7 @@ std::unique_ptr<Coarsening> given_levels(const MultigridOptions& options, const 
 
 /// Smoothed aggregation (Vanek, Mandel and Brezina, 1996). With `may_narrow`, a level of a narrow cycle keeps
 /// nothing in double precision.
-std::unique_ptr<Coarsening> smoothed_aggregation(const MultigridOptions& options, const MatrixTraits& traits,
+std::unique_ptr<Coarsening> smoothed_aggregation(const SolveOptions& options, const MatrixTraits& traits,
                                                  FinestLevel& finest, bool may_narrow);
 
 /// Transfers of the user's below a level, with a null restriction for P^H. Coarse matrices are R A P. Throws

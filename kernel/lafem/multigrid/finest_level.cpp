@@ -1,60 +1,50 @@
+#include <lafem/analysis/balance.hpp>
+#include <lafem/arch/analysis/part_tasks.hpp>
 #include <lafem/arch/copy.hpp>
 #include <lafem/arch/fill.hpp>
+#include <lafem/arch/sparse/expansion.hpp>
 #include <lafem/multigrid/finest_level.hpp>
 
 namespace lafem::detail {
 namespace {
-
-constexpr Index most_samples = 1024;
 
 /// Chebyshev's method on A x = 0 turns a vector of ones into about the constant function. These steps leave
 /// 2.5% of the bubbles' share; with 4 steps, the iterations grew threefold from 24^2 cells to 192^2.
 constexpr int relaxing_degree = 12;
 constexpr double relaxing_ratio = 30;
 
-/// The components in which alone a constant is a null vector of most rows.
-std::vector<int> balanced_components(const SplitCsr& a, const Nodes& nodes) {
-  const Index samples = smaller(most_samples, a.own.rows);
-  const auto own = collect<arch::BalanceVotes>(a.context, [&](arch::BalanceVotes* votes) {
-    with_type(WideTypes{}, a.own.format, [&]<class W>(W) {
-      for_each(a.context, samples,
-               arch::SampleBalance<W>{a.own.view(), samples, nodes.size, nodes.components, votes});
-    });
-  });
-  std::vector<int> margins(nodes.size);
-  for (const arch::BalanceVotes& votes : all_gather(a.context, own)) {
-    for (int c = 0; c < nodes.size; ++c) margins[c] += 2 * votes.balanced[c] - votes.tried[c];
-  }
-  std::vector<int> balanced;
-  for (int c = 0; c < nodes.size; ++c) {
-    if (margins[c] > 0) balanced.push_back(c);
-  }
-  return balanced;
-}
-
 }  // namespace
 
 FinestLevel::FinestLevel(SurveyedMatrix& a, const MatrixTraits& traits) : a_(a), traits_(traits) {
   if (!a.has_entries() || !traits.hermitian || traits.nodes.size > arch::most_components) return;
-  if (traits.nodes.are_adjacent() && !on_all(a.context, a.matrix.csr().rows % traits.nodes.size == 0)) return;
-  if (!a.is_diffusive() && !is_complex_format(traits.format)) find_basis();
+  if (traits.nodes.are_adjacent() && !on_all(a.context, a.matrix.stored().own.rows % traits.nodes.size == 0))
+    return;
+  if ((!a.is_diffusive() || traits.nodes.size > 1) && !is_complex_format(traits.format)) find_basis();
   if (traits.nodes.size > 1) invert_nodes();
 }
 
 void FinestLevel::find_basis() {
-  const std::vector<int> balanced = balanced_components(a_.matrix.split(), traits_.nodes);
-  is_hierarchical_ = traits_.nodes.size == 1 && balanced.empty();
-  if (traits_.nodes.size > 2 && balanced.size() == 1) constant_component_ = balanced[0];
+  const int size = traits_.nodes.size;
+  const auto [balanced, is_mixed] = Balance(a_.matrix.stored(), traits_.nodes);
+  is_hierarchical_ = size == 1 && balanced.empty();
+  if (size > 2 && balanced.size() == 1 && !a_.is_diffusive()) constant_component_ = balanced[0];
+  is_solid_ = size <= 3 && is_mixed && std::ssize(balanced) == size;
 }
 
 void FinestLevel::invert_nodes() {
-  const CsrStorage& a = a_.matrix.csr();
-  const NodeMembers nodes(a.context, a.rows, traits_.nodes);
-  const CsrStorage inverses = nodes.spread(nodes.members).with_values(a.format);
+  const NodeMembers nodes(a_.context.local(), a_.inverse_diagonal.size, traits_.nodes);
+  const BlockMatrix a = nodes.are_adjacent ? nodes.blocks_of(a_.matrix) : a_.matrix.stored().own;
+  const Index count = nodes.members.rows;
+  const CsrStorage diagonal =
+      arch::even_rows(a.context, count, count, 1, arch::numbers_up_to(a.context, count).buffer());
+  const BlockMatrix& inverses =
+      inverse_blocks_.emplace(BlockMatrix::on(diagonal, a.format, nodes.size, nodes.size));
   with_type(WideTypes{}, a.format, [&]<class W>(W) {
-    for_each(a.context, nodes.members.rows, arch::InvertNode<W>{inverses.view(), a.view(), nodes.slots()});
+    for_each(a.context, count, arch::InvertNode<W>{inverses.blocks.values.as<W>(), a.view(), nodes.slots()});
   });
-  node_inverses_ = std::make_unique<WorkingMatrix>(SplitCsr::of(inverses), true);
+  const BlockMatrix rows = nodes.rows_by_unknown(inverses);
+  node_inverses_ = std::make_unique<WorkingMatrix>(
+      SplitBlocks::of(nodes.are_adjacent ? rows : nodes.rows_by_unknown(rows.adjoint())), true);
   largest_eigenvalue_ = 0;
 }
 
@@ -70,7 +60,8 @@ int FinestLevel::degree() const {
 }
 
 Modes FinestLevel::modes(Precision precision) const {
-  const CsrStorage& a = a_.matrix.csr();
+  const BlockMatrix& a = a_.matrix.stored().own;
+  if (rotations_) return Modes::translations_and(a.context, *rotations_, traits_.nodes, a.format);
   if (!is_hierarchical_)
     return Modes::constant(a.context, a.rows, traits_.nodes, a.format, constant_component_);
   const WorkColumns work(a_.context, a.rows, vectors_in(precision, a.format), 3);
@@ -99,7 +90,7 @@ JacobiStep FinestLevel::jacobi_step(Precision precision) {
     largest_eigenvalue_ = largest_eigenvalue(*a_.matrix.in(precision), *node_inverses_in(precision), sizes,
                                              double(a_.survey.longest_row));
   }
-  return {largest_eigenvalue_, node_inverses_->csr()};
+  return {largest_eigenvalue_, inverse_blocks_};
 }
 
 std::shared_ptr<Smoother> FinestLevel::block_smoother(Precision precision, double ratio, int degree) {

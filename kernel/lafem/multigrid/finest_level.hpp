@@ -16,6 +16,10 @@ class FinestLevel {
   /// For new values of the matrix.
   void refresh();
 
+  /// Whether it is a real matrix of displacements, whose rotations are still unknown; and takes those.
+  bool lacks_rotations() const { return is_solid_ && !rotations_; }
+  void set_rotations(std::optional<WorkColumns> fields) { rotations_ = std::move(fields); }
+
   /// The modes, where the user has given none.
   Modes modes(Precision precision) const;
 
@@ -45,6 +49,10 @@ class FinestLevel {
   bool is_hierarchical_ = false;
   std::optional<int> constant_component_;
 
+  bool is_solid_ = false;
+  std::optional<WorkColumns> rotations_;
+
+  std::optional<BlockMatrix> inverse_blocks_;  // by the nodes' slots
   std::unique_ptr<WorkingMatrix> node_inverses_;
   double largest_eigenvalue_ = 0;  // with those
 };

@@ -1,7 +1,9 @@
 #include <lafem/global/split_operator.hpp>
 #include <lafem/multigrid/cycle.hpp>
+#include <lafem/multigrid/hidden_rotations.hpp>
 #include <lafem/multigrid/hierarchy.hpp>
 #include <lafem/multigrid/multigrid_setup.hpp>
+#include <lafem/multigrid/reduction.hpp>
 #include <lafem/precond/adapters.hpp>
 #include <lafem/precond/option_checks.hpp>
 #include <lafem/solver/dense_inverse.hpp>
@@ -34,18 +36,7 @@ class MultigridSetup final : public Setup {
   Inverse inverse(const LevelPrecisions& precisions) override {
     if (smooths_by_chebyshev()) require_diagonal(*finest_);
     if (!hierarchy_ || !hierarchy_->can_cycle_in(precisions)) build_levels(precisions);
-    precisions_ = precisions;
-
-    const std::size_t last = levels().size() - 1;
-    const Inverse coarsest = coarse_solver(last);
-    Visit visit{coarsest, coarsest};
-    for (std::size_t level = last; level-- > 0;) {
-      Transfer& transfer = hierarchy_->transfer(level);
-      const Precision own = precisions.of(level);
-      visit = add_finer_level({smoother(level), transfer.restriction(own), transfer.prolongation(own)}, visit,
-                              options_.multigrid.cycle);
-    }
-    return visit.cycle;
+    return cycles(precisions).front();
   }
 
   void refresh() override {
@@ -79,16 +70,65 @@ class MultigridSetup final : public Setup {
     return !parts_.smoother && (kind == Preconditioner::automatic || kind == Preconditioner::chebyshev);
   }
 
+  /// The cycle that starts on each level.
+  std::vector<Inverse> cycles(const LevelPrecisions& precisions) {
+    precisions_ = precisions;
+    const std::size_t last = levels().size() - 1;
+    std::vector<Inverse> all(last + 1, coarse_solver(last));
+    Visit visit{all[last], all[last]};
+    for (std::size_t level = last; level-- > 0;) {
+      Transfer& transfer = hierarchy_->transfer(level);
+      const Precision own = precisions.of(level);
+      visit = add_finer_level({smoother(level), transfer.restriction(own), transfer.prolongation(own)}, visit,
+                              options_.multigrid.cycle);
+      all[level] = visit.cycle;
+    }
+    return all;
+  }
+
+  bool needs_rotations() const {
+    const MultigridOptions& given = options_.multigrid;
+    return elements_->lacks_rotations() && !has_modes(options_) && given.prolongations.empty() &&
+           !parts_.coarsening && finest_->rows() > given.coarse_rows;
+  }
+
+  /// The search is preconditioned by a hierarchy of its own, which has the translations alone.
+  void seek_rotations() {
+    traits_.announce("finding the rotations");
+    const SolveOptions usual;
+    MatrixTraits silent = traits_;
+    silent.on_stage = nullptr;
+    MultigridSetup trial(finest_, silent, usual, {});
+    const LevelPrecisions precisions{finest_->exceeds_float() ? Precision::full : Precision::single};
+    trial.elements_ = elements_;
+    trial.coarsen(precisions, false);
+    if (trial.levels().size() == 1) return;
+    const std::vector<Inverse> from = trial.cycles(precisions);
+    elements_->set_rotations(find_rotations({*finest_, traits_.nodes, from[0]},
+                                            {*trial.levels()[1], {traits_.nodes.size}, from[1]},
+                                            *trial.hierarchy_->transfer(0).prolongation(Precision::full)));
+  }
+
   void build_levels(const LevelPrecisions& precisions) {
     level_setups_.clear();
     hierarchy_ = nullptr;
-    elements_ = std::make_unique<FinestLevel>(*finest_, traits_);
+    if (!elements_) elements_ = std::make_shared<FinestLevel>(*finest_, traits_);
+    is_convective_ = !has_modes(options_) && options_.multigrid.prolongations.empty() && !parts_.coarsening &&
+                     is_convective(*finest_, traits_);
+    if (needs_rotations()) seek_rotations();
+    coarsen(precisions, smooths_by_chebyshev());
+  }
+
+  std::unique_ptr<Coarsening> own_coarsening(bool may_narrow) const {
+    if (parts_.coarsening) return parts_.coarsening(traits_);
+    return is_convective_ ? reduction(options_.multigrid, traits_)
+                          : smoothed_aggregation(options_, traits_, *elements_, may_narrow);
+  }
+
+  void coarsen(const LevelPrecisions& precisions, bool may_narrow) {
     auto hierarchy = std::make_unique<Hierarchy>(finest_);
     hierarchy->extend(*given_levels(options_.multigrid, traits_), precisions);
-    hierarchy->extend(*(parts_.coarsening ? parts_.coarsening(traits_)
-                                          : smoothed_aggregation(options_.multigrid, traits_, *elements_,
-                                                                 smooths_by_chebyshev())),
-                      precisions);
+    hierarchy->extend(*own_coarsening(may_narrow), precisions);
     hierarchy_ = std::move(hierarchy);
     level_setups_.resize(levels().size());
   }
@@ -96,6 +136,7 @@ class MultigridSetup final : public Setup {
   /// Coarse levels are cheap, and smoothing them more keeps the iterations from growing with their number.
   int degree_of(std::size_t level) const {
     if (options_.multigrid.degree > 0) return options_.multigrid.degree;
+    if (is_convective_) return 2;
     return level == 0 ? elements_->degree() : static_cast<int>(smaller<std::size_t>(level + 1, 3));
   }
 
@@ -103,6 +144,7 @@ class MultigridSetup final : public Setup {
     if (!levels()[level]->has_diagonal)
       fail("multigrid: level {} is matrix-free, and its smoother needs its diagonal", level);
     const int degree = degree_of(level);
+    if (is_convective_) return convective_smoother(*levels()[level], precisions_.of(level), degree);
     const double ratio = traits_.hermitian ? smoothing_ratio(degree) : Chebyshev::unsymmetric_ratio;
     return levels()[level]->smoother(traits_.hermitian, precisions_.of(level), ratio, degree);
   }
@@ -165,7 +207,8 @@ class MultigridSetup final : public Setup {
   const MatrixTraits& traits_;
   const SolveOptions& options_;
   OwnParts parts_;
-  std::unique_ptr<FinestLevel> elements_;
+  std::shared_ptr<FinestLevel> elements_;
+  bool is_convective_ = false;
   std::unique_ptr<Hierarchy> hierarchy_;
   std::vector<std::unique_ptr<Setup>> level_setups_;  // each level's smoother or coarse solver, or null
   LevelPrecisions precisions_{Precision::full};

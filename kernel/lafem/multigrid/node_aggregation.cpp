@@ -17,21 +17,30 @@ constexpr double filter_margin = 0.2;
 
 /// A matrix with an entry for each pair of a rank's nodes that are coupled.
 template <class W>
-CsrStorage node_matrix(const CsrStorage& a, const VectorView& inverse_diagonal, const NodeMembers& nodes) {
-  const WorkVector scales = arch::unit_diagonal_scales(a.context, inverse_diagonal);
-  CsrStorage blocks = arch::zeros_like(nodes.pattern_of(a), Format::float64);
-  for_each(
-      a.context, blocks.rows,
-      arch::MeasureBlocks<W>{blocks.view(), {a.view(), static_cast<double*>(scales.data)}, nodes.slots()});
-  return blocks;
-}
+class NodeMatrix {
+ public:
+  NodeMatrix(const SurveyedMatrix& level, const BlockMatrix& a, const NodeMembers& nodes)
+      : norms_(a.blocks.with_values(Format::float64)), inverses_(a.context, norms_.rows, norms_.format) {
+    const WorkVector scales = arch::unit_diagonal_scales(a.context, level.inverse_diagonal);
+    const Array<Column> rows(a.context, norms_.nonzeros);
+    for_each(a.context, norms_.rows, arch::SpreadRowNumber{norms_.view(), rows});
+    for_each(a.context, norms_.nonzeros,
+             arch::MeasureBlock<W>{norms_.values.as<double>(), a.view(), rows, nodes.slots(),
+                                   static_cast<double*>(scales.data)});
+    arch::survey_rows(norms_, inverses_);
+    if (level.has_long_rows()) limit_ = usual_row_length(norms_.rows, norms_.nonzeros);
+  }
 
-TwoParts strong_blocks(const CsrStorage& blocks, double strength, const RowLimit& limit) {
-  const WorkVector inverses(blocks.context, blocks.rows, blocks.format);
-  arch::survey_rows(blocks, inverses);
-  return strong_couplings({blocks, {blocks.context, blocks.format}}, nullptr, inverses, strength,
-                          limit ? RowLimit(usual_row_length(blocks.rows, blocks.nonzeros)) : limit);
-}
+  CsrStorage strong(double strength) const {
+    return strong_couplings({norms_, {norms_.context, norms_.format}}, nullptr, inverses_, strength, limit_)
+        .own;
+  }
+
+ private:
+  CsrStorage norms_;
+  WorkVector inverses_;
+  RowLimit limit_;
+};
 
 /// A single mode is left as it is, so that the coarse one is a constant, which 16-bit levels keep in their
 /// null space.
@@ -43,9 +52,11 @@ Modes split_modes(const Context& context, const WorkVector& modes, const arch::A
   const WorkVector coarse(context, aggregates.count * count * count, tag_of<W>());
   device_of(context)->set_bytes(coarse.data, 0, coarse.bytes());
   const Groups members = arch::group_by_key(context, aggregates.of_node, nodes, aggregates.count + 1);
-  for_each(context, aggregates.count,
-           arch::OrthonormaliseModes<W>{aggregates, members.offsets.view(), members.places.view(),
-                                        static_cast<W*>(modes.data), static_cast<W*>(coarse.data)});
+  for (int step = 0; step < count; ++step) {
+    for_each(context, aggregates.count * count,
+             arch::OrthonormaliseModes<W>{aggregates, members.offsets.view(), members.places.view(),
+                                          static_cast<W*>(modes.data), static_cast<W*>(coarse.data), step});
+  }
   return {{count}, count, coarse};
 }
 
@@ -59,7 +70,7 @@ Array<Column> aggregates_of_unknowns(const Context& context, const Aggregates& a
 }
 
 /// For each node, the aggregates of its kept couplings, and of all those to other ranks.
-CsrStorage reached_by_nodes(const SplitCsr& a, const NodeMembers& nodes, const CsrStorage& kept,
+CsrStorage reached_by_nodes(const SplitBlocks& a, const NodeMembers& nodes, const CsrStorage& kept,
                             const CoarseUnknowns& coarse) {
   const Context& context = a.own.context;
   const CsrStorage tentative = tentative_pattern(context, coarse);
@@ -70,14 +81,15 @@ CsrStorage reached_by_nodes(const SplitCsr& a, const NodeMembers& nodes, const C
 }
 
 template <class W>
-std::optional<Aggregated> aggregate_nodes_in(const SurveyedMatrix& level, const JacobiStep& step,
+std::optional<Aggregated> aggregate_nodes_in(SurveyedMatrix& level, const JacobiStep& step,
                                              const Nodes& layout, const WorkVector& modes, int count,
                                              double strength) {
-  const SplitCsr& a = level.matrix.split();
+  const SplitBlocks& a = level.matrix.stored();
   const Context& context = a.own.context;
   NodeMembers nodes(context, a.own.rows, layout);
-  const CsrStorage blocks = node_matrix<W>(a.own, level.inverse_diagonal, nodes);
-  Aggregates aggregates = aggregates_of(strong_blocks(blocks, strength, row_limit_of(level)).own);
+  const BlockMatrix blocks = nodes.blocks_of(level.matrix);
+  const NodeMatrix<W> couplings(level, blocks, nodes);
+  Aggregates aggregates = aggregates_of(couplings.strong(strength));
   const Distribution ranks(a, aggregates.count, count);
   if (!ranks.is_worthwhile) return std::nullopt;
 
@@ -88,44 +100,38 @@ std::optional<Aggregated> aggregate_nodes_in(const SurveyedMatrix& level, const 
   Modes coarse_modes = split_modes<W>(context, own_tentative,
                                       {aggregates.of_node, aggregates.count, side, count}, a.own.rows / side);
   const CoarseUnknowns coarse(a, aggregates.of_node, side, count, ranks.made, ranks.owned);
-  const CsrStorage reached = reached_by_nodes(
-      a, nodes, strong_blocks(blocks, std::min(strength + filter_margin, 1.0), row_limit_of(level)).own,
-      coarse);
+  const CsrStorage reached =
+      reached_by_nodes(a, nodes, couplings.strong(std::min(strength + filter_margin, 1.0)), coarse);
 
-  const CsrStorage image = arch::zeros_like(
-      arch::write_rows(context, a.own.rows, coarse.count * count,
-                       arch::ListModeColumns{{}, reached.view(), nodes.node_of.view().indices, count})
-          .pattern,
-      tag_of<W>());
-  const auto entries_of = [](const WorkVector& v) { return static_cast<W*>(v.data); };
-  const arch::Aggregation of_unknowns{coarse.aggregates, coarse.count, 1, count};
+  const auto entries_of = [](const VectorView& v) { return static_cast<W*>(v.data); };
+  const BlockMatrix image = BlockMatrix::zeros_on(reached, tag_of<W>(), nodes.size, count);
   const WorkVector tentative = a.with_ghosts(own_tentative, count);
-  const WorkVector given = a.with_ghosts(modes, count);
+  const arch::BlockSmoothing<W> smoothing{image.view(),
+                                          blocks.view(),
+                                          a.ghost.view(),
+                                          nodes.slots(),
+                                          {coarse.aggregates, coarse.count, 1, count},
+                                          entries_of(tentative)};
   const auto dropped = Array<W>::filled(context, own_tentative.size);
-  for_each(context, image.rows,
-           arch::FilterImage<W>{image.view(), a.view(), of_unknowns, entries_of(tentative), entries_of(given),
+  for_each(context, a.own.rows,
+           arch::FilterImage<W>{smoothing, entries_of(modes),
                                 coarse_modes.entries ? entries_of(*coarse_modes.entries) : nullptr,
                                 coarse.first_made, dropped});
-  const CsrStorage inverse =
-      step.node_inverses ? *step.node_inverses : arch::diagonal_matrix(context, level.inverse_diagonal);
-  const CsrStorage p = arch::zeros_like(image, image.format);
-  for_each(context, p.rows,
-           arch::SubtractImage<W>{p.view(), image.view(), inverse.view(), a.view(), of_unknowns,
-                                  entries_of(tentative), 4 / (3 * step.largest_eigenvalue)});
+  const BlockMatrix p = BlockMatrix::zeros_on(reached, tag_of<W>(), nodes.size, count);
+  for_each(context, a.own.rows,
+           arch::SubtractImage<W>{smoothing, p.view(),
+                                  step.node_inverses ? entries_of(step.node_inverses->value_view()) : nullptr,
+                                  entries_of(level.inverse_diagonal), 4 / (3 * step.largest_eigenvalue)});
 
   if (coarse_modes.entries)
     coarse_modes.entries = moved(a.context, *coarse_modes.entries, count * count, ranks.made, ranks.owned);
-  Aggregated made{{p, coarse.numbering}, std::move(coarse_modes)};
-  if (!is_complex<W> && BlockGalerkin::suits(nodes, count))
-    made.galerkin.emplace(std::move(nodes), count, blocks, reached);
-  return made;
+  return Aggregated{{p, coarse.numbering}, std::move(coarse_modes), std::move(nodes)};
 }
 
 }  // namespace
 
-std::optional<Aggregated> aggregate_nodes(const SurveyedMatrix& a, const JacobiStep& step,
-                                          const Nodes& layout, const WorkVector& modes, int count,
-                                          double strength) {
+std::optional<Aggregated> aggregate_nodes(SurveyedMatrix& a, const JacobiStep& step, const Nodes& layout,
+                                          const WorkVector& modes, int count, double strength) {
   return is_complex_format(a.inverse_diagonal.format)
              ? aggregate_nodes_in<Cell>(a, step, layout, modes, count, strength)
              : aggregate_nodes_in<double>(a, step, layout, modes, count, strength);

@@ -27,17 +27,31 @@ CsrStorage NodeMembers::united(const CsrStorage& rows) const {
   return arch::product_pattern(rows.context, members.view(), rows.view());
 }
 
-CsrStorage NodeMembers::spread(const CsrStorage& rows) const {
-  return arch::write_rows(rows.context, node_of.rows, rows.columns,
-                          arch::ExpandRow{{}, {rows.view()}, {node_of.indices.data(), false}})
-      .pattern;
+Array<Column> NodeMembers::slot_numbers() const {
+  Array<Column> numbers(node_of.context, node_of.rows);
+  for_each(node_of.context, node_of.rows, arch::NumberSlot{slots(), numbers});
+  return numbers;
 }
 
-CsrStorage NodeMembers::pattern_of(const CsrStorage& a) const {
-  if (!are_adjacent || size > arch::most_components)
-    return united(arch::product_pattern(a.context, a.view(), node_of.view()));
-  return arch::write_rows(a.context, members.rows, members.rows, arch::ListCoupledNodes{{}, a.view(), size})
-      .pattern;
+BlockMatrix NodeMembers::blocks_of(WorkingMatrix& a) const {
+  if (are_adjacent) {
+    a.set_block_size(size);
+    return a.blocks();
+  }
+  const CsrStorage& own = a.csr();
+  const CsrStorage pattern = united(arch::product_pattern(own.context, own.view(), node_of.view()));
+  BlockMatrix blocks = BlockMatrix::zeros_on(pattern, own.format, size, size);
+  const Array<Column> numbers = slot_numbers();
+  with_type(WideTypes{}, own.format, [&]<class W>(W) {
+    for_each(own.context, own.rows, arch::GatherBlocks<W>{blocks.view(), own.view(), numbers});
+  });
+  return blocks;
+}
+
+BlockMatrix NodeMembers::rows_by_unknown(const BlockMatrix& a) const {
+  if (are_adjacent) return a.has_product() ? a : a.expanded();
+  const Array<Column> numbers = slot_numbers();
+  return arch::select_rows(a.expanded(), {numbers.data(), false}, numbers.size());
 }
 
 }  // namespace lafem::detail

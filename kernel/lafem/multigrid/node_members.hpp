@@ -2,6 +2,7 @@
 
 #include <lafem/analysis/nodes.hpp>
 #include <lafem/arch/amg/node_blocks.hpp>
+#include <lafem/precond/working_matrix.hpp>
 
 namespace lafem::detail {
 
@@ -14,17 +15,22 @@ struct NodeMembers {
                         : arch::NodeSlots{size, node_of.view().indices, members.view()};
   }
 
-  /// Each node's row has the columns of all its unknowns' rows; and the other way.
+  /// Each node's row has the columns of all its unknowns' rows.
   CsrStorage united(const CsrStorage& rows) const;
-  CsrStorage spread(const CsrStorage& rows) const;
 
-  /// The pairs of nodes that a square matrix couples.
-  CsrStorage pattern_of(const CsrStorage& a) const;
+  /// The own part of a square matrix, with a block for each pair of nodes that it couples.
+  BlockMatrix blocks_of(WorkingMatrix& a) const;
+
+  /// A matrix with a row for each slot as one with a row for each unknown, and in a form that has a product.
+  BlockMatrix rows_by_unknown(const BlockMatrix& a) const;
 
   int size;
   bool are_adjacent;
   CsrStorage node_of;
   CsrStorage members;
+
+ private:
+  Array<Column> slot_numbers() const;
 };
 
 }  // namespace lafem::detail

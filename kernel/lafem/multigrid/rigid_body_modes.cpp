@@ -1,4 +1,4 @@
-#include <lafem/global/numbering.hpp>
+#include <lafem/multigrid/modes.hpp>
 #include <lafem/multigrid/rigid_body_modes.hpp>
 #include <lafem/util/fail.hpp>
 
@@ -13,11 +13,7 @@ std::vector<std::vector<double>> rigid_body_modes(const Context& context, std::s
       detail::fail(
           "rigid_body_modes: {} coordinates are not those of nodes in {} dimensions, which must be 2 or 3",
           coordinates.size(), dimensions);
-    // The centre is the first node, so that a mesh far from the origin loses no digits.
-    std::array<double, 3> centre{};
-    std::copy_n(coordinates.begin(), coordinates.empty() ? 0 : dimensions, centre.begin());
-    const detail::Ranges nodes(context, std::ssize(coordinates));
-    if (nodes.total() > 0) centre = detail::broadcast(context, centre, nodes.owner(0));
+    const std::array<double, 3> centre = detail::centre_of_rotation(context, coordinates, dimensions);
 
     std::vector modes(dimensions == 2 ? 3 : 6, std::vector<double>(coordinates.size()));
     for (std::size_t node = 0; node < coordinates.size(); node += dimensions) {

@@ -5,44 +5,69 @@
 
 namespace lafem::detail {
 
-GalerkinTransfer::GalerkinTransfer(const SplitCsr& fine, const LocalTransfer& p,
+namespace {
+
+/// The rows of a restriction that the rank owns.
+SplitBlocks own_rows(const LocalTransfer& r) {
+  const BlockMatrix& all = r.matrix;
+  const Index count = r.coarse.ranges.own();
+  if (count == all.rows) return SplitBlocks::of(all);
+  return SplitBlocks::of(BlockMatrix::grouped(arch::submatrix(all.expanded(), {0, count}, {0, all.columns}),
+                                              all.height, all.width));
+}
+
+}  // namespace
+
+GalerkinTransfer::GalerkinTransfer(const RankRows& fine, const LocalTransfer& p,
                                    const std::optional<LocalTransfer>& r, double noise,
                                    std::optional<BlockGalerkin> in_blocks)
     : noise_(noise),
       p_(p),
-      r_(r ? *r : LocalTransfer{arch::transpose(p.matrix, true), p.coarse}),
-      prolongation_(SplitCsr::assemble(fine.context, p.matrix, {fine.rows}, p.coarse), true),
-      own_restriction_(
-          SplitCsr::of(arch::submatrix(r_.matrix, {0, r_.coarse.ranges.own()}, {0, fine.own.rows})), true),
+      r_(r ? *r : LocalTransfer{p.matrix.adjoint(), p.coarse}),
+      prolongation_(SplitBlocks::assemble(fine.context, p.matrix, {fine.rows}, p.coarse), true),
+      own_restriction_(own_rows(r_), true),
       in_blocks_(std::move(in_blocks)) {
   if (!fine.halo) return;
   coarse_halo_ = std::make_shared<Halo>(fine.context, r_.coarse);
-  auto [rows, numbering] = fetch_rows(*fine.halo, p.matrix, p.coarse);
+  auto [rows, numbering] = fetch_rows(*fine.halo, p.matrix.expanded(), p.coarse);
   ghosts_p_ = {std::move(rows), std::move(numbering)};
+}
+
+std::unique_ptr<Transfer> GalerkinTransfer::of_nodes(const RankRows& fine, const LocalTransfer& p,
+                                                     const NodeMembers& nodes, double noise) {
+  const LocalTransfer by_unknown{nodes.rows_by_unknown(p.matrix), p.coarse};
+  if (!BlockGalerkin::suits(p.matrix))
+    return std::make_unique<GalerkinTransfer>(fine, LocalTransfer{by_unknown.matrix.expanded(), p.coarse},
+                                              std::nullopt, noise);
+  BlockGalerkin in_blocks(nodes, p.matrix);
+  const auto r =
+      nodes.are_adjacent ? std::optional(LocalTransfer{in_blocks.restriction(), p.coarse}) : std::nullopt;
+  return std::make_unique<GalerkinTransfer>(fine, by_unknown, r, noise, std::move(in_blocks));
 }
 
 std::shared_ptr<const Operator> GalerkinTransfer::restriction(Precision precision) {
   if (!coarse_halo_) return own_restriction_.in(precision);
-  const CsrStorage& r = r_.matrix;
+  const CsrStorage r = r_.matrix.expanded();
   const CsrStorage ghost_rows =
       arch::submatrix(r, {r_.coarse.ranges.own(), coarse_halo_->ghost_count()}, {0, r.columns});
   return with_ghost_rows(coarse_halo_, own_restriction_.in(precision),
                          ghost_rows.in_format(vectors_in(precision, wide_format(r.format))));
 }
 
-SplitCsr GalerkinTransfer::coarse_matrix(const SurveyedMatrix& fine) {
-  const SplitCsr& a = fine.matrix.split();
-  const CsrStorage& r = r_.matrix;
-  const CsrStorage coarse =
-      in_blocks_ ? (*in_blocks_)(r, a.own, p_.matrix) : own_product_(r, a.own, p_.matrix);
+SplitBlocks GalerkinTransfer::coarse_matrix(SurveyedMatrix& fine) {
+  const RankRows& a = fine.matrix.stored();
+  const BlockMatrix& r = r_.matrix;
+  const BlockMatrix coarse =
+      in_blocks_ ? (*in_blocks_)(fine.matrix) : own_product_(r.blocks, fine.matrix.csr(), p_.matrix.blocks);
   with_type(WideTypes{}, coarse.format, [&]<class W>(W) {
     for_each(r.context, r.rows,
              arch::DropNullRow<W>{coarse.view(), r.view(), static_cast<const W*>(fine.inverse_diagonal.data),
                                   noise_});
   });
-  return SplitCsr::assemble(
+  return SplitBlocks::assemble(
       a.context, coarse, r_.coarse, p_.coarse,
-      ghosts_p_ ? entries_of(ghost_product_(r, a.ghost, ghosts_p_->matrix), r_.coarse, ghosts_p_->coarse)
+      ghosts_p_ ? entries_of(ghost_product_(r.expanded(), a.ghost, ghosts_p_->matrix.blocks), r_.coarse,
+                             ghosts_p_->coarse)
                 : GlobalEntries{});
 }
 

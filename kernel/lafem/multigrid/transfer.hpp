@@ -9,7 +9,7 @@ namespace lafem::detail {
 /// A rank's fine rows of a prolongation, or its fine columns of a restriction, with the numbers of the coarse
 /// side.
 struct LocalTransfer {
-  CsrStorage matrix;
+  BlockMatrix matrix;
   Numbering coarse;
 };
 
@@ -25,38 +25,47 @@ class Transfer {
   virtual std::shared_ptr<const Operator> restriction(Precision precision) = 0;
 
   /// The coarser level; and its values again, when the finer has new ones on the same pattern.
-  virtual std::shared_ptr<SurveyedMatrix> coarse_level(const SurveyedMatrix& fine) = 0;
-  virtual void refresh(SurveyedMatrix& coarse, const SurveyedMatrix& fine) = 0;
+  virtual std::shared_ptr<SurveyedMatrix> coarse_level(SurveyedMatrix& fine) = 0;
+  virtual void refresh(SurveyedMatrix& coarse, SurveyedMatrix& fine) = 0;
 
   /// Whether it has kept its entries in single precision alone.
   virtual bool is_narrow() const { return false; }
 };
 
 /// The coarse matrix is R A P.
-class GalerkinTransfer final : public Transfer {
+class GalerkinTransfer : public Transfer {
  public:
   /// With no restriction, the conjugate transpose serves. A coarse row that is no more than the relative
   /// error `noise` of its terms becomes zero.
-  GalerkinTransfer(const SplitCsr& fine, const LocalTransfer& p, const std::optional<LocalTransfer>& r,
-                   double noise, std::optional<BlockGalerkin> in_blocks = std::nullopt);
+  GalerkinTransfer(const RankRows& fine, const LocalTransfer& p, const std::optional<LocalTransfer>& r,
+                   double noise)
+      : GalerkinTransfer(fine, p, r, noise, std::nullopt) {}
+
+  /// For a prolongation in blocks, which has a row for each slot of these nodes.
+  static std::unique_ptr<Transfer> of_nodes(const RankRows& fine, const LocalTransfer& p,
+                                            const NodeMembers& nodes, double noise);
+
+  GalerkinTransfer(const RankRows& fine, const LocalTransfer& p, const std::optional<LocalTransfer>& r,
+                   double noise, std::optional<BlockGalerkin> in_blocks);
 
   std::shared_ptr<const Operator> prolongation(Precision precision) override {
     return prolongation_.in(precision);
   }
   std::shared_ptr<const Operator> restriction(Precision precision) override;
 
-  std::shared_ptr<SurveyedMatrix> coarse_level(const SurveyedMatrix& fine) override {
+  std::shared_ptr<SurveyedMatrix> coarse_level(SurveyedMatrix& fine) override {
     return std::make_shared<SurveyedMatrix>(WorkingMatrix(coarse_matrix(fine), true));
   }
-  void refresh(SurveyedMatrix& coarse, const SurveyedMatrix& fine) override {
+  void refresh(SurveyedMatrix& coarse, SurveyedMatrix& fine) override {
     coarse.set_values(coarse_matrix(fine));
   }
 
   bool is_narrow() const override { return p_.matrix.format != wide_format(p_.matrix.format); }
 
- private:
-  SplitCsr coarse_matrix(const SurveyedMatrix& fine);
+ protected:
+  virtual SplitBlocks coarse_matrix(SurveyedMatrix& fine);
 
+ private:
   double noise_;
   LocalTransfer p_;
   LocalTransfer r_;

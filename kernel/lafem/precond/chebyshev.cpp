@@ -36,9 +36,9 @@ struct CgSums {
 
 /// Of each step of CG from a random residual, with M or else with Jacobi. It waits only at the end, so after
 /// a breakdown they mean nothing.
-std::vector<CgSums> cg_sums(const Operator& a, const Operator* m, const VectorView& inverse_diagonal) {
+std::vector<CgSums> cg_sums(const Operator& a, const Operator* m, const VectorView& inverse_diagonal,
+                            int steps) {
   const Context& context = a.context;
-  const int steps = total(context, a.rows) > 1 << 18 ? 8 : 14;
   const WorkColumns work(context, a.rows, inverse_diagonal.format, 3);
   const VectorView r = work[0];
   const VectorView p = work[1];
@@ -63,6 +63,8 @@ std::vector<CgSums> cg_sums(const Operator& a, const Operator* m, const VectorVi
   }
   return sums.to_vector();
 }
+
+int steps_for_largest(const Operator& a) { return total(a.context, a.rows) > 1 << 18 ? 8 : 14; }
 
 class Polynomial final : public ApproximateInverse {
  public:
@@ -111,12 +113,23 @@ double largest_by_lanczos(const std::vector<CgSums>& sums, double bound) {
 }  // namespace
 
 double largest_eigenvalue(const Operator& a, const VectorView& inverse_diagonal, double bound) {
-  return largest_by_lanczos(cg_sums(a, nullptr, inverse_diagonal), bound);
+  return largest_by_lanczos(cg_sums(a, nullptr, inverse_diagonal, steps_for_largest(a)), bound);
 }
 
 double largest_eigenvalue(const Operator& a, const Operator& m, const VectorView& inverse_diagonal,
                           double bound) {
-  return largest_by_lanczos(cg_sums(a, &m, inverse_diagonal), bound);
+  return largest_by_lanczos(cg_sums(a, &m, inverse_diagonal, steps_for_largest(a)), bound);
+}
+
+/// Each step of CG adds rho^2 / pq to <r, A^-1 r> (Strakos and Tichy, 2002).
+double mean_inverse_eigenvalue(const Operator& a, const VectorView& inverse_diagonal) {
+  const std::vector<CgSums> sums = cg_sums(a, nullptr, inverse_diagonal, 12);
+  double mean = 0;
+  for (const auto& [rho, pq] : sums) {
+    if (!(rho.re > 1e-10 * sums[0].rho.re && pq.re > 0)) break;
+    mean += rho.re / sums[0].rho.re * (rho.re / pq.re);
+  }
+  return mean;
 }
 
 double spectral_radius(const Operator& a, const ApproximateInverse& m) {
@@ -136,8 +149,8 @@ ChebyshevStep::ChebyshevStep(double largest, double ratio, int step) : gain(2 / 
   const double centre = largest * (1 + 1 / ratio) / 2;
   const double radius = largest - centre;
   for (double rho = radius / centre; step > 0; --step) {
-    const double last_rho = std::exchange(rho, 1 / (2 * centre / radius - rho));
-    gain = 2 * rho / radius;
+    gain = 2 / (2 * centre - radius * rho);
+    const double last_rho = std::exchange(rho, gain * radius / 2);
     momentum = rho * last_rho;
   }
 }

@@ -12,6 +12,11 @@ double largest_eigenvalue(const Operator& a, const VectorView& inverse_diagonal,
 double largest_eigenvalue(const Operator& a, const Operator& m, const VectorView& inverse_diagonal,
                           double bound);
 
+/// The mean of the inverses of the eigenvalues of D^-1 A, as far as a dozen Lanczos steps show it. It is
+/// large if many deformations of a few cells cost little energy, which neither a smoother nor a coarse level
+/// removes. Waits.
+double mean_inverse_eigenvalue(const Operator& a, const VectorView& inverse_diagonal);
+
 /// x' = x + momentum (x - the x before) + gain M (b - A x)
 struct ChebyshevStep {
   /// The step with this number, which damps the eigenvalues of M A from largest / ratio to largest.
@@ -25,7 +30,8 @@ struct ChebyshevStep {
 double spectral_radius(const Operator& a, const ApproximateInverse& m);
 
 /// Steps of the Chebyshev iteration with Jacobi's preconditioner, each one fused product. It damps the
-/// eigenvalues of D^-1 A from largest / ratio to largest; one step is damped Jacobi.
+/// eigenvalues of D^-1 A from largest / ratio to largest. With one step, or a ratio of 1, it is damped
+/// Jacobi.
 struct Chebyshev {
   /// The ratio for a matrix that is not Hermitian. Its eigenvalues are complex, and only a polynomial for a
   /// short interval stays below 1 far from the real axis.

@@ -37,7 +37,22 @@ void check_numbers(const SolveOptions& options, bool has_own_coarse_solver) {
   check_range("number of near-null-space vectors", double(options.multigrid.near_null_space.size()), 0, 64);
 }
 
-void check_multigrid(const MultigridOptions& options, Index rows) {
+void check_coordinates(const SolveOptions& options, Index rows, const char* level) {
+  const auto& [values, dimensions] = options.coordinates;
+  if (dimensions == 0 && values.empty()) return;
+  if (dimensions != 2 && dimensions != 3)
+    fail("solve: the coordinates have {} dimensions, which must be 2 or 3", dimensions);
+  if (std::ssize(values) != rows || rows % dimensions != 0)
+    fail("solve: the {} has {} rows, but there are {} coordinates in {} dimensions; each unknown needs one",
+         level, rows, values.size(), dimensions);
+
+  const auto bad = std::ranges::find_if(values, [](double value) { return !is_finite(value); });
+  if (bad != values.end())
+    fail("solve: the coordinates of node {} hold NaN or Inf", (bad - values.begin()) / dimensions);
+}
+
+void check_multigrid(const SolveOptions& all, Index rows) {
+  const MultigridOptions& options = all.multigrid;
   if (!options.restrictions.empty() && options.restrictions.size() != options.prolongations.size())
     fail("solve: there are {} prolongations and {} restrictions", options.prolongations.size(),
          options.restrictions.size());
@@ -62,10 +77,12 @@ void check_multigrid(const MultigridOptions& options, Index rows) {
       fail("solve: operator {} is {} x {}, but its level has {} rows", i, coarse->rows, coarse->columns,
            rows);
   }
+  const char* const level = options.prolongations.empty() ? "matrix" : "coarsest given level";
+  check_coordinates(all, rows, level);
   for (const std::vector<double>& mode : options.near_null_space) {
     if (std::ssize(mode) != rows)
-      fail("solve: the {} has {} rows, but a near-null-space vector has {} entries",
-           options.prolongations.empty() ? "matrix" : "coarsest given level", rows, mode.size());
+      fail("solve: the {} has {} rows, but a near-null-space vector has {} entries", level, rows,
+           mode.size());
     const auto bad = std::ranges::find_if(mode, [](double value) { return !is_finite(value); });
     if (bad != mode.end())
       fail("solve: row {} of a near-null-space vector holds NaN or Inf", bad - mode.begin());
@@ -97,7 +114,8 @@ void check_agreement(const Context& context, const SolveOptions& options) {
       multigrid.cycle, multigrid.degree, multigrid.coarse_rows, precisions, multigrid.near_null_space.size(),
       multigrid.prolongations.size(), multigrid.restrictions.size(), multigrid.operators.size(),
       multigrid.smoother, multigrid.coarse_solver, options.preconditioner_matrix.has_value(),
-      options.direct.ordering, options.direct.memory_limit, options.direct.allow_singular);
+      options.direct.ordering, options.direct.memory_limit, options.direct.allow_singular,
+      options.coordinates.dimensions);
   if (own != broadcast(context, own))
     fail(
         "solve: the options differ from rank 0's; each rank needs the same, with the same kinds of filters "
@@ -109,7 +127,7 @@ void check_agreement(const Context& context, const SolveOptions& options) {
 void check_options(const Operator& a, const SolveOptions& options, bool has_own_coarse_solver) {
   if (a.rows != a.columns) fail("solve: the matrix is {} x {}, not square", a.rows, a.columns);
   check_numbers(options, has_own_coarse_solver);
-  check_multigrid(options.multigrid, a.rows);
+  check_multigrid(options, a.rows);
   check_filter(a.context, options.filter, {nullptr, a.rows, wide_format(a.format)}, Form::sol);
   check_agreement(a.context, options);
   if (options.preconditioner == Preconditioner::user && !options.user_preconditioner)

@@ -20,4 +20,8 @@ void check_transfers(std::size_t level, Index rows, const Operator& p, const Ope
 /// Whether the matrix has the entries, or the diagonal, that such a preconditioner needs.
 void check_matrix_for(Preconditioner kind, const SurveyedMatrix& a);
 
+inline bool has_modes(const SolveOptions& options) {
+  return options.coordinates.dimensions > 0 || !options.multigrid.near_null_space.empty();
+}
+
 }  // namespace lafem::detail

@@ -19,7 +19,7 @@ namespace {
 constexpr int harmless_exponent = 40;
 
 /// Does what the filter's steps do to the own block to the ghosts' columns.
-void cut_fixed_couplings(const SplitCsr& a, const Filter& filter) {
+void cut_fixed_couplings(const SplitBlocks& a, const Filter& filter) {
   const WorkVector is_free(a.context, a.own.rows, a.own.format);
   arch::fill(a.context, is_free, Factor::of(1));
   for (const auto& step : Containers::steps(filter)) {
@@ -29,9 +29,9 @@ void cut_fixed_couplings(const SplitCsr& a, const Filter& filter) {
   arch::scale_entries(a.context, {a.ghost.view()}, all.data, all.range(is_free.size, 0).data);
 }
 
-SplitCsr constrained(SplitCsr a, const Filter& filter) {
+SplitBlocks constrained(SplitBlocks a, const Filter& filter) {
   const auto& steps = Containers::steps(filter);
-  if (std::ranges::any_of(steps, &FilterStep::constrains_matrices)) a = scaled_copy(a, {1, 0});
+  if (std::ranges::any_of(steps, &FilterStep::constrains_matrices)) a = a.scaled_copy({1, 0});
   for (const auto& step : steps) step->constrain(a.own.view());
   if (a.halo && std::ranges::any_of(steps, &FilterStep::fixes_unknowns)) cut_fixed_couplings(a, filter);
   return a;
@@ -69,23 +69,29 @@ ScaledMatrix::ScaledMatrix(const std::shared_ptr<const Operator>& a, const Solve
   if (const auto* const blocked = dynamic_cast<const BlockCsrOperator*>(a.get())) nodes.size = blocked->side;
   if (const auto* const split = dynamic_cast<const SplitOperator*>(a.get()))
     std::tie(nodes.size, ids_) = std::tie(split->block_size, split->row_ids);
+  const int dimensions = options.coordinates.dimensions;
+  if (dimensions > 0) nodes.size = dimensions;
   if (options.block_size > 0) nodes.size = options.block_size;
   if (size % nodes.size != 0 && options.preconditioner != Preconditioner::block_jacobi)
     fail("solve: blocks of {} do not divide {} rows", nodes.size, size);
   announce("reading the matrix");
-  take_values(a, split_entries(*a));
+  take_values(a, block_entries(*a));
   judge_symmetry();
   if (entries && nodes.size == 1 && options.block_size == 0)
     nodes = find_nodes(working->matrix.split(), working->is_diffusive());
+  if (entries && dimensions == nodes.size && entries->own.is_scalar())
+    nodes = order_of_nodes(working->matrix.split(), dimensions);
+  if (nodes.size > 1 && nodes.are_adjacent() && size % nodes.size == 0)
+    working->matrix.set_block_size(nodes.size);
 }
 
 bool ScaledMatrix::refresh(const std::shared_ptr<const Operator>& a) {
   if (a->context != context || !on_all(context, a->rows == size && a->columns == size)) return false;
-  const std::optional<SplitCsr> values = split_entries(*a);
+  const std::optional<SplitBlocks> values = block_entries(*a);
   if (values.has_value() != entries.has_value()) return false;
   if (values && entries && !on_all(context, have_one_pattern(*values, *entries))) return false;
   const auto kind = [&] {
-    return std::tuple(hermitian, working->has_diagonal, working->matrix.csr().nonzeros);
+    return std::tuple(hermitian, working->has_diagonal, working->matrix.stored().own.nonzeros);
   };
   const auto before = kind();
   take_values(a, values);
@@ -94,8 +100,8 @@ bool ScaledMatrix::refresh(const std::shared_ptr<const Operator>& a) {
 }
 
 void ScaledMatrix::take_values(const std::shared_ptr<const Operator>& a,
-                               const std::optional<SplitCsr>& values) {
-  if (values) given = std::make_shared<SplitOperator>(entries.emplace(values->in_format(wide)));
+                               const std::optional<SplitBlocks>& values) {
+  if (values) given = product_with(entries.emplace(values->in_format(wide)));
   else given = in_any_precision(a);
   const WorkingMatrix unscaled = entries ? WorkingMatrix(constrained(*entries, filter), false)
                                          : WorkingMatrix(filtered(given, filter, wide));
@@ -103,12 +109,12 @@ void ScaledMatrix::take_values(const std::shared_ptr<const Operator>& a,
   else working = std::make_shared<SurveyedMatrix>(unscaled);
 
   if (const auto& [constraints, finds_them] = reduction; entries && constraints) {
-    if (finds_them) *constraints = {unscaled.split(), working->inverse_diagonal, working->survey, filter};
-    if (constraints->any()) working->set_values(constraints->cut_from(unscaled.split()));
+    if (finds_them) *constraints = {unscaled.stored(), working->inverse_diagonal, working->survey, filter};
+    if (constraints->any()) working->set_values(constraints->cut_from(unscaled.stored()));
   }
   scale = scale_for(*working);
   if (scale == 1) return;
-  if (entries) working->set_values(scaled_copy(working->matrix.split(), {scale, 0}));
+  if (entries) working->set_values(working->matrix.stored().scaled_copy({scale, 0}));
   else scale_matrix_free(scale);
 }
 
@@ -119,7 +125,10 @@ void ScaledMatrix::scale_matrix_free(double factor) {
 
 Index ScaledMatrix::id_of(Index row) const {
   if (row < 0) return row;
-  return broadcast(context, ids_ && rows.owns(row) ? (*ids_)[row - rows.first()] : row, rows.owner(row));
+  if (!rows.owns(row)) return broadcast(context, row, rows.owner(row));
+  const Index own =
+      users_order.rows.size() > 0 ? users_order.rows.get(row - rows.first()) : row - rows.first();
+  return broadcast(context, ids_ ? (*ids_)[own] : rows.first() + own, rows.owner(row));
 }
 
 void ScaledMatrix::require_sound_rows(std::string_view name) const {
@@ -133,7 +142,7 @@ void ScaledMatrix::require_sound_rows(std::string_view name) const {
 }
 
 void ScaledMatrix::judge_symmetry() {
-  const auto a = entries ? std::make_shared<SplitOperator>(working->matrix.split()) : given;
+  const auto a = entries ? product_with(working->matrix.stored()) : given;
   const Symmetry found = symmetry_of(*a, symmetric_scales(*working), harmless_asymmetry, filter);
   symmetric = found.symmetric;
   hermitian = found.hermitian;

@@ -51,11 +51,11 @@ class ScaledMatrix : public MatrixTraits {
   void scale_matrix_free(double factor);
 
   std::shared_ptr<const Operator> given;  ///< the user's matrix, for vectors in double precision
-  std::optional<SplitCsr> entries;        ///< of that
+  std::optional<SplitBlocks> entries;     ///< of that
   Reduction reduction;
 
  private:
-  void take_values(const std::shared_ptr<const Operator>& a, const std::optional<SplitCsr>& values);
+  void take_values(const std::shared_ptr<const Operator>& a, const std::optional<SplitBlocks>& values);
   void judge_symmetry();
 
   RowIds ids_;

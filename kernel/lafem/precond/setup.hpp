@@ -4,6 +4,8 @@
 #pragma once
 
 #include <lafem/analysis/nodes.hpp>
+#include <lafem/arch/copy.hpp>
+#include <lafem/arch/indexed.hpp>
 #include <lafem/precond/surveyed_matrix.hpp>
 #include <lafem/solver/result.hpp>
 
@@ -33,6 +35,20 @@ struct LevelPrecisions {
   }
 };
 
+/// How a rank's unknowns were reordered. The arrays are empty if they were not.
+struct UsersOrder {
+  Array<Column> rows{};         ///< the user's number of each row
+  Array<Column> places{};       ///< the inverse of that
+  Array<Column> coordinates{};  ///< each row's place among coordinates that come node by node
+
+  /// y_i = x_order(i), for one of these.
+  static void gather(const Context& context, const VectorView& y, const VectorView& x,
+                     const Array<Column>& order) {
+    if (order.size() == 0) arch::copy(context, y, x);
+    else arch::gather(context, y, x, {y.size, x.size, y.size, {order.data(), false}, {}, {}});
+  }
+};
+
 /// What a set-up needs to know of the matrix, besides its entries.
 struct MatrixTraits {
   Format format;  ///< that the user gave it in
@@ -40,6 +56,7 @@ struct MatrixTraits {
   bool hermitian = true;
   double scale = 1;  ///< the matrix is the user's times this
   decltype(SolveOptions::setup_progress) on_stage{};
+  UsersOrder users_order{};
 
   /// The size of the blocks of adjacent unknowns.
   int block_size() const { return nodes.are_adjacent() ? nodes.size : 1; }

@@ -20,7 +20,7 @@ constexpr double float_range = 0x1p60;
 /// this.
 constexpr double power_method_margin = 1.5;
 
-arch::RowSurvey survey_of(const SplitCsr& a, const CsrStorage& own, const VectorView& inverse_diagonal) {
+arch::RowSurvey survey_of(const RankRows& a, const BlockMatrix& own, const VectorView& inverse_diagonal) {
   arch::RowSurvey all;
   for (const Index* first = a.rows.starts().data();
        const arch::RowSurvey& part :
@@ -33,16 +33,16 @@ arch::RowSurvey survey_of(const SplitCsr& a, const CsrStorage& own, const Vector
 
 SurveyedMatrix::SurveyedMatrix(WorkingMatrix a)
     : matrix(std::move(a)),
-      context(matrix.split().context),
-      inverse_diagonal(context, matrix.csr().rows, matrix.csr().format),
-      nonzeros(matrix.split().nonzeros()) {
+      context(matrix.stored().context),
+      inverse_diagonal(context, matrix.stored().own.rows, matrix.stored().own.format),
+      nonzeros(matrix.stored().nonzeros()) {
   take_survey();
 }
 
 void SurveyedMatrix::take_survey() {
   largest_ = bound_ = 0;
   if (has_entries()) {
-    survey = survey_of(matrix.split(), matrix.csr(), inverse_diagonal);
+    survey = survey_of(matrix.stored(), matrix.stored().own, inverse_diagonal);
     bound_ = larger(survey.sum_over_diagonal.value(), 1.0);
     return;
   }
@@ -50,7 +50,7 @@ void SurveyedMatrix::take_survey() {
   const CsrStorage diagonal = arch::identity_matrix(context.local(), a->format, a->rows);
   has_diagonal = on_all(context, a->take_diagonal(diagonal.value_view()));
   survey = has_diagonal
-               ? survey_of(matrix.split(), diagonal.in_format(inverse_diagonal.format), inverse_diagonal)
+               ? survey_of(matrix.stored(), diagonal.in_format(inverse_diagonal.format), inverse_diagonal)
                : arch::RowSurvey{};
   survey.empty = {};
 }

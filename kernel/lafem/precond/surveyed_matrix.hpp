@@ -27,7 +27,7 @@ struct SurveyedMatrix {
 
   Chebyshev smoother(bool hermitian, Precision precision, double ratio, int degree);
 
-  Index rows() const { return matrix.split().rows.total(); }
+  Index rows() const { return matrix.stored().rows.total(); }
   bool has_entries() const { return matrix.has_entries(); }
 
   /// Whether the diagonal is positive, and no row's magnitudes sum to much more than it, as in matrices of

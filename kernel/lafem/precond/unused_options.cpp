@@ -1,10 +1,11 @@
+#include <lafem/precond/option_checks.hpp>
 #include <lafem/precond/unused_options.hpp>
 
 #include <fmt/ranges.h>
 
 namespace lafem::detail {
 
-std::optional<std::string> unused_options_note(const SolveOptions& options, Preconditioner used) {
+std::vector<std::string_view> unused_options(const SolveOptions& options, Preconditioner used) {
   using enum Preconditioner;
   const SolveOptions usual;
   const MultigridOptions& levels = options.multigrid;
@@ -17,7 +18,7 @@ std::optional<std::string> unused_options_note(const SolveOptions& options, Prec
   };
   if (used != multigrid) {
     name_if(options.block_size > 1 && used != block_jacobi, "the block size");
-    name_if(!levels.near_null_space.empty(), "the coordinates or near-null-space vectors");
+    name_if(has_modes(options), "the coordinates or near-null-space vectors");
     name_if(!levels.prolongations.empty(), "the prolongations");
     name_if(!levels.operators.empty(), "the levels' operators");
     name_if(!levels.precisions.empty(), "the levels' precisions");
@@ -34,6 +35,11 @@ std::optional<std::string> unused_options_note(const SolveOptions& options, Prec
   name_if(!uses(direct) && options.direct.ordering != Ordering::automatic, "the ordering");
   name_if(used != user && options.user_preconditioner, "the user's preconditioner");
   name_if((used == none || used == user) && options.preconditioner_matrix, "the preconditioning matrix");
+  return names;
+}
+
+std::optional<std::string> unused_options_note(const SolveOptions& options, Preconditioner used) {
+  const std::vector<std::string_view> names = unused_options(options, used);
   if (names.empty()) return std::nullopt;
   return fmt::format("unused with the preconditioner {}: {}", to_string(used), fmt::join(names, ", "));
 }

@@ -7,6 +7,9 @@
 namespace lafem::detail {
 namespace {
 
+/// A float and its index take twice the bytes of a float in a block, and a double's 1.4 times.
+constexpr double most_block_fill = 1.4;
+
 class SellProduct final : public Operator {
  public:
   SellProduct(std::shared_ptr<const SellPattern> pattern, const CsrStorage& a, Format values)
@@ -33,8 +36,9 @@ Format values_in(Precision precision, Format wide) {
   return precision == Precision::bfloat16 ? Format::bfloat16 : Format::fixed16;
 }
 
-WorkingMatrix::WorkingMatrix(SplitCsr a, bool may_stay_csr)
-    : matrix_(std::move(a)), stays_csr_(may_stay_csr && !irregular_sell_pays(csr())) {}
+WorkingMatrix::WorkingMatrix(SplitBlocks a, bool may_stay_csr)
+    : matrix_(std::move(a)),
+      stays_csr_(may_stay_csr && !(matrix_.own.is_scalar() && irregular_sell_pays(matrix_.own.blocks))) {}
 
 WorkingMatrix::WorkingMatrix(const std::shared_ptr<const Operator>& matrix_free)
     : matrix_(zeros_like(*matrix_free)), matrix_free_(in_any_precision(matrix_free)) {}
@@ -45,32 +49,62 @@ WorkingMatrix WorkingMatrix::of(const std::shared_ptr<const Operator>& a, Format
   return {scaled_copy(entries->in_format(wide), {factor, 0}), true};
 }
 
+const SplitCsr& WorkingMatrix::split() const {
+  return expanded_ ? *expanded_ : expanded_.emplace(matrix_.expanded());
+}
+
+void WorkingMatrix::set_block_size(int size) {
+  if (std::exchange(block_size_, size) == size) return;
+  blocks_.reset();
+  blocks_may_pay_ = true;
+}
+
+BlockMatrix WorkingMatrix::blocks() {
+  if (blocks_) return *blocks_;
+  const BlockMatrix& own = matrix_.own;
+  const BlockMatrix made = block_size_ == 0 || block_size_ == own.height
+                               ? own
+                               : BlockMatrix::grouped(csr(), block_size_, block_size_);
+  blocks_may_pay_ = !made.is_scalar() && made.has_product() &&
+                    double(made.nonzeros) <= most_block_fill * double(own.nonzeros);
+  if (blocks_may_pay_) blocks_ = made;
+  return made;
+}
+
+std::shared_ptr<const Operator> WorkingMatrix::own_product(Format values) {
+  if (blocks_may_pay_ && (bytes_of(values) > 2 || stays_csr_)) {
+    blocks();
+    if (blocks_) return product_with(blocks_->in_format(compute_format(values)));
+  }
+  if (stays_csr_) return csr_operator(csr().in_format(compute_format(values)));
+  if (!pattern_) pattern_ = std::make_shared<SellPattern>(csr());
+  return std::make_shared<SellProduct>(pattern_, csr(), values);
+}
+
 std::shared_ptr<const Operator> WorkingMatrix::in(Precision precision) {
   if (matrix_free_) return matrix_free_;
-  const Format values = values_in(precision, wide_format(csr().format));
+  const Format values = values_in(precision, wide_format(matrix_.own.format));
   std::shared_ptr<const Operator>& copy = copies_[values];
-  if (copy) return copy;
-  if (!stays_csr_ && !pattern_) pattern_ = std::make_shared<SellPattern>(csr());
-  const std::shared_ptr<const Operator> own = stays_csr_
-                                                  ? csr_operator(csr().in_format(compute_format(values)))
-                                                  : std::make_shared<SellProduct>(pattern_, csr(), values);
-  return copy = with_ghost_columns(matrix_, own, compute_format(values));
+  if (!copy) copy = with_ghost_columns(matrix_, own_product(values), compute_format(values));
+  return copy;
+}
+
+void WorkingMatrix::forget_copies() {
+  copies_.clear();
+  blocks_.reset();
 }
 
 void WorkingMatrix::set_values(const WorkingMatrix& a) {
-  matrix_ = a.matrix_;
+  set_values(a.matrix_);
   matrix_free_ = a.matrix_free_;
-  forget_copies();
 }
 
-void WorkingMatrix::set_values(SplitCsr a) {
+void WorkingMatrix::set_values(SplitBlocks a) {
   matrix_ = std::move(a);
+  expanded_.reset();
   forget_copies();
 }
 
-void WorkingMatrix::round_to_single() {
-  forget_copies();
-  matrix_ = matrix_.in_format(single_format(csr().format));
-}
+void WorkingMatrix::round_to_single() { set_values(matrix_.in_format(single_format(matrix_.own.format))); }
 
 }  // namespace lafem::detail

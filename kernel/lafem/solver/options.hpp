@@ -107,6 +107,13 @@ struct DirectOptions {
   bool allow_singular = false;
 };
 
+/// Where a solid's nodes are, on the host: x, y and perhaps z of one node after the other. Under MPI, each
+/// rank gives those of its own nodes.
+struct Coordinates {
+  std::vector<double> values{};
+  int dimensions = 0;  ///< 2 or 3; 0 if there are none
+};
+
 struct SolveOptions {
   /// The bound on the true relative residual |b - A x| / |b|, which is recomputed in double precision. The
   /// residual has to be small with the rows scaled to like size too.
@@ -152,6 +159,11 @@ struct SolveOptions {
   /// Called before each stage of a set-up, with a few words on it, also when a solve changes its method. It
   /// may throw, which ends the set-up. A stage that has begun, such as a factorisation, runs to its end.
   std::function<void(std::string_view stage)> setup_progress{};
+
+  /// They give multigrid the block size and the rigid-body modes, which it otherwise finds from the matrix.
+  /// The unknowns may come node by node, or component by component. If you give levels, these are the nodes
+  /// of the coarsest of those.
+  Coordinates coordinates{};
 };
 
 /// The names that the command line and its JSON use.

@@ -6,23 +6,6 @@
 
 namespace lafem::detail::arch {
 
-/// One mode for each of `count` components from the `first` on: 1 there, and 0 elsewhere.
-template <class W>
-struct ConstantModes {
-  static constexpr const char* name = "amg_modes";
-  using Types = WideTypes;
-  W* modes;
-  int side;
-  const Column* components;  ///< of the unknowns; null if those come node by node
-  int first;
-  int count;
-
-  LAFEM_HOST_DEVICE void operator()(Index i) const {
-    const Index component = components != nullptr ? components[i / count] : i / count % side;
-    modes[i] = cast<W>(component == first + i % count ? 1.0 : 0.0);
-  }
-};
-
 struct Aggregation {
   const Column* of_node;
   Index count;
@@ -56,52 +39,6 @@ struct ListTentative {
     out.write(row, [&](const auto& take) {
       if (aggregates.of_node[row] < aggregates.count) take(aggregates.of_node[row], 0);
     });
-  }
-};
-
-/// Gram-Schmidt, twice, on an aggregate's rows of the modes; the triangle becomes the coarse modes. A mode
-/// that depends on earlier ones there becomes zero.
-template <class W>
-struct OrthonormaliseModes {
-  static constexpr const char* name = "amg_tentative";
-  static constexpr Index grain = 16;
-  using Types = WideTypes;
-  Aggregation aggregates;
-  RowOffsets offsets;
-  RowOffsets members;
-  W* modes;
-  W* coarse_modes;  ///< zeros at first
-
-  template <class Visit>
-  LAFEM_HOST_DEVICE void each_row(Index aggregate, const Visit& visit) const {
-    for (Index k = offsets[aggregate], end = offsets[aggregate + 1]; k < end; ++k) {
-      W* const first = modes + members[k] * aggregates.side * aggregates.modes;
-      for (int i = 0; i < aggregates.side; ++i) visit(first + i * aggregates.modes);
-    }
-  }
-
-  LAFEM_HOST_DEVICE W dot(Index aggregate, int i, int j) const {
-    W sum{};
-    each_row(aggregate, [&](const W* row) { sum += conj(row[i]) * row[j]; });
-    return sum;
-  }
-
-  LAFEM_HOST_DEVICE void operator()(Index aggregate) const {
-    const int count = aggregates.modes;
-    W* const triangle = coarse_modes + aggregate * count * count;
-    for (int j = 0; j < count; ++j) {
-      const double before = real(dot(aggregate, j, j));
-      for (int pass = 0; pass < 2 * j; ++pass) {
-        const int i = pass % j;
-        const W along = dot(aggregate, i, j);
-        triangle[i * count + j] += along;
-        each_row(aggregate, [&](W* row) { row[j] -= along * row[i]; });
-      }
-      const double left = real(dot(aggregate, j, j));
-      const double norm = left > 1e-20 * before ? __builtin_sqrt(left) : 0;
-      triangle[j * count + j] = cast<W>(norm);
-      each_row(aggregate, [&, factor = norm > 0 ? 1 / norm : 0](W* row) { row[j] = factor * row[j]; });
-    }
   }
 };
 
@@ -183,25 +120,31 @@ struct DropNullRow {
   static constexpr const char* name = "amg_null_rows";
   using Types = WideTypes;
   using Single = Select<is_complex<W>, Complex<float>, float>;
-  CsrView coarse;
-  CsrView restriction;  ///< of W or Single
+  BlockCsrView coarse;
+  BlockCsrView restriction;  ///< of W or Single
   const W* fine_inverse_diagonal;
   double noise;
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
+    const CsrView& values = coarse.blocks;
     const Index diagonal = coarse.find(row, row);
     if (diagonal < 0) return;
-    for (Index k = coarse.offsets[row]; k < coarse.offsets[row + 1]; ++k) {  // it would be alone in its row
-      if (magnitude(coarse.value<W>(k)) > 0 && k != diagonal) return;
+    const Index block_row = coarse.block_row_of(row);
+    for (Index k = values.offsets[block_row]; k < values.offsets[block_row + 1];
+         ++k) {  // it would be alone in its row
+      for (Index e = ((k - block_row) * coarse.height + row) * coarse.width, end = e + coarse.width; e < end;
+           ++e) {
+        if (magnitude(values.value<W>(e)) > 0 && e != diagonal) return;
+      }
     }
     double usual = 0;
-    for (Index k = restriction.offsets[row]; k < restriction.offsets[row + 1]; ++k) {
-      const double inverse = magnitude(fine_inverse_diagonal[restriction.indices[k]]);
-      const W weight = restriction.format == coarse.format ? restriction.value<W>(k)
-                                                           : cast<W>(restriction.value<Single>(k));
-      if (inverse > 0) usual += abs2(weight) / inverse;
-    }
-    if (magnitude(coarse.value<W>(diagonal)) <= noise * usual) coarse.value<W>(diagonal) = {};
+    restriction.each_in(row, [&](Index column, Index k) {
+      const CsrView& r = restriction.blocks;
+      const double inverse = magnitude(fine_inverse_diagonal[column]);
+      if (inverse > 0)
+        usual += abs2(r.format == values.format ? r.value<W>(k) : cast<W>(r.value<Single>(k))) / inverse;
+    });
+    if (magnitude(values.value<W>(diagonal)) <= noise * usual) values.value<W>(diagonal) = {};
   }
 };
 

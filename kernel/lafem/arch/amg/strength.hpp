@@ -86,26 +86,28 @@ struct SetLongRow {
   }
 };
 
-/// A matrix with an entry for each block: its norm after scaling, which is negative off the diagonal.
+/// A block's norm after scaling, which is negative off the diagonal.
 template <class W>
-struct MeasureBlocks {
+struct MeasureBlock {
   static constexpr const char* name = "amg_node_matrix";
-  static constexpr Index grain = 64;
+  static constexpr Index grain = 512;
   using Types = WideTypes;
-  CsrView nodes;
-  Couplings<W> c;
-  NodeSlots slots;
+  double* norms;
+  BlockCsrView a;
+  const Column* row_of_block;
+  NodeSlots nodes;
+  const double* scales;
 
-  LAFEM_HOST_DEVICE void operator()(Index node) const {
-    for (int i = 0; i < slots.count(node); ++i) {
-      const Index row = slots.unknown(node, i);
-      slots.each_entry(c.a, row, nodes, node, [&](Index place, int /*slot*/, Index k) {
-        nodes.value<double>(place) +=
-            abs2((c.scales[row] * c.scales[c.a.indices[k]]) * c.a.template value<W>(k));
-      });
+  LAFEM_HOST_DEVICE void operator()(Index k) const {
+    const Index node = row_of_block[k];
+    const Index other = a.blocks.indices[k];
+    double sum = 0;
+    for (int i = 0; i < nodes.count(node); ++i) {
+      const double scale = scales[nodes.unknown(node, i)];
+      for (int j = 0; j < nodes.count(other); ++j)
+        sum += abs2((scale * scales[nodes.unknown(other, j)]) * a.block<W>(k)[i * a.width + j]);
     }
-    for (Index k = nodes.offsets[node]; k < nodes.offsets[node + 1]; ++k)
-      nodes.value<double>(k) = (nodes.indices[k] == node ? 1 : -1) * __builtin_sqrt(nodes.value<double>(k));
+    norms[k] = (other == node ? 1 : -1) * __builtin_sqrt(sum);
   }
 };
 

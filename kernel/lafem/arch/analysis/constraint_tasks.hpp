@@ -45,7 +45,7 @@ struct ClassifyRow {
   /// Beside a zero diagonal a penalty is all that makes some matrices regular, unless rounding hides it.
   static constexpr double negligible = 0x1p-52;
 
-  LAFEM_HOST_DEVICE CsrView& walked() { return a.own; }
+  LAFEM_HOST_DEVICE BlockCsrView& walked() { return a.own; }
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     const double inverse = magnitude(inverse_diagonal[row]);
@@ -139,7 +139,7 @@ struct SolveConstraint {
     W diagonal{};
     a.each_in<W>(row, [&](Index column, W value) {
       if (column == row) diagonal = value;
-      else rest -= value * (column < a.own.columns ? x[column] : ghosts[column - a.own.columns]);
+      else rest -= value * a.entry(column, x, ghosts);
     });
     values[k] = kinds[row] == empty_row ? x[row] : rest / diagonal;
   }

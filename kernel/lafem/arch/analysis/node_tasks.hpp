@@ -176,7 +176,8 @@ struct SpellOutLayout {
 };
 
 /// Twins make a node, which is named by its first row. If it has all of its unknowns, their order gives their
-/// components; else those are still unknown, and get the number `size`.
+/// components; else those are still unknown, and get the number `size`. More twins than that each stand
+/// alone.
 struct GroupTwins {
   static constexpr const char* name = "number_nodes";
   CsrView a;
@@ -187,9 +188,10 @@ struct GroupTwins {
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     const Twins twins(a, row);
-    first_rows[row] = static_cast<Column>(twins.first);
+    const Index first = twins.count <= size ? twins.first : row;
+    first_rows[row] = static_cast<Column>(first);
     components[row] = twins.count == size ? twins.place : size;
-    is_first[row] = twins.first == row ? 1 : 0;
+    is_first[row] = first == row ? 1 : 0;
   }
 };
 

@@ -53,30 +53,34 @@ template <class W>
 struct PlantRow {
   static constexpr const char* name = "floating_parts";
   using Types = WideTypes;
+  static constexpr int at_once = 3;  // components in one pass over the row
   SplitView a;
   const Column* components;  ///< with the ghosts'; null if there is only one
   int component_count;
   double noise;
   Forest forest;
 
-  LAFEM_HOST_DEVICE CsrView& walked() { return a.own; }
+  LAFEM_HOST_DEVICE BlockCsrView& walked() { return a.own; }
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     Index first = row;
     unsigned bits = 0;
     unsigned reached = 0;
-    for (int component = 0; component < component_count; ++component) {
-      W sum{};
+    for (int lowest = 0; lowest < component_count; lowest += at_once) {
+      W sums[at_once]{};
       double size = 0;
       a.each_in<W>(row, [&](Index column, W value) {
-        if (components == nullptr || components[column] == component) {
-          sum += value;
-          reached |= value == W{} ? 0 : 1U << component;
-        }
         size += magnitude(value);
         if (column < first && !(value == W{})) first = column;
+        if (components == nullptr) {
+          sums[0] += value;
+          return;
+        }
+        for (int c = 0; c < at_once; ++c) sums[c] += zero_if(components[column] != lowest + c, value);
+        reached |= value == W{} ? 0 : 1U << components[column];
       });
-      bits |= magnitude(sum) <= noise * size ? 1U << component : 0;
+      for (int c = 0; c < at_once; ++c)
+        bits |= lowest + c < component_count && magnitude(sums[c]) <= noise * size ? 1U << (lowest + c) : 0;
     }
     // A held unknown that stands alone, such as a prescribed one, is not free in the components that it
     // lacks.
@@ -114,18 +118,18 @@ template <class W>
 struct LinkRow {
   static constexpr const char* name = "floating_parts";
   using Types = WideTypes;
-  CsrView a;
+  BlockCsrView a;
   Forest forest;
   const Column* roots;
   Index neighbours;
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     if (forest.free_bits[roots[row]] == 0) return;
-    const Index end = a.offsets[row + 1];
-    for (Index k = larger(a.offsets[row], end - neighbours); k < end; ++k) {
-      if (roots[a.indices[k]] != roots[row] && !(a.value<W>(k) == W{}))
-        forest.join(roots[row], roots[a.indices[k]]);
-    }
+    Index left = a.length(row);
+    a.each_in(row, [&](Index column, Index k) {
+      if (--left < neighbours && roots[column] != roots[row] && !(a.blocks.value<W>(k) == W{}))
+        forest.join(roots[row], roots[column]);
+    });
   }
 };
 

@@ -18,9 +18,7 @@ struct Terms {
   /// Calls visit(|a_ij|, |x_j|) for each entry of a row.
   template <class Visit>
   LAFEM_HOST_DEVICE void each_in(Index row, const Visit& visit) const {
-    a.each_in<W>(row, [&](Index column, W value) {
-      visit(norm1(value), norm1(column < a.own.columns ? x[column] : ghosts[column - a.own.columns]));
-    });
+    a.each_in<W>(row, [&](Index column, W value) { visit(norm1(value), norm1(a.entry(column, x, ghosts))); });
   }
 };
 
@@ -38,7 +36,7 @@ struct SizeOfResidual {
   const W* r = nullptr;
   UpperBound* backward_error = nullptr;
 
-  LAFEM_HOST_DEVICE CsrView& walked() { return terms.a.own; }
+  LAFEM_HOST_DEVICE BlockCsrView& walked() { return terms.a.own; }
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     double size = Terms<W>::norm1(b[row]);
@@ -61,7 +59,7 @@ struct LargestTerm {
   Terms<W> terms;
   W* largest;
 
-  LAFEM_HOST_DEVICE CsrView& walked() { return terms.a.own; }
+  LAFEM_HOST_DEVICE BlockCsrView& walked() { return terms.a.own; }
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     double most = 0;

@@ -68,7 +68,7 @@ struct SumRow {
   SplitView a;
   W* inverse_sums;
 
-  LAFEM_HOST_DEVICE CsrView& walked() { return a.own; }
+  LAFEM_HOST_DEVICE BlockCsrView& walked() { return a.own; }
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     double sum = 0;

@@ -59,14 +59,16 @@ template <class Task>
 void BuiltTask<Task>::run(const Queue& queue, Index count, const Task& task) {
   const CudaDevice::Launch launch(queue.device, Task::name);
   if constexpr (requires(Task own) { own.walked(); }) {
-    const Stage stage(Task(task).walked());
-    const auto blocks = static_cast<unsigned>(divide_up(count, stage.threads));
-    call_on_staged_rows<<<blocks, stage.threads, stage.bytes, launch.stream()>>>(task, stage.room,
-                                                                                 queue.halt);
-  } else {
-    const auto blocks = static_cast<unsigned>(divide_up(count, block_threads));
-    call_each<<<blocks, block_threads, 0, launch.stream()>>>(task, count, queue.halt);
+    if (Task own = task; gains_by_staging(own)) {
+      const Stage stage(walked_by(own));
+      const auto blocks = static_cast<unsigned>(divide_up(count, stage.threads));
+      call_on_staged_rows<<<blocks, stage.threads, stage.bytes, launch.stream()>>>(task, stage.room,
+                                                                                   queue.halt);
+      return launch.finish();
+    }
   }
+  const auto blocks = static_cast<unsigned>(divide_up(count, block_threads));
+  call_each<<<blocks, block_threads, 0, launch.stream()>>>(task, count, queue.halt);
   launch.finish();
 }
 

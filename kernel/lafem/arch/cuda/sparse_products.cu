@@ -107,6 +107,62 @@ struct BlockRows {
   }
 };
 
+/// A few neighbouring threads share each single row of a matrix of blocks, and take a block each. It suits
+/// rows that are too short for a warp.
+template <int lanes, int width>
+struct BlockStrips {
+  static constexpr int vectors = 1;
+  static constexpr int blocks_wanted = 5;
+  static constexpr int depth = width <= 3 ? 3 : 2;
+
+  BlockCsrView a;
+
+  LAFEM_HOST_DEVICE int tile() const { return block_threads / lanes; }
+
+  template <class T>
+  __device__ void sum(unsigned first, unsigned end, Finisher<T>& finish) const {
+    const unsigned row = first + threadIdx.x / lanes;
+    const unsigned block_row = row / static_cast<unsigned>(a.height);
+    const Index begin = row < end ? a.blocks.offsets[block_row] : 0;
+    const auto length = static_cast<unsigned>(row < end ? a.blocks.offsets[block_row + 1] - begin : 0);
+    const unsigned area = a.height * width;
+    const T* __restrict__ const values = a.block<T>(begin) + (row - block_row * a.height) * width;
+    const Column* __restrict__ const indices = a.blocks.indices + begin;
+    const T* __restrict__ const x = finish.x();
+    if (threadIdx.x % lanes == 0 && row < end) finish.prepare(row, 0);
+
+    T total{};
+#pragma unroll 1
+    for (unsigned k = threadIdx.x % lanes; k < length; k += lanes * depth) {
+      Column column[depth];
+      T value[depth * width];
+#pragma unroll
+      for (int i = 0; i < depth * width; ++i) {
+        const unsigned block = k + i / width * lanes;
+        column[i / width] = block < length ? indices[block] : -1;
+        value[i] = block < length ? values[Index{block} * area + i % width] : T{};
+      }
+#pragma unroll
+      for (int i = 0; i < depth * width; ++i)
+        total += value[i] * (column[i / width] >= 0 ? x[column[i / width] * width + i % width] : T{});
+    }
+#pragma unroll
+    for (int mask = lanes / 2; mask > 0; mask /= 2)
+      total += shuffle(total, static_cast<int>(threadIdx.x ^ mask));
+    if (threadIdx.x % lanes == 0 && row < end) finish(row, total);
+  }
+};
+
+template <class T, int width>
+void multiply_strips(const Queue& queue, const BlockCsrView& a, const Product& product) {
+  const Index length = a.blocks.mean_length() * (a.blocks.nonzeros < 1 << 17 ? 4 : 1);  // as for CSR
+  if (length <= 9) multiply_rows<T>(queue, BlockStrips<1, width>{a}, a.rows(), product);
+  else if (length <= 18) multiply_rows<T>(queue, BlockStrips<2, width>{a}, a.rows(), product);
+  else if (length <= 36) multiply_rows<T>(queue, BlockStrips<4, width>{a}, a.rows(), product);
+  else if (length <= 96) multiply_rows<T>(queue, BlockStrips<8, width>{a}, a.rows(), product);
+  else multiply_rows<T>(queue, BlockStrips<32, width>{a}, a.rows(), product);
+}
+
 /// A thread for each row.
 template <class View>
 struct SingleRows {
@@ -141,13 +197,17 @@ void multiply(const Queue& queue, const CsrView& a, const Product& product) {
 void multiply(const Queue& queue, const BlockCsrView& a, const Product& product) {
   with_arithmetic_type(a.blocks.format, [&](auto entry) {
     using T = decltype(entry);
-    switch (a.side) {
-      case 2: return multiply_rows<T>(queue, BlockRows<2>{a.blocks}, a.rows(), product);
-      case 3: return multiply_rows<T>(queue, BlockRows<3>{a.blocks}, a.rows(), product);
-      case 4: return multiply_rows<T>(queue, BlockRows<4>{a.blocks}, a.rows(), product);
-      case 5: return multiply_rows<T>(queue, BlockRows<5>{a.blocks}, a.rows(), product);
-      default: return multiply_rows<T>(queue, BlockRows<6>{a.blocks}, a.rows(), product);
+    if constexpr (!is_complex<T>) {
+      const bool fills_a_warp = a.height == a.width && sizeof(T) == 8 && a.blocks.mean_length() >= 24;
+      if (!fills_a_warp) {
+        if (a.width == 2) return multiply_strips<T, 2>(queue, a, product);
+        if (a.width == 3) return multiply_strips<T, 3>(queue, a, product);
+        if (a.width == 6) return multiply_strips<T, 6>(queue, a, product);
+      }
     }
+    with_block_shape(SquareBlocks{}, a.height, a.width, [&](auto shape) {
+      multiply_rows<T>(queue, BlockRows<decltype(shape)::height>{a.blocks}, a.rows(), product);
+    });
   });
 }
 

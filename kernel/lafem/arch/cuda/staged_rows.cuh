@@ -10,6 +10,20 @@
 
 namespace lafem::detail::cuda {
 
+/// The CSR matrix that a task walks.
+template <class Task>
+LAFEM_HOST_DEVICE CsrView& walked_by(Task& task) {
+  if constexpr (requires { task.walked().blocks; }) return task.walked().blocks;
+  else return task.walked();
+}
+
+/// The threads of a row of blocks read the same cache lines anyway.
+template <class Task>
+bool gains_by_staging(Task task) {
+  if constexpr (requires { task.walked().blocks; }) return task.walked().height == 1;
+  else return true;
+}
+
 /// How many rows a thread block takes, and the entries that it has room for.
 struct Stage {
   unsigned threads = block_threads;
@@ -33,7 +47,7 @@ __global__ void __launch_bounds__(block_threads)
     call_on_staged_rows(Task task, const int room, const int* halt) {
   extern __shared__ double staged[];
   if (halt != nullptr && *halt != 0) return;
-  CsrView& a = task.walked();
+  CsrView& a = walked_by(task);
   const int words = a.format == Format::complex128 ? 2 : 1;
   const Index first = Index{blockIdx.x} * blockDim.x;
   const Index begin = a.offsets[first];

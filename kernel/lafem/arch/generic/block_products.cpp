@@ -1,4 +1,4 @@
-#include <lafem/arch/amg/node_blocks.hpp>
+#include <lafem/arch/amg/block_products.hpp>
 #include <lafem/arch/generic/gathered_rows.hpp>
 #include <lafem/arch/generic/targets.hpp>
 
@@ -28,7 +28,7 @@ void multiply_block_rows(const CsrView* c, const CsrView* a, const CsrView* b, i
 }  // namespace
 
 void multiply_blocks(const CsrView& c, const CsrView& a, const CsrView& b, std::array<int, 3> sizes) {
-  arch::with_shape(arch::BlockShapes{}, sizes, [&]<int n, int k, int m>(arch::BlockShape<n, k, m>) {
+  arch::with_shape(arch::ProductShapes{}, sizes, [&]<int n, int k, int m>(arch::ProductShape<n, k, m>) {
     const auto rows = for_this_processor<multiply_block_rows<n, k, m>>();
     on_row_chunks(c.rows, [&] {
       return [&, places = lazy_zeros<int>(c.columns)](Index first, Index end) {

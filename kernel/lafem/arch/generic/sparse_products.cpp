@@ -19,26 +19,28 @@ struct CsrRows {
   }
 };
 
-template <int side>
+/// Each entry of a block has a sum of its own, so that a block takes a few vector instructions.
+template <int height, int width>
 struct BlockRows {
-  static constexpr int group = block / side * side;
+  static constexpr int group = block / height * height;
+  static constexpr int area = height * width;
   CsrView a;
 
   template <class Target, class T>
-  [[gnu::noinline]] void sum(T* sums, Index first, int count, const T* x) const {
-    for (Index row = first / side; row < (first + count) / side; ++row, sums += side) {
-      std::array<T, side> sum{};
+  void sum(T* sums, Index first, int count, const T* x) const {
+    for (Index row = first / height; row < (first + count) / height; ++row, sums += height) {
+      std::array<T, area> sum{};
       for (Index k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k) {
-        const T* const values = &a.value<T>(k * side * side);
-        const T* const entries = x + Index{a.indices[k]} * side;
-        for (int e = 0; e < side * side; e += line_bytes / sizeof(T)) prefetch_stream(values + e);
-        for (int r = 0; r < side; ++r) {
-          T part = values[r * side] * entries[0];
-          for (int c = 1; c < side; ++c) part += values[r * side + c] * entries[c];
-          sum[r] += part;
-        }
+        const T* const values = &a.value<T>(k * area);
+        const T* const entries = x + Index{a.indices[k]} * width;
+        for (int e = 0; e < area; e += line_bytes / sizeof(T)) prefetch_stream(values + e);
+#pragma GCC unroll 36
+        for (int e = 0; e < area; ++e) sum[e] += values[e] * entries[e % width];
       }
-      for (int r = 0; r < side; ++r) sums[r] = sum[r];
+      for (int r = 0; r < height; ++r) {
+        sums[r] = sum[r * width];
+        for (int c = 1; c < width; ++c) sums[r] += sum[r * width + c];
+      }
     }
   }
 };
@@ -80,12 +82,12 @@ void multiply(const CsrView& a, const Product& product) {
 
 void multiply(const BlockCsrView& a, const Product& product) {
   with_arithmetic_type(a.blocks.format, [&]<class T>(T) {
-    [&]<int... side>(std::integer_sequence<int, side...>) {
-      ((a.side == side ? multiply_rows<T, false>(BlockRows<side>{a.blocks}, a.rows(),
-                                                 a.blocks.bytes() * side * side, product)
-                       : void()),
-       ...);
-    }(std::integer_sequence<int, 2, 3, 4, 5, 6>{});
+    const auto run = [&]<int height, int width>(BlockShape<height, width>) {
+      multiply_rows<T, !is_complex<T>>(BlockRows<height, width>{a.blocks}, a.rows(),
+                                       a.blocks.nonzeros * height * width * Index{sizeof(T)}, product);
+    };
+    with_block_shape(SquareBlocks{}, a.height, a.width, run);
+    if constexpr (!is_complex<T>) with_block_shape(OblongBlocks{}, a.height, a.width, run);
   });
 }
 

@@ -1,9 +1,13 @@
+#include <lafem/arch/analysis/balance_tasks.hpp>
 #include <lafem/arch/analysis/constraint_tasks.hpp>
+#include <lafem/arch/analysis/locality_tasks.hpp>
 #include <lafem/arch/analysis/node_tasks.hpp>
 #include <lafem/arch/analysis/residual_tasks.hpp>
 #include <lafem/arch/lists/backend.hpp>
 
 namespace lafem::detail {
+
+template struct backend::BuiltTasks<arch::SampleBalance>;
 
 template struct backend::BuiltTasks<arch::ClassifyRow>;
 template struct backend::BuiltTasks<arch::ListConstraint>;
@@ -34,5 +38,15 @@ template struct backend::BuiltTasks<arch::AdoptComponent>;
 
 template struct backend::BuiltTasks<arch::SizeOfResidual>;
 template struct backend::BuiltTasks<arch::LargestTerm>;
+
+template struct backend::BuiltTask<arch::SampleNearness>;
+template struct backend::BuiltTask<arch::SowCluster>;
+template struct backend::BuiltTask<arch::GrowCluster>;
+template struct backend::BuiltTask<arch::SampleClusterEdges>;
+template struct backend::BuiltTask<arch::CountClusterEdges>;
+template struct backend::BuiltTask<arch::InvertOrder>;
+template struct backend::BuiltTask<arch::OrderUnknown>;
+template struct backend::BuiltTask<arch::MeasureOrderedRow>;
+template struct backend::BuiltTasks<arch::PermuteRow>;
 
 }  // namespace lafem::detail

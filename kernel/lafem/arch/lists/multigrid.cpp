@@ -1,14 +1,18 @@
 #include <lafem/arch/amg/aggregates.hpp>
+#include <lafem/arch/amg/block_products.hpp>
 #include <lafem/arch/amg/block_prolongation.hpp>
+#include <lafem/arch/amg/modes.hpp>
 #include <lafem/arch/amg/prolongation.hpp>
+#include <lafem/arch/amg/reduction.hpp>
 #include <lafem/arch/amg/strength.hpp>
+#include <lafem/arch/amg/thinning.hpp>
 #include <lafem/arch/lists/backend.hpp>
 
 namespace lafem::detail {
 
 template struct backend::BuiltTasks<arch::FindLargestCoupling>;
 template struct backend::BuiltTasks<arch::ListStrong>;
-template struct backend::BuiltTasks<arch::MeasureBlocks>;
+template struct backend::BuiltTasks<arch::MeasureBlock>;
 template struct backend::BuiltTasks<arch::SetLongRow>;
 
 template struct backend::BuiltTask<arch::Nominate>;
@@ -19,20 +23,22 @@ template struct backend::BuiltTask<arch::JoinNeighbours>;
 template struct backend::BuiltTask<arch::NumberAggregate>;
 template struct backend::BuiltTask<arch::LookUpAggregate>;
 
-template struct backend::BuiltTasks<arch::ConstantModes>;
+template struct backend::BuiltTasks<arch::InterleaveModes>;
+template struct backend::BuiltTask<arch::PlaceUnknown>;
+template struct backend::BuiltTask<arch::TurnAboutAxes>;
+template struct backend::BuiltTask<arch::DiagonalFromInverse>;
+
 template struct backend::BuiltTask<arch::RenumberAggregate>;
 template struct backend::BuiltTask<arch::ListTentative>;
 template struct backend::BuiltTasks<arch::OrthonormaliseModes>;
 template struct backend::BuiltTasks<arch::SmoothProlongation>;
 template struct backend::BuiltTasks<arch::DropNullRow>;
-template struct backend::BuiltTask<arch::ListModeColumns>;
 template struct backend::BuiltTasks<arch::FilterImage>;
 template struct backend::BuiltTasks<arch::SubtractImage>;
 
-template struct backend::BuiltTask<arch::ListCoupledNodes>;
+template struct backend::BuiltTask<arch::NumberSlot>;
 template struct backend::BuiltTasks<arch::GatherBlocks>;
 template struct backend::BuiltTasks<arch::InvertNode>;
-template struct backend::BuiltTasks<arch::SampleBalance>;
 template struct backend::BuiltTask<arch::SumBlockProducts<2, 2, 2>>;
 template struct backend::BuiltTask<arch::SumBlockProducts<2, 2, 3>>;
 template struct backend::BuiltTask<arch::SumBlockProducts<3, 2, 3>>;
@@ -40,5 +46,15 @@ template struct backend::BuiltTask<arch::SumBlockProducts<3, 3, 3>>;
 template struct backend::BuiltTask<arch::SumBlockProducts<3, 3, 6>>;
 template struct backend::BuiltTask<arch::SumBlockProducts<6, 3, 6>>;
 template struct backend::BuiltTask<arch::SumBlockProducts<6, 6, 6>>;
+
+template struct backend::BuiltTask<arch::FindThreshold>;
+template struct backend::BuiltTask<arch::ListAboveThreshold>;
+template struct backend::BuiltTask<arch::RestoreRowSum>;
+template struct backend::BuiltTask<arch::RankPoint>;
+template struct backend::BuiltTask<arch::SplitPoint>;
+template struct backend::BuiltTask<arch::ListCoarsePoint>;
+template struct backend::BuiltTask<arch::AverageSources>;
+template struct backend::BuiltTask<arch::RelaxFinePoint>;
+template struct backend::BuiltTask<arch::FitDiagonalInverse>;
 
 }  // namespace lafem::detail

@@ -1,6 +1,7 @@
 #include <lafem/arch/lists/backend.hpp>
 #include <lafem/arch/sparse/csr_check.hpp>
 #include <lafem/arch/sparse/filter_tasks.hpp>
+#include <lafem/arch/sparse/grouping_tasks.hpp>
 #include <lafem/arch/sparse/index_lists.hpp>
 #include <lafem/arch/sparse/pattern_tasks.hpp>
 #include <lafem/arch/sparse/value_tasks.hpp>
@@ -23,6 +24,12 @@ template struct backend::BuiltTask<arch::UniteRows>;
 template struct backend::BuiltTask<arch::MarkBands>;
 template struct backend::BuiltTask<arch::SpreadOffsets>;
 template struct backend::BuiltTask<arch::AddLength>;
+
+template struct backend::BuiltTask<arch::CountFullBlocks>;
+template struct backend::BuiltTasks<arch::CopyFullBlock>;
+template struct backend::BuiltTask<arch::ListBlocks>;
+template struct backend::BuiltTasks<arch::FillBlockRow>;
+template struct backend::BuiltTasks<arch::TransposeBlock>;
 
 template struct backend::BuiltTasks<arch::GatherValue>;
 template struct backend::BuiltTasks<arch::ConjugateValue>;

@@ -4,6 +4,7 @@
 #include <lafem/arch/sparse/algebra.hpp>
 #include <lafem/arch/sparse/block_tasks.hpp>
 #include <lafem/arch/sparse/expansion.hpp>
+#include <lafem/arch/sparse/grouping_tasks.hpp>
 #include <lafem/arch/sparse/merge.hpp>
 #include <lafem/arch/sparse/value_tasks.hpp>
 
@@ -83,15 +84,11 @@ CsrStorage united_pattern(const CsrStorage& a, const CsrStorage& b) {
   return write_rows(a.context, a.rows, a.columns, UniteRows{{}, a.view(), b.view()}).pattern;
 }
 
-CsrStorage block_pattern(const CsrStorage& a, int side) {
-  const Array<Column> numbers = numbers_up_to(a.context, a.rows);
-  const Array<Column> block_columns(a.context, a.nonzeros);
-  for_each(a.context, a.nonzeros, DivideIndex{block_columns, {a.indices.data(), false}, side});
-  CsrView coarse = a.view();
-  coarse.columns /= side;
-  coarse.indices = block_columns;
-  return product_pattern(a.context,
-                         even_rows(a.context, a.rows / side, a.rows, side, numbers.buffer()).view(), coarse);
+CsrStorage block_pattern(const CsrStorage& a, int height, int width) {
+  const Array<Index> cursors(a.context, a.rows);
+  return write_rows(a.context, a.rows / height, a.columns / width,
+                    ListBlocks{{}, a.view(), height, width, cursors})
+      .pattern;
 }
 
 Index add_entries(const BlockCsrView& c, const CsrStorage& a, Cell factor, bool transposed, bool conjugated) {

@@ -36,8 +36,8 @@ CsrStorage matrix_sum(const CsrStorage& a, const CsrStorage& b);
 
 CsrStorage united_pattern(const CsrStorage& a, const CsrStorage& b);
 
-/// The pattern of the blocks of this side that hold an entry.
-CsrStorage block_pattern(const CsrStorage& a, int side);
+/// The pattern of the blocks of this shape that hold an entry.
+CsrStorage block_pattern(const CsrStorage& a, int height, int width);
 
 /// C += factor op(A). Returns the first row of A with an entry outside C's pattern, or -1.
 Index add_entries(const BlockCsrView& c, const CsrStorage& a, Cell factor, bool transposed = false,

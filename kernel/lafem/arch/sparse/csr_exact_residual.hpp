@@ -26,44 +26,39 @@ template <class W>
 struct ExactResidual {
   static constexpr const char* name = "exact_residual";
   using Types = WideTypes;
-  CsrView a;
+  SplitView a;
   const W* x;
   const W* b;
   W* r;
-  CsrView ghost;  ///< the rows' further entries, if it has any
+
   const W* ghosts;
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     CompensatedSum re{real(b[row])};
     CompensatedSum im{imag(b[row])};
-    const auto subtract = [&](const CsrView& part, const W* entries) {
-      for (Index k = part.offsets[row], end = part.offsets[row + 1]; k < end; ++k) {
-        const W value = part.value<W>(k);
-        const W entry = entries[part.indices[k]];
-        re.add(-real(value), real(entry));
-        if constexpr (is_complex<W>) {
-          re.add(value.im, entry.im);
-          im.add(-value.re, entry.im);
-          im.add(-value.im, entry.re);
-        }
+    a.each_in<W>(row, [&](Index column, W value) {
+      const W entry = a.entry(column, x, ghosts);
+      re.add(-real(value), real(entry));
+      if constexpr (is_complex<W>) {
+        re.add(value.im, entry.im);
+        im.add(-value.re, entry.im);
+        im.add(-value.im, entry.re);
       }
-    };
-    subtract(a, x);
-    if (ghost.nonzeros > 0) subtract(ghost, ghosts);
+    });
     r[row] = cast<W>(Complex<double>{re.value(), im.value()});
   }
 };
 
 /// r = b - A x without the rounding errors of the products and their sum. All is in double precision.
-inline void exact_residual(const Queue& queue, const VectorView& r, const CsrView& a, const VectorView& x,
-                           const VectorView& b, const CsrView& ghost, const void* ghosts) {
+inline void exact_residual(const Queue& queue, const VectorView& r, const SplitView& a, const VectorView& x,
+                           const VectorView& b, const void* ghosts) {
   const auto run = [&](auto* y) {
     using W = std::remove_pointer_t<decltype(y)>;
-    for_each(queue, a.rows,
-             ExactResidual<W>{a, static_cast<const W*>(x.data), static_cast<const W*>(b.data), y, ghost,
+    for_each(queue, r.size,
+             ExactResidual<W>{a, static_cast<const W*>(x.data), static_cast<const W*>(b.data), y,
                               static_cast<const W*>(ghosts)});
   };
-  if (is_complex_format(a.format)) run(static_cast<Complex<double>*>(r.data));
+  if (is_complex_format(r.format)) run(static_cast<Complex<double>*>(r.data));
   else run(static_cast<double*>(r.data));
 }
 

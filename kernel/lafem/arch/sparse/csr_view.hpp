@@ -76,9 +76,51 @@ struct CsrView {
   }
 };
 
+/// A matrix of dense blocks, each stored row by row. With blocks of 1 x 1 it is plain CSR.
+struct BlockCsrView {
+  CsrView blocks;
+  int height = 1;
+  int width = height;
+
+  LAFEM_HOST_DEVICE Index rows() const { return blocks.rows * height; }
+  LAFEM_HOST_DEVICE Index columns() const { return blocks.columns * width; }
+  LAFEM_HOST_DEVICE Index block_row_of(Index row) const {
+    return height == 1 ? row : static_cast<unsigned>(row) / static_cast<unsigned>(height);
+  }
+  LAFEM_HOST_DEVICE Index length(Index row) const { return blocks.length(block_row_of(row)) * width; }
+
+  template <class V>
+  LAFEM_HOST_DEVICE V* block(Index k) const {
+    return static_cast<V*>(blocks.values) + k * height * width;
+  }
+
+  /// Calls visit(column, place among the values) for each entry of a row, from the left.
+  template <class Visit>
+  LAFEM_HOST_DEVICE void each_in(Index row, const Visit& visit) const {
+    const Index block_row = block_row_of(row);
+    const Index begin = blocks.offsets[block_row];
+    const Index end = blocks.offsets[block_row + 1];
+    if (height == 1 && width == 1) {
+      for (Index k = begin; k < end; ++k) visit(Index{blocks.indices[k]}, k);
+      return;
+    }
+    for (Index k = begin; k < end; ++k) {
+      for (int c = 0; c < width; ++c)
+        visit(Index{blocks.indices[k]} * width + c, ((k - block_row) * height + row) * width + c);
+    }
+  }
+
+  LAFEM_HOST_DEVICE Index find(Index row, Index column) const {
+    const Index block_row = block_row_of(row);
+    const Index block_column = static_cast<unsigned>(column) / static_cast<unsigned>(width);
+    const Index k = blocks.find(block_row, block_column);
+    return k < 0 ? -1 : ((k - block_row) * height + row - block_column) * width + column;
+  }
+};
+
 /// A rank's rows of a square matrix. The columns count through its own unknowns and then through its ghosts.
 struct SplitView {
-  CsrView own;
+  BlockCsrView own;
   CsrView ghost;  ///< without entries in one process
 
   LAFEM_HOST_DEVICE Index length(Index row) const {
@@ -88,35 +130,16 @@ struct SplitView {
   /// Calls visit(column, reference to the value) for each entry of a row.
   template <class V, class Visit>
   LAFEM_HOST_DEVICE void each_in(Index row, const Visit& visit) const {
-    for (Index k = own.offsets[row], end = own.offsets[row + 1]; k < end; ++k)
-      visit(Index{own.indices[k]}, own.value<V>(k));
+    own.each_in(row, [&](Index column, Index k) { visit(column, own.blocks.value<V>(k)); });
     if (ghost.nonzeros == 0) return;
     for (Index k = ghost.offsets[row], end = ghost.offsets[row + 1]; k < end; ++k)
-      visit(own.columns + ghost.indices[k], ghost.value<V>(k));
-  }
-};
-
-/// A matrix of dense square blocks, each stored row by row. With a side of 1 it is plain CSR.
-struct BlockCsrView {
-  CsrView blocks;
-  int side = 1;
-
-  LAFEM_HOST_DEVICE Index rows() const { return blocks.rows * side; }
-  LAFEM_HOST_DEVICE Index columns() const { return blocks.columns * side; }
-
-  /// Calls visit(column, place among the values) for each entry of a row, from the left.
-  template <class Visit>
-  LAFEM_HOST_DEVICE void each_in(Index row, const Visit& visit) const {
-    const Index block_row = side == 1 ? row : row / side;
-    for (Index k = blocks.offsets[block_row], end = blocks.offsets[block_row + 1]; k < end; ++k) {
-      for (int c = 0; c < side; ++c)
-        visit(Index{blocks.indices[k]} * side + c, ((k - block_row) * side + row) * side + c);
-    }
+      visit(own.columns() + ghost.indices[k], ghost.value<V>(k));
   }
 
-  LAFEM_HOST_DEVICE Index find(Index row, Index column) const {
-    const Index k = blocks.find(row / side, column / side);
-    return k < 0 ? -1 : (k * side + row % side) * side + column % side;
+  /// A vector's entry for a column.
+  template <class V>
+  LAFEM_HOST_DEVICE V entry(Index column, const V* x, const V* ghosts) const {
+    return column < own.columns() ? x[column] : ghosts[column - own.columns()];
   }
 };
 

@@ -17,7 +17,7 @@ Load load_of(const CsrView& a) { return {"csr_product", a.format, a.nonzeros, a.
 Load load_of(const SellView& a) { return {"sell_product", a.format, a.nonzeros, a.bytes, true}; }
 
 Load load_of(const BlockCsrView& a) {
-  const Index entries = a.blocks.nonzeros * a.side * a.side;
+  const Index entries = a.blocks.nonzeros * a.height * a.width;
   return {"bcsr_product", a.blocks.format, entries,
           a.blocks.bytes() + (entries - a.blocks.nonzeros) * bytes_of(a.blocks.format)};
 }

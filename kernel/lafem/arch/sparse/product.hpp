@@ -64,6 +64,25 @@ struct Product {
   Product only(int j) const;
 };
 
+/// The blocks that products are built for: square ones, and for real numbers those of the transfers of
+/// solids.
+inline constexpr int largest_square_block = 6;
+
+template <int rows, int columns>
+struct BlockShape {
+  static constexpr int height = rows;
+  static constexpr int width = columns;
+};
+using SquareBlocks =
+    List<BlockShape<2, 2>, BlockShape<3, 3>, BlockShape<4, 4>, BlockShape<5, 5>, BlockShape<6, 6>>;
+using OblongBlocks = List<BlockShape<2, 3>, BlockShape<3, 2>, BlockShape<3, 6>, BlockShape<6, 3>>;
+
+/// Calls visit(shape) with the listed one of these sizes. Returns false if there is none.
+template <class... Shape, class Visit>
+bool with_block_shape(List<Shape...> /*shapes*/, int height, int width, const Visit& visit) {
+  return ((height == Shape::height && width == Shape::width && (visit(Shape{}), true)) || ...);
+}
+
 /// Band k holds the entries (i, i + offsets[k]) at values[i + k stride].
 struct BandedView {
   Index rows;

@@ -21,15 +21,15 @@ template <class W>
 struct DecoupleRow {
   static constexpr const char* name = "decouple_rows";
   using Types = WideTypes;
-  CsrView a;
+  BlockCsrView a;
   const Column* numbers;  ///< not negative for a fixed unknown
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
-    for (Index k = a.offsets[row]; k < a.offsets[row + 1]; ++k) {
-      W& value = a.value<W>(k);
-      if (numbers[row] >= 0 || numbers[a.indices[k]] >= 0)
-        value = a.indices[k] != row ? W{} : (value == W{} ? cast<W>(1.0) : value);
-    }
+    a.each_in(row, [&](Index column, Index k) {
+      W& value = a.blocks.value<W>(k);
+      if (numbers[row] >= 0 || numbers[column] >= 0)
+        value = column != row ? W{} : (value == W{} ? cast<W>(1.0) : value);
+    });
   }
 };
 
@@ -38,7 +38,7 @@ template <class W>
 struct AddSprings {
   static constexpr const char* name = "add_springs";
   using Types = WideTypes;
-  CsrView a;
+  BlockCsrView a;
   const Index* nodes;
   const double* normals;
   int side;
@@ -49,11 +49,11 @@ struct AddSprings {
     for (int e = 0; e < side * side; ++e) {
       const Index place = a.find(first + e / side, first + e % side);
       if (place < 0) return;
-      if (e / side == e % side) stiffness += a.value<W>(place);
+      if (e / side == e % side) stiffness += a.blocks.value<W>(place);
     }
     for (int e = 0; e < side * side * side; ++e) {
       const double* const normal = normals + (k * side + e / (side * side)) * side;
-      a.value<W>(a.find(first + e / side % side, first + e % side)) +=
+      a.blocks.value<W>(a.find(first + e / side % side, first + e % side)) +=
           normal[e / side % side] * normal[e % side] * stiffness;
     }
   }

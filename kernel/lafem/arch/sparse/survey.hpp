@@ -4,7 +4,7 @@
 #include <lafem/arch/engine/for_each.hpp>
 #include <lafem/arch/engine/report.hpp>
 #include <lafem/arch/engine/work_vector.hpp>
-#include <lafem/arch/sparse/csr_storage.hpp>
+#include <lafem/arch/sparse/block_matrix.hpp>
 
 namespace lafem::detail::arch {
 
@@ -61,27 +61,21 @@ template <class W>
 struct SurveyRow {
   static constexpr const char* name = "survey_rows";
   using Types = WideTypes;
-  CsrView a;
-  CsrView ghost;  ///< the rows' further entries, if it has any
+  SplitView a;
   W* inverse_diagonal;
   RowSurvey* survey;
 
-  LAFEM_HOST_DEVICE CsrView& walked() { return a; }
+  LAFEM_HOST_DEVICE BlockCsrView& walked() { return a.own; }
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     W diagonal{};
     W signed_sum{};
     double sum = 0;
-    const auto add = [&](W value) {
+    a.each_in<W>(row, [&](Index column, W value) {
+      if (column == row) diagonal = value;
       signed_sum += 0x1p-32 * value;
       sum += 0x1p-32 * magnitude(value);  // so that no row of finite entries overflows
-    };
-    for (Index k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k) {
-      if (a.indices[k] == row) diagonal = a.value<W>(k);
-      add(a.value<W>(k));
-    }
-    for (Index k = 0; ghost.nonzeros > 0 && k < ghost.length(row); ++k)
-      add(ghost.value<W>(ghost.offsets[row] + k));
+    });
     const W inverse = cast<W>(1.0) / diagonal;
     inverse_diagonal[row] = is_finite(inverse) ? inverse : W{};
     if (!is_finite(inverse)) survey->zero_diagonal.note(row);
@@ -92,7 +86,7 @@ struct SurveyRow {
     survey->largest_sum.note(0x1p32 * sum);
     survey->signed_over_sum.note(magnitude(signed_sum) / sum);
     survey->inverse_of_least_sum.note(0x1p-32 / sum);
-    atomic_max(survey->longest_row, static_cast<int>(SplitView{a, ghost}.length(row)));
+    atomic_max(survey->longest_row, static_cast<int>(a.length(row)));
     if (!is_finite(inverse)) return;
     const double over_diagonal = 0x1p32 * (sum * magnitude(inverse));
     survey->sum_over_diagonal.note(over_diagonal);
@@ -101,12 +95,12 @@ struct SurveyRow {
 };
 
 /// Waits.
-inline RowSurvey survey_rows(const CsrStorage& a, const VectorView& inverse_diagonal,
+inline RowSurvey survey_rows(const BlockMatrix& a, const VectorView& inverse_diagonal,
                              const CsrView& ghost = {}) {
   return collect<RowSurvey>(a.context, [&](RowSurvey* survey) {
     with_type(WideTypes{}, a.format, [&]<class W>(W) {
       for_each(a.context, a.rows,
-               SurveyRow<W>{a.view(), ghost, static_cast<W*>(inverse_diagonal.data), survey});
+               SurveyRow<W>{{a.view(), ghost}, static_cast<W*>(inverse_diagonal.data), survey});
     });
   });
 }

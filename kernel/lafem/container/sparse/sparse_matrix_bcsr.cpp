@@ -1,4 +1,5 @@
 #include <lafem/arch/sparse/algebra.hpp>
+#include <lafem/arch/sparse/block_matrix.hpp>
 #include <lafem/container/containers.hpp>
 #include <lafem/container/sparse/elements.hpp>
 #include <lafem/container/sparse/operator.hpp>
@@ -19,7 +20,8 @@ const BlockCsrOperator& blocks_of(const std::shared_ptr<detail::Operator>& body)
 }
 
 void check_block_size(int side) {
-  if (side < 2 || side > 6) fail("block CSR: the block size is {}; it must lie between 2 and 6", side);
+  if (side < 2 || side > detail::largest_square_block)
+    fail("block CSR: the block size is {}; it must lie between 2 and {}", side, detail::largest_square_block);
 }
 
 std::shared_ptr<BlockCsrOperator> zeros(const CsrStorage& pattern, Format format, int side) {
@@ -31,9 +33,7 @@ std::shared_ptr<BlockCsrOperator> in_blocks(const CsrStorage& a, int side) {
   check_block_size(side);
   if (a.rows % side != 0 || a.columns % side != 0)
     fail("block CSR: blocks of {} do not divide a {} x {} matrix", side, a.rows, a.columns);
-  auto blocked = zeros(detail::arch::block_pattern(a, side), a.format, side);
-  detail::arch::add_entries(blocked->view(), a, {1, 0});
-  return blocked;
+  return std::make_shared<BlockCsrOperator>(detail::BlockMatrix::grouped(a, side, side).blocks, side);
 }
 
 }  // namespace
