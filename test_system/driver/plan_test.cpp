@@ -60,6 +60,7 @@ TEST(Plans, ThePlaneGoesDirectWhereTheSolidIterates) {
   flow.facts.convection = 0.8;
   EXPECT_EQ(first(in_dimension(2, flow)), direct);
   EXPECT_EQ(first(in_dimension(3, flow)), multigrid);
+  EXPECT_EQ(choose(in_dimension(3, flow), {}).plans.at(1).preconditioner, direct);
   flow.facts.rows /= 10;
   flow.facts.nonzeros /= 10;
   EXPECT_EQ(first(in_dimension(3, flow)), jacobi);

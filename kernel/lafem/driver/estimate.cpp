@@ -80,7 +80,7 @@ double multigrid_iterations(const Situation& situation) {
     return (situation.has_modes ? 35 : 45) *
            std::clamp(std::pow(situation.softness / usual_softness, 1.5), 1.0, 20.0);
   if (facts.block_size > 1) return situation.has_modes ? 45 : 120;
-  return facts.diffusive ? 30 : 75;
+  return facts.diffusive || (situation.softness > 0 && situation.softness <= usual_softness) ? 30 : 75;
 }
 
 /// Without coarse levels, news has to cross the mesh several times; unless the diagonal dominates.

@@ -8,8 +8,8 @@
 
 namespace lafem::detail {
 
-/// Bulky solids with Poisson's ratio 0.3 stay below this softness. A plate of one layer of cells has 6, and a
-/// ratio of 0.499 gives 30; multigrid then takes 10 to 30 times the iterations.
+/// Diffusion, and bulky solids with Poisson's ratio 0.3, stay below this softness. A plate of one layer of
+/// cells has 6, and a ratio of 0.499 gives 30; multigrid then takes 10 to 30 times the iterations.
 inline constexpr double usual_softness = 2.5;
 
 struct Estimate {

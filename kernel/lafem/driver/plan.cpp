@@ -40,8 +40,9 @@ Preconditioner fixed_preconditioner(const Situation& situation, const SolveOptio
 /// and modes only describe it.
 bool asks_for_multigrid(const Situation& situation, const SolveOptions& options) {
   const Precision precision = options.precision;
-  const std::size_t descriptions =
-      situation.softness > usual_softness ? int{situation.has_modes} + int{options.block_size > 1} : 0;
+  const std::size_t descriptions = situation.may_be_solid() && situation.softness > usual_softness
+                                       ? int{situation.has_modes} + int{options.block_size > 1}
+                                       : 0;
   return (unused_options(options, direct).size() > descriptions &&
           unused_options(options, multigrid).empty()) ||
          (precision != Precision::mixed && precision != Precision::full && precision != Precision::single);
@@ -103,6 +104,13 @@ Choice free_choice(const Situation& situation, const SolveOptions& options) {
   std::vector<Plan> plans = contenders(situation, options);
   std::ranges::stable_sort(plans, {},
                            [&](const Plan& plan) { return estimate_of(plan, situation).seconds(); });
+  // Where a flow is too long for Jacobi to come first, it tends to stagnate, and is no way out of a slow
+  // multigrid.
+  if (situation.is_scalar_flow() && plans[0].preconditioner == multigrid) {
+    const auto others =
+        std::ranges::stable_partition(plans, [](const Plan& plan) { return plan.preconditioner != jacobi; });
+    for (Plan& plan : others) plan.is_last_resort = true;
+  }
   for (Plan plan : last_resorts(situation, options)) {
     plan.is_last_resort = true;
     plans.push_back(plan);

@@ -129,14 +129,21 @@ Situation System::situation(const SolveOptions& options) const {
 
 Choice System::choose_plans(const SolveOptions& options, Situation& known) const {
   known = situation(options);
-  if (const SurveyedMatrix& source = *preconditioner_matrix().working;
-      known.may_be_solid() && !known.iterates_on_gpu && options.preconditioner == Preconditioner::automatic &&
-      !options.user_preconditioner)
-    known.softness = mean_inverse_eigenvalue(*preconditioner_matrix().working->matrix.in(Precision::full),
-                                             source.inverse_diagonal);
+  const bool may_probe = !known.iterates_on_gpu && options.preconditioner == Preconditioner::automatic &&
+                         !options.user_preconditioner;
+  const auto probe = [&] {
+    SurveyedMatrix& source = *preconditioner_matrix().working;
+    known.softness = mean_inverse_eigenvalue(*source.matrix.in(Precision::full), source.inverse_diagonal);
+  };
+  if (may_probe && known.may_be_solid()) probe();
   Choice choice = choose(known, options);
   if (!choice.hangs_on_extent || rows.total() == 0) return choice;
   look_closer(known);
+  choice = choose(known, options);
+  const bool is_high_order = known.may_be_definite() && known.facts.block_size == 1 &&
+                             !known.facts.diffusive && !known.has_local_null_vectors;
+  if (!may_probe || !is_high_order || choice.plans[0].preconditioner != Preconditioner::direct) return choice;
+  probe();
   return choose(known, options);
 }
 
