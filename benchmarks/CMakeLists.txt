@@ -7,10 +7,14 @@ if(NOT LAFEM_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "cuda")
 endif()
 
+if(NOT TARGET lafem_fem)
+  list(REMOVE_ITEM sources mesh_system.cpp unstructured.cpp)
+endif()
+
 add_executable(lafem_benchmarks ${sources})
 lafem_compile_options(lafem_benchmarks)
 target_link_libraries(lafem_benchmarks PRIVATE lafem::lafem benchmark::benchmark_main lafem::openblas Eigen3::Eigen
-                                               OpenMP::OpenMP_CXX)
+                                               OpenMP::OpenMP_CXX $<TARGET_NAME_IF_EXISTS:lafem_fem>)
 if(LAFEM_HAS_CUDA)
   target_link_libraries(lafem_benchmarks PRIVATE CUDA::cudart CUDA::cublas CUDA::cusparse)
 endif()

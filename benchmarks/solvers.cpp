@@ -1,33 +1,10 @@
-// Time to a true residual of 1e-8 for a random right-hand side, from CSR in the backend's memory.
-#include "contest.hpp"
+// Solves of the built-in problems.
+#include "timed_solves.hpp"
 
 #include <chrono>
 
 namespace lafem::bench {
 namespace {
-
-/// A solver that is set up, with its vectors.
-struct Run {
-  Run(const SparseMatrixCSR<double>& a, const SolveOptions& options)
-      : solver(a, options), x(a.context(), a.rows()), b(random_vector<double>(a.context(), a.rows(), 0)) {}
-
-  const SolveResult& solve() {
-    x.fill(0);
-    result = solver.solve(x, b);
-    if (!result.converged()) throw Error(result.message);
-    return result;
-  }
-
-  std::string text() const {
-    return std::to_string(result.setup_seconds) + " + " + std::to_string(result.solve_seconds) + " s, " +
-           std::to_string(result.iterations) + " iterations in " + std::string(to_string(result.precision));
-  }
-
-  Solver<double> solver;
-  DenseVector<double> x;
-  DenseVector<double> b;
-  SolveResult result;
-};
 
 /// Against a budget in seconds, for all and for the solve alone.
 void in_time(const Contest& c, const std::string& name, double budget, double solve_budget) {
@@ -36,20 +13,9 @@ void in_time(const Contest& c, const std::string& name, double budget, double so
   const auto start = std::chrono::steady_clock::now();
   on_host.clone(c.context);
   const std::chrono::duration<double> upload = std::chrono::steady_clock::now() - start;
-  std::string first;
-  std::string last;
-  const auto once = [&] {
-    Run run(a, {});
-    const SolveResult result = run.solve();
-    (first.empty() ? first : last) = run.text();
-    return result.setup_seconds + result.solve_seconds;
-  };
-  c.compare_timed(
-      once, [&] { return budget; }, 1,
-      [&] {
-        return "budget; upload " + std::to_string(upload.count()) + " s; first " + first + "; last " + last +
-               "; the solve's budget is " + std::to_string(solve_budget);
-      });
+  within_budget(c, a, {}, budget,
+                "upload " + std::to_string(upload.count()) + " s; the solve's budget is " +
+                    std::to_string(solve_budget));
 }
 
 /// The solve alone.
@@ -88,13 +54,7 @@ void many_at_once(const Contest& c) {
 }
 
 void refresh(const Contest& c, const std::string& name) {
-  const SparseMatrixCSR<double>& a = problem(c.context, name);
-  Run kept(a, {});
-  const auto again = [&] {
-    kept.solver.refresh(a);
-    return kept.solve().setup_seconds;
-  };
-  c.compare_timed(again, [&] { return Run(a, {}).solve().setup_seconds; }, 3, [] { return "a new set-up"; });
+  refresh_over_setup(c, problem(c.context, name), {});
 }
 
 const bool solvers_entered = [] {

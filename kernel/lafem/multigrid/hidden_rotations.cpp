@@ -50,7 +50,7 @@ std::optional<WorkColumns> find_rotations(const TrialLevel& fine, const TrialLev
   arch::fill_random(context, terms[1], 1);
   run<arch::Axpy>(context, Factor::of(noise_in_start), terms[1], start);
   if (!relax(coarse, start, coarse_steps)) return std::nullopt;
-  const WorkColumns u(context, prolongation.rows, Format::float64);
+  WorkColumns u(context, prolongation.rows, Format::float64);
   prolongation.multiply(context, {u, start});
   if (!relax(fine, u, fine_steps)) return std::nullopt;
 

@@ -29,8 +29,8 @@ GalerkinTransfer::GalerkinTransfer(const RankRows& fine, const LocalTransfer& p,
       in_blocks_(std::move(in_blocks)) {
   if (!fine.halo) return;
   coarse_halo_ = std::make_shared<Halo>(fine.context, r_.coarse);
-  auto [rows, numbering] = fetch_rows(*fine.halo, p.matrix.expanded(), p.coarse);
-  ghosts_p_ = {std::move(rows), std::move(numbering)};
+  const auto [rows, numbering] = fetch_rows(*fine.halo, p.matrix.expanded(), p.coarse);
+  ghosts_p_ = {rows, numbering};
 }
 
 std::unique_ptr<Transfer> GalerkinTransfer::of_nodes(const RankRows& fine, const LocalTransfer& p,

@@ -1,0 +1,57 @@
+// Solves on the mesh that LAFEM_BENCHMARK_MESH names. A name such as elasticity:1:2 gives the order of the
+// elements and the refinements. The budgets are those of an H100, for a mesh of 40,000 tetrahedra.
+#include "mesh_system.hpp"
+#include "timed_solves.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace lafem::bench {
+namespace {
+
+struct Case {
+  const char* name;
+  Discretisation kind;
+  double budget;  ///< in seconds; a solid has twice as long without its coordinates
+};
+
+constexpr Case cases[] = {
+    {"poisson:1:3", {Equation::poisson, 1, 3}, 0.045},
+    {"poisson:2:2", {Equation::poisson, 2, 2}, 0.075},
+    {"elasticity:1:2", {Equation::elasticity, 1, 2}, 0.15},
+    {"elasticity:2:1", {Equation::elasticity, 2, 1}, 0.28},
+    {"convection:1:2", {Equation::convection, 1, 2}, 1},
+    {"convection:1:3", {Equation::convection, 1, 3}, 8},
+};
+
+void enter_case(const std::string& mesh, const Case& each) {
+  const std::string name = std::string("unstructured/") + each.name;
+  const bool is_solid = each.kind.equation == Equation::elasticity;
+  const auto timed = [=](bool with_coordinates, double budget) {
+    return [=](const Contest& c) {
+      const auto [a, coordinates] = assemble_on(c.context, mesh, each.kind);
+      within_budget(c, a, {.coordinates = with_coordinates ? coordinates : Coordinates{}}, budget,
+                    std::to_string(a.rows()) + " rows");
+    };
+  };
+  enter(Backend::cuda, name, timed(false, is_solid ? 2 * each.budget : each.budget));
+  if (!is_solid) return;
+  enter(Backend::cuda, name + "/coordinates", timed(true, each.budget));
+  for (const Backend backend : {Backend::cuda, Backend::generic}) {
+    enter(backend, name + "/refresh",
+          [=](const Contest& c) { refresh_over_setup(c, assemble_on(c.context, mesh, each.kind).a, {}); });
+  }
+}
+
+const bool unstructured_entered = [] {
+  const char* const mesh = std::getenv("LAFEM_BENCHMARK_MESH");
+  if (mesh == nullptr) {
+    std::fputs("LAFEM_BENCHMARK_MESH names no Gmsh mesh, so the unstructured systems are left out\n", stderr);
+    return false;
+  }
+  for (const Case& each : cases) enter_case(mesh, each);
+  return true;
+}();
+
+}  // namespace
+}  // namespace lafem::bench
