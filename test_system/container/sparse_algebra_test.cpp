@@ -40,6 +40,28 @@ TYPED_TEST(SparseAlgebra, ProductsMatchTheOracleForAnyRowLength) {
   }
 }
 
+TYPED_TEST(SparseAlgebra, ProductsReachEveryRowAmongManyOfUnevenLength) {
+  using Matrix = SparseMatrixCSR<TypeParam>;
+  constexpr Index rows = 600'000;
+  constexpr int columns = 300;
+  std::vector<Index> offsets{0};
+  std::vector<std::int32_t> indices;
+  for (Index row = 0; row < rows; ++row) {
+    const Index length = row % 400 < 3 ? row % 293 : row % 4;
+    for (int k = 0; k < length; ++k) indices.push_back(static_cast<int>(row % 7) + k);
+    offsets.push_back(std::ssize(indices));
+  }
+  const auto values = random_entries<TypeParam>(std::ssize(indices), 1);
+  Triplets<TypeParam> ones;
+  for (Index k = 0; k < columns; ++k) ones.push_back({k, k, TypeParam(1)});
+  const Matrix c = product(Matrix::from_arrays(this->context, rows, columns, offsets, indices, values),
+                           Matrix::from_triplets(this->context, columns, columns, ones))
+                       .clone(Context(Backend::generic));
+  ASSERT_EQ(c.nonzeros(), std::ssize(indices));
+  EXPECT_TRUE(std::equal(indices.begin(), indices.end(), c.column_indices()));
+  EXPECT_EQ(c.values().to_vector(), values);
+}
+
 TYPED_TEST(SparseAlgebra, GalerkinProductsTakeNewValues) {
   auto a = make_problem(this->context, "rough:5").template convert<TypeParam>();
   const auto p = this->random(125, 20, 3);

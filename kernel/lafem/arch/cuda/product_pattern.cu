@@ -4,6 +4,8 @@
 #include <lafem/arch/sparse/merge.hpp>
 #include <lafem/runtime/cuda_device.hpp>
 
+#include <algorithm>
+#include <bit>
 #include <climits>
 
 namespace lafem::detail::cuda {
@@ -20,14 +22,13 @@ struct PatternPass {
   int room;  ///< in the draft of each row
 };
 
-/// Each thread is at the head of `depth` rows of B. The least head is the next column of the result.
+/// Each of a row's threads is at the head of `depth` rows of B. The least head is the next column of the
+/// result. The whole warp calls it.
 template <int lanes, int depth>
-__global__ void __launch_bounds__(block_threads) merge_heads(const PatternPass pass) {
+__device__ __forceinline__ void merge_heads(const PatternPass& pass, Index row, bool is_mine) {
   const Group group(lanes);
   const auto& [a, b, lengths, columns, drafts, room] = pass;
-  const Index row = group.number;
-  const int length = row < a.rows ? static_cast<int>(a.length(row)) : INT_MAX;
-  bool is_mine = length <= lanes * depth;
+  const int length = is_mine ? static_cast<int>(a.length(row)) : 0;
   Column* found = drafts + row * room;
   Index wanted = room;
   if (is_mine && columns != nullptr) {
@@ -76,6 +77,43 @@ __global__ void __launch_bounds__(block_threads) merge_heads(const PatternPass p
   if (is_mine && columns == nullptr && group.lane == 0) lengths[row] = count;
 }
 
+/// A warp looks at `span` rows of A, and merges those that have from `least` to lanes * depth entries.
+template <int lanes, int depth>
+__global__ void __launch_bounds__(block_threads) merge_rows(const PatternPass pass, int least, int span) {
+  const Group warp(warp_size);
+  const Index first = warp.number * span;
+  const Index length =
+      warp.lane < span && first + warp.lane < pass.a.rows ? pass.a.length(first + warp.lane) : -1;
+  const unsigned chosen = __ballot_sync(~0U, length >= least && length <= lanes * depth);
+#pragma unroll 1
+  for (int done = 0; done < __popc(chosen); done += warp_size / lanes) {
+    const int mine = done + warp.lane / lanes;
+    const bool has_row = mine < __popc(chosen);
+    merge_heads<lanes, depth>(pass, first + (has_row ? __fns(chosen, 0, mine + 1) : 0), has_row);
+  }
+}
+
+/// Launches a kernel for each band of row lengths, so that a few long rows do not make all rows take as many
+/// threads as they need.
+struct Bands {
+  const PatternPass& pass;
+  cudaStream_t stream;
+  Index longest;
+  int least = 0;
+
+  template <int lanes, int depth>
+  void merge_next() {
+    if (least > longest) return;
+    constexpr Index enough_warps = 1 << 15;
+    const auto span = static_cast<int>(std::bit_floor<std::size_t>(
+        std::clamp<Index>(pass.a.rows / enough_warps, warp_size / lanes, warp_size)));
+    merge_rows<lanes, depth>
+        <<<Group::blocks_for(divide_up(pass.a.rows, span), warp_size), block_threads, 0, stream>>>(
+            pass, least, span);
+    least = lanes * depth + 1;
+  }
+};
+
 constexpr int most_heads = 256;
 
 /// Longer rows of A take a thread block each, which marks columns in a bitmap of its own and then clears it.
@@ -119,20 +157,20 @@ CsrStorage product_pattern(const Context& context, const CsrView& a, const CsrVi
                            : 0;
   const auto bitmaps = Array<unsigned>::filled(context, markers * words);
   const Array<Index> lengths(context, a.rows + 1);
-  const int lanes = longest <= 8 ? 4 : (longest <= 32 ? 8 : warp_size);
-  const auto room = static_cast<int>(smaller<Index>(4 * lanes, a.mean_length() * b.mean_length()));
+  const Index usual = a.mean_length();
+  const auto room =
+      static_cast<int>(smaller<Index>(usual <= 8 ? 16 : (usual <= 32 ? 32 : 128), usual * b.mean_length()));
   const Array<Column> drafts(context, a.rows * room);
 
   const auto run = [&](Column* columns) {
     const CudaDevice::Launch launch(*device_of(context), "product_pattern");
     const PatternPass pass{a, b, lengths, columns, drafts, room};
-    const auto merge = [&](auto kernel) {
-      kernel<<<Group::blocks_for(a.rows, lanes), block_threads, 0, launch.stream()>>>(pass);
-    };
-    if (longest <= 8) merge(merge_heads<4, 2>);
-    else if (longest <= 32) merge(merge_heads<8, 4>);
-    else if (longest <= 96) merge(merge_heads<32, 3>);
-    else merge(merge_heads<32, most_heads / 32>);
+    Bands bands{pass, launch.stream(), longest};
+    bands.merge_next<4, 2>();
+    bands.merge_next<4, 4>();
+    bands.merge_next<8, 4>();
+    bands.merge_next<32, 3>();
+    bands.merge_next<32, most_heads / 32>();
     if (markers > 0)
       mark_columns<<<static_cast<unsigned>(markers), block_threads, 0, launch.stream()>>>(pass, bitmaps,
                                                                                           words);
