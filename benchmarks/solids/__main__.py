@@ -20,13 +20,25 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 GAMG = "-pc_type gamg -pc_gamg_esteig_ksp_type cg "
 ONE_STEP = "-mg_levels_ksp_max_it 1 "
-HYPRE = "-pc_type hypre " + "".join(
-    f"-pc_hypre_boomeramg_{option} " for option in ("coarsen_type HMIS", "interp_type ext+i", "P_max 4")
-)
-HYPRE_MODES = "-pc_hypre_boomeramg_nodal_coarsen 4 -pc_hypre_boomeramg_vec_interp_variant 2 "
-HYPRE_FORWARD = (
-    "-pc_hypre_boomeramg_relax_type_down l1-Gauss-Seidel -pc_hypre_boomeramg_relax_type_up backward-l1-Gauss-Seidel "
-    "-pc_hypre_boomeramg_no_CF "
+
+
+def hypre(*options: str) -> str:
+    common = (
+        "coarsen_type HMIS",
+        "interp_type ext+i",
+        "P_max 4",
+        "no_CF",
+        "relax_type_down l1-Gauss-Seidel",
+        "relax_type_up backward-l1-Gauss-Seidel",
+    )
+    return " -pc_hypre_boomeramg_".join(["-pc_type hypre", *common, *options])
+
+
+WITH_MODES = (
+    "nodal_coarsen 4",
+    "nodal_coarsen_diag 1",
+    "vec_interp_variant 2",
+    "relax_type_coarse l1scaled-SOR/Jacobi",
 )
 SETTINGS = {
     "GAMG": [
@@ -34,18 +46,17 @@ SETTINGS = {
         GAMG + ONE_STEP,
         GAMG + ONE_STEP + "-mg_levels_pc_type pbjacobi",
         GAMG + ONE_STEP + "-mg_levels_pc_type sor",
-        GAMG + ONE_STEP + "-mg_levels_pc_type pbjacobi -pc_gamg_aggressive_square_graph 0",
-        GAMG + ONE_STEP + "-mg_levels_pc_type pbjacobi -pc_gamg_aggressive_coarsening 0",
-        GAMG + ONE_STEP + "-mg_levels_pc_type pbjacobi -pc_gamg_threshold 0.04",
+        GAMG + ONE_STEP + "-mg_levels_pc_type sor -pc_gamg_aggressive_square_graph 0",
+        GAMG + ONE_STEP + "-mg_levels_pc_type sor -pc_gamg_aggressive_coarsening 0",
+        GAMG + ONE_STEP + "-mg_levels_pc_type sor -pc_gamg_threshold 0.04",
+        GAMG + ONE_STEP + "-mg_levels_pc_type sor -mg_levels_ksp_type richardson",
     ],
     "hypre": [
-        HYPRE + HYPRE_FORWARD + HYPRE_MODES + "-pc_hypre_boomeramg_vec_interp_qmax 4",
-        HYPRE
-        + HYPRE_FORWARD
-        + HYPRE_MODES
-        + "-pc_hypre_boomeramg_vec_interp_qmax 2 -pc_hypre_boomeramg_strong_threshold 0.5",
-        HYPRE + HYPRE_FORWARD + "-pc_hypre_boomeramg_strong_threshold 0.5",
-        HYPRE + HYPRE_FORWARD + "-pc_hypre_boomeramg_strong_threshold 0.5 -pc_hypre_boomeramg_agg_nl 1",
+        hypre(*WITH_MODES, "vec_interp_qmax 2"),
+        hypre(*WITH_MODES, "vec_interp_qmax 4"),
+        hypre(),
+        hypre("strong_threshold 0.5"),
+        hypre("agg_nl 1"),
     ],
 }
 PETSC_MATRIX_CLASS = 1211216
@@ -65,8 +76,8 @@ class Figures:
 
 def write_inputs(matrix_file: Path, folder: Path) -> None:
     """Writes the reordered system in the formats of both sides."""
-    a = sp.csr_matrix(scipy.io.mmread(matrix_file))
-    points = np.asarray(scipy.io.mmread(matrix_file.with_name(matrix_file.stem + "_xyz.mtx")))
+    a = sp.csr_array(scipy.io.mmread(matrix_file, spmatrix=False))
+    points = np.asarray(scipy.io.mmread(matrix_file.with_name(matrix_file.stem + "_xyz.mtx"), spmatrix=False))
     size = points.shape[1]
     nodes = reverse_cuthill_mckee(a[::size, ::size], symmetric_mode=True)
     order = (nodes[:, None] * size + np.arange(size)).ravel()
@@ -103,7 +114,11 @@ def print_row(name: str, figures: Figures, settings: str = "") -> None:
 def quickest_settings(peer: str, folder: Path) -> str:
     seconds = {}
     for settings in SETTINGS[peer]:
-        figures = by_petsc(settings, folder)
+        try:
+            figures = by_petsc(settings, folder)
+        except subprocess.CalledProcessError:
+            print(f"| {peer}, a trial | crashed | | | {settings} |")
+            continue
         print_row(f"{peer}, a trial", figures, settings)
         seconds[settings] = figures.seconds
     return min(seconds, key=seconds.__getitem__)

@@ -1,9 +1,11 @@
 """Usage: mpirun python petsc_solve_once.py MATRIX COORDINATES.npy PETSC_OPTIONS...
 
-Solves a solid in PETSc's binary format by CG, and prints the same figures as lafem_solve_once.
+Solves a solid in PETSc's binary format by CG, and prints the same figures as lafem_solve_once. A solve that
+fails takes an infinite time.
 """
 
 import ctypes
+import math
 import re
 import sys
 from pathlib import Path
@@ -31,7 +33,10 @@ def load_solid(matrix_file: str, coordinates_file: str) -> PETSc.Mat:
     a.setOption(PETSc.Mat.Option.SPD, True)
     coordinates = a.createVecRight()
     coordinates.setArray(points.ravel()[slice(*a.getOwnershipRange())])
-    a.setNearNullSpace(PETSc.NullSpace().createRigidBody(coordinates))
+    modes = PETSc.NullSpace().createRigidBody(coordinates)
+    if PETSc.Options().getString("pc_type") == "hypre":  # it has the translations from the block size
+        modes = PETSc.NullSpace().create(vectors=modes.getVecs()[points.shape[1] :])
+    a.setNearNullSpace(modes)
     return a
 
 
@@ -54,9 +59,7 @@ def main() -> None:
     solver.setUp()
     set_up = MPI.Wtime()
     solver.solve(b, x)
-    solved = MPI.Wtime()
-    if solver.getConvergedReason() <= 0:
-        sys.exit("PETSc did not converge")
+    solved = MPI.Wtime() if solver.getConvergedReason() > 0 else math.inf
     memory = world.allreduce(resident_mib("VmHWM") - idle)
     if world.rank == 0:
         print(set_up - start, solved - set_up, solver.getIterationNumber(), memory)
