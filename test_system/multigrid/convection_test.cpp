@@ -23,7 +23,8 @@ class Convection : public SolverFixture {
 TEST_F(Convection, ClosedStreamlinesTakeFewIterationsOnAnyMesh) {
   const Index coarse = iterations(50, 1e-5);
   EXPECT_LE(coarse, 60);
-  EXPECT_LE(iterations(200, 1e-5), std::min<Index>(coarse * 3 / 2, 60));
+  for (const Index n : {100, 150, 200})
+    EXPECT_LE(iterations(n, 1e-5), std::min<Index>(coarse * 3 / 2, 60)) << n;
 }
 
 TEST_F(Convection, AndWithAnyDiffusion) {

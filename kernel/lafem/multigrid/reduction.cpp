@@ -17,7 +17,7 @@ using Rule = Thinning::Rule;
 // symmetric couplings, of which a row has twice as many as it has upwind.
 constexpr double strength_margin = 0.2;
 constexpr double least_weight = 0.1;          // in a transfer
-constexpr double least_coarse_entry = 0.003;  // 0.01 loses the diffusion across closed streamlines
+constexpr double least_coarse_entry = 0.001;  // 0.003 loses the diffusion across closed streamlines
 
 /// The coarse matrix is R A P without its small entries, which would else grow in number from level to level.
 class LumpingTransfer final : public GalerkinTransfer {
@@ -65,7 +65,9 @@ SplitCsr injection_of(const Context& context, const Array<Column>& standings) {
 }
 
 /// It overwrites the values of the strong couplings. A fine point may have no coarse source, and then its
-/// neighbours' weights would sum to too little; so after each step they get the sum that it gives a constant.
+/// neighbours' weights would sum to too little; so after the first step they get the sum that it gives a
+/// constant. Later steps must not: beside an open boundary the right sums are less, and larger ones make the
+/// cycle diverge.
 SplitCsr interpolation(const SplitCsr& a, const SplitCsr& sources, const Array<Column>& standings,
                        const SplitCsr& injection, int steps) {
   const auto without_zeros = [](const SplitCsr& matrix) { return thinned(matrix, Rule::truncation, 0); };
@@ -78,7 +80,8 @@ SplitCsr interpolation(const SplitCsr& a, const SplitCsr& sources, const Array<C
   jacobi = without_zeros(jacobi);
   for (int step = 0; step < steps; ++step) {
     weights = thinned(matrix_product(jacobi, weights), Rule::truncation, least_weight);
-    for_each(a.context, a.own.rows, arch::RestoreRowSum{weights.view(), jacobi.view(), Rule::truncation});
+    if (step == 0)
+      for_each(a.context, a.own.rows, arch::RestoreRowSum{weights.view(), jacobi.view(), Rule::truncation});
   }
   return weights;
 }
