@@ -67,6 +67,29 @@ TEST_F(Elements, SoAreThoseOfABodyThatIsHeldAtBothEnds) {
   }
 }
 
+TEST_F(Elements, StiffInclusionsDoNotHideTheRotations) {
+  for (const double contrast : {1e3, 1e5}) {
+    const auto is_inside = [](Index place) { return place % 6 >= 2; };
+    const Brick solid{.cells = {20, 14, 14}, .stiffness = [&](const Brick::Place& cell) {
+                        return std::ranges::all_of(cell, is_inside) ? contrast : 1;
+                      }};
+    const Triplets<double> entries = solid.matrix(3);
+    const Index given = iterations(3 * solid.nodes(), entries, {.coordinates = solid.coordinates()});
+    EXPECT_LE(iterations(3 * solid.nodes(), entries), given * 3 / 2) << contrast;
+  }
+}
+
+TEST_F(Elements, StretchedCellsBesideFreeBoundariesCostLittle) {
+  const Brick even{{12, 12, 12}};
+  const Brick stretched{{6, 6, 96}, {16, 16, 1}};
+  const auto of_diffusion = [&](const Brick& box) { return iterations(box.nodes(), box.matrix(1)); };
+  const auto of_solid = [&](const Brick& box) {
+    return iterations(3 * box.nodes(), box.matrix(3), {.coordinates = box.coordinates()});
+  };
+  EXPECT_LE(of_diffusion(stretched), of_diffusion(even) * 5 / 2);
+  EXPECT_LE(of_solid(stretched), of_solid(even) * 5 / 2);
+}
+
 TEST_F(Elements, CoordinatesThatDoNotFitAreRefused) {
   const Matrix a = make_problem(context, "elasticity:2");
   const auto expect_refused = [&](std::size_t count, double value, int dimensions, const char* words) {

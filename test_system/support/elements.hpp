@@ -54,6 +54,69 @@ struct Lattice {
   }
 };
 
+/// Trilinear elements on a box of equal cells, which is held where the first coordinate is least.
+struct Brick {
+  using Place = std::array<Index, 3>;
+
+  /// Laplace's equation, for one component; or for three, elasticity with equal Lame constants.
+  Triplets<double> matrix(int components) const {
+    Triplets<double> entries;
+    for (Index cell = 0; cell < cells[0] * cells[1] * cells[2]; ++cell) {
+      const Place origin{cell / (cells[1] * cells[2]), cell / cells[2] % cells[1], cell % cells[2]};
+      for (int pair = 0; pair < 64; ++pair) add_block(entries, origin, pair / 8, pair % 8, components);
+    }
+    return entries;
+  }
+
+  Index nodes() const { return cells[0] * (cells[1] + 1) * (cells[2] + 1); }
+
+  Coordinates coordinates() const {
+    Coordinates all{.dimensions = 3};
+    for (Index node = 0; node < nodes(); ++node) {
+      const Index line = node / (cells[2] + 1);
+      const Place place{line / (cells[1] + 1), line % (cells[1] + 1), node % (cells[2] + 1)};
+      for (int d = 0; d < 3; ++d) all.values.push_back(double(place[d]) * sides[d]);
+    }
+    return all;
+  }
+
+  Place cells;
+  std::array<double, 3> sides{1, 1, 1};  ///< of a cell
+  std::function<double(const Place& cell)> stiffness = [](const Place&) { return 1; };
+
+ private:
+  /// The integral over a cell of corner a's function, derived along i, times b's along j. Bit d of a corner
+  /// is its place on axis d.
+  double integral(int a, int i, int b, int j) const {
+    double product = 1;
+    for (int d = 0; d < 3; ++d) {
+      const auto factor = [&](int corner, int axis) {
+        return axis == d ? (2 * (corner >> d & 1) - 1) / sides[d] : 0.5;
+      };
+      const double overlap = ((a ^ b) >> d & 1) == 0 ? 1. / 3 : 1. / 6;
+      product *= sides[d] * (i == d || j == d ? factor(a, i) * factor(b, j) : overlap);
+    }
+    return product;
+  }
+
+  void add_block(Triplets<double>& entries, const Place& origin, int a, int b, int components) const {
+    const auto number = [&](int corner) {
+      return ((origin[0] + (corner & 1) - 1) * (cells[1] + 1) + origin[1] + (corner >> 1 & 1)) *
+                 (cells[2] + 1) +
+             origin[2] + (corner >> 2);
+    };
+    if (number(a) < 0 || number(b) < 0) return;
+    const double laplace = integral(a, 0, b, 0) + integral(a, 1, b, 1) + integral(a, 2, b, 2);
+    for (int k = 0; k < components * components; ++k) {
+      const int i = k / components;
+      const int j = k % components;
+      const double value =
+          (i == j ? laplace : 0) + (components == 3 ? integral(a, i, b, j) + integral(a, j, b, i) : 0);
+      entries.push_back({number(a) * components + i, number(b) * components + j, stiffness(origin) * value});
+    }
+  }
+};
+
 /// The stiffness and mass matrix of elements on a line of unit cells.
 struct LineElements {
   Index rows;

@@ -7,6 +7,8 @@
 #include <lafem/arch/sparse/survey.hpp>
 #include <lafem/multigrid/aggregates.hpp>
 
+#include <algorithm>
+
 namespace lafem::detail {
 namespace {
 
@@ -21,6 +23,9 @@ void set_long_rows(const TwoParts& a, const RowLimit& limit, const WorkVector& e
              arch::SetLongRow<V>{a.view(), *limit, static_cast<V*>(entries.data), value});
 }
 
+/// It lifts the default strength above 0.35, and leaves the largest coupling strong at any other.
+float stretched_factor(double strength) { return static_cast<float>(std::clamp(0.9 / strength, 1.0, 1.3)); }
+
 template <class W>
 TwoParts find_strong(const TwoParts& a, const Halo* halo, const VectorView& inverse_diagonal, double strength,
                      const RowLimit& limit) {
@@ -34,7 +39,7 @@ TwoParts find_strong(const TwoParts& a, const Halo* halo, const VectorView& inve
   const WorkVector own_largest(context, a.own.rows, Format::float32);
   for_each(context, a.own.rows,
            arch::FindLargestCoupling<W>{couplings(a.own), couplings(a.ghost),
-                                        static_cast<float*>(own_largest.data)});
+                                        static_cast<float*>(own_largest.data), stretched_factor(strength)});
   set_long_rows(a, limit, own_largest, 1.0F);
   const WorkVector largest = with_ghosts(halo, own_largest);
   const auto strong = [&](const CsrStorage& part) {

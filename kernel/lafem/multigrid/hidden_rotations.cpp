@@ -5,6 +5,9 @@
 #include <lafem/multigrid/hidden_rotations.hpp>
 #include <lafem/precond/adapters.hpp>
 #include <lafem/solver/lowest_eigenvector.hpp>
+#include <lafem/solver/measure.hpp>
+
+#include <cmath>
 
 namespace lafem::detail {
 namespace {
@@ -17,6 +20,30 @@ constexpr int fine_steps = 18;
 /// From noise alone the search rests for long on fields that only bend the body. From ones alone it would
 /// miss an eigenvector that is odd under a symmetry.
 constexpr double noise_in_start = 0.1;
+
+/// A stiff inclusion needs its share of u to more digits, and the Rayleigh quotient does not show when it has
+/// them. So each decade of contrast beyond what uneven cells cause takes further steps.
+constexpr double usual_contrast = 3;
+constexpr double steps_per_decade = 12;
+constexpr double most_decades = 6;
+
+WorkVector diagonal_of(const SurveyedMatrix& a) {
+  WorkVector diagonal(a.context, a.inverse_diagonal.size, Format::float64);
+  for_each(a.context, diagonal.size,
+           arch::DiagonalFromInverse{static_cast<const double*>(a.inverse_diagonal.data),
+                                     static_cast<double*>(diagonal.data)});
+  return diagonal;
+}
+
+/// The contrast is the diagonal's arithmetic mean over its harmonic mean, which a few odd rows hardly move.
+int steps_for_contrast(const SurveyedMatrix& a) {
+  const double contrast = sum_of(a.context, diagonal_of(a)).re * sum_of(a.context, a.inverse_diagonal).re /
+                          abs2(double(a.rows()));
+  return contrast > usual_contrast
+             ? static_cast<int>(steps_per_decade *
+                                smaller(std::log10(contrast / usual_contrast), most_decades))
+             : 0;
+}
 
 /// Improves u in space, and in the plane its one field. Returns whether it is of use.
 bool relax(const TrialLevel& level, const VectorView& u, int steps) {
@@ -31,10 +58,7 @@ bool relax(const TrialLevel& level, const VectorView& u, int steps) {
     k->multiply(context, product_of(forces, fields));
     rotations.turn_back(y, forces);
   };
-  const WorkVector diagonal(context, u.size, Format::float64);
-  for_each(context, u.size,
-           arch::DiagonalFromInverse{static_cast<const double*>(level.a.inverse_diagonal.data),
-                                     static_cast<double*>(diagonal.data)});
+  const WorkVector diagonal = diagonal_of(level.a);
   const Inverse m = for_vectors(level.cycle, Format::float64);
   return is_finite(approach_lowest_eigenvector({multiply, diagonal, *m}, u, steps));
 }
@@ -52,7 +76,7 @@ std::optional<WorkColumns> find_rotations(const TrialLevel& fine, const TrialLev
   if (!relax(coarse, start, coarse_steps)) return std::nullopt;
   WorkColumns u(context, prolongation.rows, Format::float64);
   prolongation.multiply(context, {u, start});
-  if (!relax(fine, u, fine_steps)) return std::nullopt;
+  if (!relax(fine, u, fine_steps + steps_for_contrast(fine.a))) return std::nullopt;
 
   const Rotations rotations(context, u.size, fine.nodes);
   if (rotations.count() == 1) return u;

@@ -19,14 +19,16 @@ constexpr double filter_margin = 0.2;
 template <class W>
 class NodeMatrix {
  public:
-  NodeMatrix(const SurveyedMatrix& level, const BlockMatrix& a, const NodeMembers& nodes)
+  /// Where each of a node's unknowns has a mode, the trace of a real block tells whether two nodes pull each
+  /// other along.
+  NodeMatrix(const SurveyedMatrix& level, const BlockMatrix& a, const NodeMembers& nodes, int modes)
       : norms_(a.blocks.with_values(Format::float64)), inverses_(a.context, norms_.rows, norms_.format) {
     const WorkVector scales = arch::unit_diagonal_scales(a.context, level.inverse_diagonal);
     const Array<Column> rows(a.context, norms_.nonzeros);
     for_each(a.context, norms_.rows, arch::SpreadRowNumber{norms_.view(), rows});
     for_each(a.context, norms_.nonzeros,
              arch::MeasureBlock<W>{norms_.values.as<double>(), a.view(), rows, nodes.slots(),
-                                   static_cast<double*>(scales.data)});
+                                   static_cast<double*>(scales.data), modes >= nodes.size && !is_complex<W>});
     arch::survey_rows(norms_, inverses_);
     if (level.has_long_rows()) limit_ = usual_row_length(norms_.rows, norms_.nonzeros);
   }
@@ -88,7 +90,7 @@ std::optional<Aggregated> aggregate_nodes_in(SurveyedMatrix& level, const Jacobi
   const Context& context = a.own.context;
   NodeMembers nodes(context, a.own.rows, layout);
   const BlockMatrix blocks = nodes.blocks_of(level.matrix);
-  const NodeMatrix<W> couplings(level, blocks, nodes);
+  const NodeMatrix<W> couplings(level, blocks, nodes, count);
   Aggregates aggregates = aggregates_of(couplings.strong(strength));
   const Distribution ranks(a, aggregates.count, count);
   if (!ranks.is_worthwhile) return std::nullopt;

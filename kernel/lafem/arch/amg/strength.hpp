@@ -20,6 +20,10 @@ struct Couplings {
 };
 
 /// The largest coupling of each row; zero if a smoother alone copes with the row, as with a Dirichlet value.
+///
+/// Stretched quadrilaterals and hexahedra have positive couplings of half that size. Those across their
+/// diagonals have a quarter, but 0.35 beside a free boundary, and must stay weak; so such a row's largest
+/// counts for more.
 template <class W>
 struct FindLargestCoupling {
   static constexpr const char* name = "amg_strength";
@@ -27,21 +31,27 @@ struct FindLargestCoupling {
   Couplings<W> c;
   Couplings<W> ghost;  ///< the rows' further entries, if it has any
   float* largest;
+  float stretched_factor;
 
   LAFEM_HOST_DEVICE CsrView& walked() { return c.a; }
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     constexpr double negligible_sum = 0.05;  // beside the diagonal
+    constexpr float stretched_share = 0.4F;
     float most = 0;
+    float opposed = 0;
     double sum = 0;
     const auto scan = [&](const Couplings<W>& part) {
       for (Index k = part.a.offsets[row], end = part.a.offsets[row + 1]; k < end; ++k) {
-        most = larger(most, part.size(row, k));
+        const float size = part.size(row, k);
+        most = larger(most, size);
+        opposed = larger(opposed, -size);
         sum += magnitude(part.a.template value<W>(k));
       }
     };
     scan(c);
     if (ghost.a.nonzeros > 0) scan(ghost);
+    if (opposed > stretched_share * most) most *= stretched_factor;
     largest[row] = sum * c.scales[row] * c.scales[row] > 1 + negligible_sum ? most : 0;
   }
 };
@@ -86,7 +96,8 @@ struct SetLongRow {
   }
 };
 
-/// A block's norm after scaling, which is negative off the diagonal.
+/// A block's norm after scaling. Off the diagonal it is negative, or if `is_signed` has the sign of the
+/// block's trace.
 template <class W>
 struct MeasureBlock {
   static constexpr const char* name = "amg_node_matrix";
@@ -97,17 +108,22 @@ struct MeasureBlock {
   const Column* row_of_block;
   NodeSlots nodes;
   const double* scales;
+  bool is_signed;
 
   LAFEM_HOST_DEVICE void operator()(Index k) const {
     const Index node = row_of_block[k];
     const Index other = a.blocks.indices[k];
     double sum = 0;
+    double trace = 0;
     for (int i = 0; i < nodes.count(node); ++i) {
       const double scale = scales[nodes.unknown(node, i)];
-      for (int j = 0; j < nodes.count(other); ++j)
-        sum += abs2((scale * scales[nodes.unknown(other, j)]) * a.block<W>(k)[i * a.width + j]);
+      for (int j = 0; j < nodes.count(other); ++j) {
+        const W entry = (scale * scales[nodes.unknown(other, j)]) * a.block<W>(k)[i * a.width + j];
+        sum += abs2(entry);
+        trace += i == j ? real(entry) : 0;
+      }
     }
-    norms[k] = (other == node ? 1 : -1) * __builtin_sqrt(sum);
+    norms[k] = (other == node || (is_signed && trace > 0) ? 1 : -1) * __builtin_sqrt(sum);
   }
 };
 
