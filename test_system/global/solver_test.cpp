@@ -59,6 +59,28 @@ TEST_F(GlobalSolvers, ASolidsRotationsAreFoundAcrossTheRanks) {
   EXPECT_LE(found, expect_solved(a, serial, options) * 3 / 2);
 }
 
+TEST_F(GlobalSolvers, WeakCouplingsAcrossTheRanksFillNoCoarseLevel) {
+  const Brick solid{{8, 8, 64}, {16, 16, 1}};
+  const Index rows = 3 * solid.nodes();
+  const auto serial = SparseMatrixCSR<double>::from_triplets(host, rows, rows, solid.matrix(3));
+  const auto a = GlobalMatrix<double>::distribute(context, serial, 3);
+  SolveOptions options{.preconditioner = Preconditioner::multigrid, .coordinates = solid.coordinates()};
+  const SolveResult alone = test::expect_solved(serial, options);
+  options.coordinates.values =
+      a.row_partition().scatter(DenseVector<double>(host, options.coordinates.values)).to_vector();
+  DenseVector<double> x(context, a.rows());
+  DenseVector<double> b(context, a.rows());
+  a.row_partition().fill_random(b);
+  const SolveResult together = solve(a, x, b, options);
+  const auto entries = [](const SolveResult& result) {
+    return std::transform_reduce(result.levels.begin(), result.levels.end(), Index{0}, std::plus(),
+                                 std::mem_fn(&LevelSummary::nonzeros));
+  };
+  EXPECT_TRUE(together.converged());
+  EXPECT_LE(together.iterations, alone.iterations * 3 / 2);
+  EXPECT_LE(entries(together), entries(alone) * 5 / 4);
+}
+
 TEST_F(GlobalSolvers, EachRankReordersItsOwnRows) {
   constexpr Index side = 363;
   const Index own = side * side;

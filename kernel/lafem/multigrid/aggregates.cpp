@@ -28,7 +28,7 @@ float stretched_factor(double strength) { return static_cast<float>(std::clamp(0
 
 template <class W>
 TwoParts find_strong(const TwoParts& a, const Halo* halo, const VectorView& inverse_diagonal, double strength,
-                     const RowLimit& limit) {
+                     const RowLimit& limit, const float* border) {
   const Context& context = a.own.context;
   const WorkVector own_scales = arch::unit_diagonal_scales(context, inverse_diagonal);
   set_long_rows(a, limit, own_scales, 0.0);
@@ -39,7 +39,8 @@ TwoParts find_strong(const TwoParts& a, const Halo* halo, const VectorView& inve
   const WorkVector own_largest(context, a.own.rows, Format::float32);
   for_each(context, a.own.rows,
            arch::FindLargestCoupling<W>{couplings(a.own), couplings(a.ghost),
-                                        static_cast<float*>(own_largest.data), stretched_factor(strength)});
+                                        static_cast<float*>(own_largest.data), stretched_factor(strength),
+                                        border});
   set_long_rows(a, limit, own_largest, 1.0F);
   const WorkVector largest = with_ghosts(halo, own_largest);
   const auto strong = [&](const CsrStorage& part) {
@@ -55,9 +56,9 @@ TwoParts find_strong(const TwoParts& a, const Halo* halo, const VectorView& inve
 }  // namespace
 
 TwoParts strong_couplings(const TwoParts& a, const Halo* halo, const VectorView& inverse_diagonal,
-                          double strength, const RowLimit& limit) {
+                          double strength, const RowLimit& limit, const float* border) {
   const auto find = is_complex_format(a.own.format) ? find_strong<Cell> : find_strong<double>;
-  return find(a, halo, inverse_diagonal, strength, limit);
+  return find(a, halo, inverse_diagonal, strength, limit, border);
 }
 
 Aggregates aggregates_of(const CsrStorage& graph) {

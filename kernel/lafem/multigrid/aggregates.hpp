@@ -22,9 +22,10 @@ inline RowLimit row_limit_of(const SurveyedMatrix& a) {
   return a.has_long_rows() ? RowLimit(a.usual_length()) : std::nullopt;
 }
 
-/// The pattern of a matrix's strong couplings. A long row has none, and lists itself alone.
+/// The pattern of a matrix's strong couplings. A long row has none, and lists itself alone. `border` has the
+/// size of a further coupling for each row, which it does not list.
 TwoParts strong_couplings(const TwoParts& a, const Halo* halo, const VectorView& inverse_diagonal,
-                          double strength, const RowLimit& limit);
+                          double strength, const RowLimit& limit, const float* border = nullptr);
 
 /// Each node's aggregate, or their count for a node in none.
 struct Aggregates {

@@ -1,12 +1,11 @@
 #include <lafem/arch/amg/block_prolongation.hpp>
-#include <lafem/arch/amg/strength.hpp>
 #include <lafem/arch/copy.hpp>
 #include <lafem/arch/sparse/algebra.hpp>
 #include <lafem/arch/sparse/expansion.hpp>
 #include <lafem/arch/sparse/merge.hpp>
-#include <lafem/arch/sparse/survey.hpp>
 #include <lafem/multigrid/aggregates.hpp>
 #include <lafem/multigrid/node_aggregation.hpp>
+#include <lafem/multigrid/node_matrix.hpp>
 
 namespace lafem::detail {
 namespace {
@@ -14,35 +13,6 @@ namespace {
 /// A basis function is smoothed along the couplings of nodes that are by so much stronger than aggregation
 /// asks. That halves the coarse matrix of quadratic elements, and costs no iteration.
 constexpr double filter_margin = 0.2;
-
-/// A matrix with an entry for each pair of a rank's nodes that are coupled.
-template <class W>
-class NodeMatrix {
- public:
-  /// Where each of a node's unknowns has a mode, the trace of a real block tells whether two nodes pull each
-  /// other along.
-  NodeMatrix(const SurveyedMatrix& level, const BlockMatrix& a, const NodeMembers& nodes, int modes)
-      : norms_(a.blocks.with_values(Format::float64)), inverses_(a.context, norms_.rows, norms_.format) {
-    const WorkVector scales = arch::unit_diagonal_scales(a.context, level.inverse_diagonal);
-    const Array<Column> rows(a.context, norms_.nonzeros);
-    for_each(a.context, norms_.rows, arch::SpreadRowNumber{norms_.view(), rows});
-    for_each(a.context, norms_.nonzeros,
-             arch::MeasureBlock<W>{norms_.values.as<double>(), a.view(), rows, nodes.slots(),
-                                   static_cast<double*>(scales.data), modes >= nodes.size && !is_complex<W>});
-    arch::survey_rows(norms_, inverses_);
-    if (level.has_long_rows()) limit_ = usual_row_length(norms_.rows, norms_.nonzeros);
-  }
-
-  CsrStorage strong(double strength) const {
-    return strong_couplings({norms_, {norms_.context, norms_.format}}, nullptr, inverses_, strength, limit_)
-        .own;
-  }
-
- private:
-  CsrStorage norms_;
-  WorkVector inverses_;
-  RowLimit limit_;
-};
 
 /// A single mode is left as it is, so that the coarse one is a constant, which 16-bit levels keep in their
 /// null space.
@@ -71,15 +41,14 @@ Array<Column> aggregates_of_unknowns(const Context& context, const Aggregates& a
   return of_unknown;
 }
 
-/// For each node, the aggregates of its kept couplings, and of all those to other ranks.
-CsrStorage reached_by_nodes(const SplitBlocks& a, const NodeMembers& nodes, const CsrStorage& kept,
-                            const CoarseUnknowns& coarse) {
-  const Context& context = a.own.context;
+/// For each node, the aggregates of its kept couplings. Those to ghosts are its unknowns'.
+CsrStorage reached_by_nodes(const NodeMembers& nodes, const TwoParts& kept, const CoarseUnknowns& coarse) {
+  const Context& context = kept.own.context;
   const CsrStorage tentative = tentative_pattern(context, coarse);
-  CsrStorage own = arch::product_pattern(context, kept.view(), nodes.united(tentative).view());
-  if (a.ghost.nonzeros == 0) return own;
+  CsrStorage own = arch::product_pattern(context, kept.own.view(), nodes.united(tentative).view());
+  if (kept.ghost.nonzeros == 0) return own;
   return arch::united_pattern(
-      own, nodes.united(arch::product_pattern(context, a.ghost_after_own().view(), tentative.view())));
+      own, nodes.united(arch::product_pattern(context, kept.ghost.view(), tentative.view())));
 }
 
 template <class W>
@@ -102,8 +71,9 @@ std::optional<Aggregated> aggregate_nodes_in(SurveyedMatrix& level, const Jacobi
   Modes coarse_modes = split_modes<W>(context, own_tentative,
                                       {aggregates.of_node, aggregates.count, side, count}, a.own.rows / side);
   const CoarseUnknowns coarse(a, aggregates.of_node, side, count, ranks.made, ranks.owned);
+  const double filter = std::min(strength + filter_margin, 1.0);
   const CsrStorage reached =
-      reached_by_nodes(a, nodes, couplings.strong(std::min(strength + filter_margin, 1.0)), coarse);
+      reached_by_nodes(nodes, {couplings.strong(filter), couplings.strong_at_border(filter)}, coarse);
 
   const auto entries_of = [](const VectorView& v) { return static_cast<W*>(v.data); };
   const BlockMatrix image = BlockMatrix::zeros_on(reached, tag_of<W>(), nodes.size, count);
@@ -114,9 +84,10 @@ std::optional<Aggregated> aggregate_nodes_in(SurveyedMatrix& level, const Jacobi
                                           nodes.slots(),
                                           {coarse.aggregates, coarse.count, 1, count},
                                           entries_of(tentative)};
+  const WorkVector all_modes = a.with_ghosts(modes, count);
   const auto dropped = Array<W>::filled(context, own_tentative.size);
   for_each(context, a.own.rows,
-           arch::FilterImage<W>{smoothing, entries_of(modes),
+           arch::FilterImage<W>{smoothing, entries_of(all_modes),
                                 coarse_modes.entries ? entries_of(*coarse_modes.entries) : nullptr,
                                 coarse.first_made, dropped});
   const BlockMatrix p = BlockMatrix::zeros_on(reached, tag_of<W>(), nodes.size, count);

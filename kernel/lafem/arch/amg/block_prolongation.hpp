@@ -83,7 +83,7 @@ struct FilterImage {
   static constexpr Index grain = 128;
   using Types = WideTypes;
   BlockSmoothing<W> given;
-  const W* modes;
+  const W* modes;  ///< with the ghosts'
 
   /// For each aggregate from `first_own` on, the R of modes = tentative R. Null if the two are the same.
   const W* triangles;
@@ -123,9 +123,11 @@ struct FilterImage {
     for (Index i = 0; ghost.nonzeros > 0 && i < ghost.length(row); ++i) {
       const Index k = ghost.offsets[row] + i;
       const Index column = ghost.rows + ghost.indices[k];
-      W* const sums = given.row_for(image, node, slot, aggregates.of_node[column]);
-      for (int m = 0; sums != nullptr && m < count; ++m)
-        sums[m] += ghost.template value<W>(k) * tentative[column * count + m];
+      if (aggregates.of_node[column] == aggregates.count) continue;
+      W* const kept = given.row_for(image, node, slot, aggregates.of_node[column]);
+      W* const sums = kept != nullptr ? kept : left;
+      const W* const terms = (kept != nullptr ? tentative : modes) + column * count;
+      for (int m = 0; m < count; ++m) sums[m] += ghost.template value<W>(k) * terms[m];
     }
 
     const Index own = aggregates.of_node[row];

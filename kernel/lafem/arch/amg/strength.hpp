@@ -2,7 +2,7 @@
 // both ends, so that neither the stencil's width nor a jump in the coefficient moves the threshold.
 #pragma once
 
-#include <lafem/arch/amg/node_blocks.hpp>
+#include <lafem/arch/sparse/pattern_tasks.hpp>
 
 namespace lafem::detail::arch {
 
@@ -32,15 +32,16 @@ struct FindLargestCoupling {
   Couplings<W> ghost;  ///< the rows' further entries, if it has any
   float* largest;
   float stretched_factor;
+  const float* border;  ///< if not null, a coupling of each row that neither part holds
 
   LAFEM_HOST_DEVICE CsrView& walked() { return c.a; }
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     constexpr double negligible_sum = 0.05;  // beside the diagonal
     constexpr float stretched_share = 0.4F;
-    float most = 0;
+    float most = border != nullptr ? border[row] : 0;
     float opposed = 0;
-    double sum = 0;
+    double sum = most > 0 ? most / abs2(c.scales[row]) : 0;
     const auto scan = [&](const Couplings<W>& part) {
       for (Index k = part.a.offsets[row], end = part.a.offsets[row + 1]; k < end; ++k) {
         const float size = part.size(row, k);
@@ -93,37 +94,6 @@ struct SetLongRow {
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     if (a.length(row) > usual_length) entries[row] = value;
-  }
-};
-
-/// A block's norm after scaling. Off the diagonal it is negative, or if `is_signed` has the sign of the
-/// block's trace.
-template <class W>
-struct MeasureBlock {
-  static constexpr const char* name = "amg_node_matrix";
-  static constexpr Index grain = 512;
-  using Types = WideTypes;
-  double* norms;
-  BlockCsrView a;
-  const Column* row_of_block;
-  NodeSlots nodes;
-  const double* scales;
-  bool is_signed;
-
-  LAFEM_HOST_DEVICE void operator()(Index k) const {
-    const Index node = row_of_block[k];
-    const Index other = a.blocks.indices[k];
-    double sum = 0;
-    double trace = 0;
-    for (int i = 0; i < nodes.count(node); ++i) {
-      const double scale = scales[nodes.unknown(node, i)];
-      for (int j = 0; j < nodes.count(other); ++j) {
-        const W entry = (scale * scales[nodes.unknown(other, j)]) * a.block<W>(k)[i * a.width + j];
-        sum += abs2(entry);
-        trace += i == j ? real(entry) : 0;
-      }
-    }
-    norms[k] = (other == node || (is_signed && trace > 0) ? 1 : -1) * __builtin_sqrt(sum);
   }
 };
 

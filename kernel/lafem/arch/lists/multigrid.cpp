@@ -2,9 +2,9 @@
 #include <lafem/arch/amg/block_products.hpp>
 #include <lafem/arch/amg/block_prolongation.hpp>
 #include <lafem/arch/amg/modes.hpp>
+#include <lafem/arch/amg/node_strength.hpp>
 #include <lafem/arch/amg/prolongation.hpp>
 #include <lafem/arch/amg/reduction.hpp>
-#include <lafem/arch/amg/strength.hpp>
 #include <lafem/arch/amg/thinning.hpp>
 #include <lafem/arch/lists/backend.hpp>
 
@@ -13,6 +13,8 @@ namespace lafem::detail {
 template struct backend::BuiltTasks<arch::FindLargestCoupling>;
 template struct backend::BuiltTasks<arch::ListStrong>;
 template struct backend::BuiltTasks<arch::MeasureBlock>;
+template struct backend::BuiltTasks<arch::FindLargestAtBorder>;
+template struct backend::BuiltTasks<arch::ListStrongAtBorder>;
 template struct backend::BuiltTasks<arch::SetLongRow>;
 
 template struct backend::BuiltTask<arch::Nominate>;
