@@ -13,7 +13,7 @@ using fem::Point;
 using fem::operator+;
 using fem::operator-;
 using fem::operator*;
-using Matrix = SparseMatrixCSR<double>;
+using Csr = SparseMatrixCSR<double>;
 
 /// The box around a mesh.
 struct Extent {
@@ -45,7 +45,7 @@ struct Extent {
 };
 
 /// Adds the integrals of (v + tau w . grad v) (w . grad u), for the wind w and tau = h / (2 |w|).
-void add_convection(Matrix& a, const fem::Mesh& mesh, const Extent& extent) {
+void add_convection(Csr& a, const fem::Mesh& mesh, const Extent& extent) {
   const fem::Block& cells = mesh.cells()[0];
   const fem::Basis basis(*cells.shape, 1, {0.25, 0.25, 0.25});
   const IndexSpan offsets = a.row_offsets();
@@ -73,13 +73,13 @@ void add_convection(Matrix& a, const fem::Mesh& mesh, const Extent& extent) {
 }
 
 /// The matrix of all nodes.
-Matrix stiffness(const fem::Space& space, Equation equation, const Extent& extent) {
+Csr stiffness(const fem::Space& space, Equation equation, const Extent& extent) {
   const DenseVector<double> coordinates = fem::coordinates_of(space);
   const fem::Assembly cells(space, 3, coordinates);
   const auto constant = [&](double value) { return fem::Piecewise(space.mesh, fem::Expression(value)); };
   if (equation == Equation::poisson) return cells.diffusion(constant(1));
   if (equation == Equation::elasticity) return cells.elasticity(constant(1.5), constant(1)).to_csr();
-  Matrix a = cells.diffusion(constant(1e-4 * extent.length()));
+  Csr a = cells.diffusion(constant(1e-4 * extent.length()));
   add_convection(a, space.mesh, extent);
   return a;
 }
@@ -97,7 +97,7 @@ std::vector<Index> free_nodes_in_morton_order(const fem::Mesh& mesh, const Exten
 }
 
 /// The rows and columns that are kept, in that order.
-Matrix restricted(const Context& context, const Matrix& whole, const std::vector<Index>& kept) {
+Csr restricted(const Context& context, const Csr& whole, const std::vector<Index>& kept) {
   std::vector<std::int32_t> places(whole.rows(), -1);
   for (std::int32_t place = 0; const Index row : kept) places[row] = place++;
   const IndexSpan given_offsets = whole.row_offsets();
@@ -114,7 +114,7 @@ Matrix restricted(const Context& context, const Matrix& whole, const std::vector
     }
     offsets.push_back(std::ssize(columns));
   }
-  return Matrix::from_arrays(context, std::ssize(kept), std::ssize(kept), offsets, columns, values);
+  return Csr::from_arrays(context, std::ssize(kept), std::ssize(kept), offsets, columns, values);
 }
 
 fem::Mesh read_tetrahedra(const std::filesystem::path& file) {

@@ -80,7 +80,7 @@ std::optional<WorkColumns> find_rotations(const TrialLevel& fine, const TrialLev
 
   const Rotations rotations(context, u.size, fine.nodes);
   if (rotations.count() == 1) return u;
-  const WorkColumns fields(context, u.size, Format::float64, rotations.count());
+  WorkColumns fields(context, u.size, Format::float64, rotations.count());
   rotations.turn(fields, u);
   return fields;
 }
