@@ -172,11 +172,8 @@ __global__ void __launch_bounds__(block_threads, 4)
 
 template <class V, template <class> class Terms>
 void add_terms(const Queue& queue, const CsrView& c, const Terms<V>& terms, FirstIndex* outside) {
-  // Enough threads for a source, and to stage a row of twice the mean length.
-  const Index wanted =
-      larger(terms.usual_count(), divide_up(2 * c.mean_length(), Staging<V>::slots_per_thread));
-  const auto lanes =
-      static_cast<int>(std::bit_ceil<std::size_t>(std::clamp<Index>(wanted, Terms<V>::at_once, warp_size)));
+  const auto lanes = static_cast<int>(
+      std::bit_ceil<std::size_t>(std::clamp<Index>(terms.threads_for(c), Terms<V>::at_once, warp_size)));
   const CudaDevice::Launch launch(queue.device, "add_terms");
   add_sources<V><<<Group::blocks_for(terms.rows(), lanes), block_threads, 0, launch.stream()>>>(
       c, terms, outside, lanes);

@@ -42,8 +42,8 @@ struct ProductTerms {
   }
   LAFEM_HOST_DEVICE Index place(Index row, Index /*k*/, int /*m*/) const { return row; }
 
-  /// The threads that can share a source.
-  Index usual_count() const { return b.mean_length(); }
+  /// The threads that take a row together: enough for a source, and to stage twice the result's mean row.
+  Index threads_for(const CsrView& c) const { return larger(b.mean_length(), divide_up(c.mean_length(), 4)); }
 };
 
 /// A node's row is the sum of the rows that its elements have for it.
@@ -85,7 +85,8 @@ struct ElementTerms {
     return incidences[k] * column_nodes + m;
   }
 
-  Index usual_count() const { return columns_repeat ? 1 : column_nodes * width(); }
+  /// Two threads would add to one entry at the same time if columns repeat.
+  Index threads_for(const CsrView& /*c*/) const { return columns_repeat ? 1 : column_nodes * width(); }
 };
 
 namespace generic {
