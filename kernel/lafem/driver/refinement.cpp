@@ -107,9 +107,8 @@ class Refinement final : public Attempt {
   /// One cycle of GMRES on the weighted rows, from the weighted residual in `scratch_`.
   Stop pass(Iterate& it, double error, SolveResult& result) {
     if (!gmres_) {
-      gmres_ =
-          make_gmres(row_weighted(system_.product(Precision::full), weights_), column_weighted(m_, sizes_),
-                     std::min(options_.restart, longest_cycle), system_.wide);
+      gmres_ = make_gmres(row_weighted(system_.stored_product(), weights_), column_weighted(m_, sizes_),
+                          std::min(options_.restart, longest_cycle), system_.wide);
     }
     const double unit = error * root_of_rows_;
     const double first = it.error();

@@ -166,6 +166,10 @@ std::shared_ptr<const Operator> System::product(Precision precision) const {
                        : a;  // a matrix-free one is filtered already
 }
 
+std::shared_ptr<const Operator> System::stored_product() const {
+  return filtered(product_with(working->matrix.stored()), filter, wide);
+}
+
 bool System::filters_null_space() const {
   return !std::ranges::all_of(Containers::steps(filter), &FilterStep::constrains_matrices);
 }

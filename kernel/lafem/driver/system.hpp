@@ -43,6 +43,9 @@ class System : public ScaledMatrix {
   /// `scale` times the matrix, filtered and reduced.
   std::shared_ptr<const Operator> product(Precision precision) const;
 
+  /// The same in double precision without a copy of the entries, which would not pay for a few products.
+  std::shared_ptr<const Operator> stored_product() const;
+
   /// Whether the filter removes a mean, and so is there to take care of a null space.
   bool filters_null_space() const;
 
