@@ -8,7 +8,7 @@ if(NOT LAFEM_HAS_CUDA)
 endif()
 
 if(NOT TARGET lafem_fem)
-  list(REMOVE_ITEM sources mesh_system.cpp unstructured.cpp)
+  list(REMOVE_ITEM sources coupled_systems.cpp mesh_system.cpp unstructured.cpp)
 endif()
 
 add_executable(lafem_benchmarks ${sources})

@@ -1,48 +1,11 @@
 #include "../applications/fem/assembly.hpp"
-#include "../applications/fem/gmsh.hpp"
 #include "mesh_system.hpp"
+#include "tetrahedra.hpp"
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
 
 namespace lafem::bench {
 namespace {
-
-using fem::Point;
-using fem::operator+;
-using fem::operator-;
-using fem::operator*;
-using Csr = SparseMatrixCSR<double>;
-
-/// The box around a mesh.
-struct Extent {
-  explicit Extent(const fem::Mesh& mesh) {
-    for (const Point& point : mesh.points) box.include(point);
-    sides = box.high - box.low;
-    axis = std::ranges::max_element(sides) - sides.begin();
-  }
-
-  double length() const { return sides[axis]; }
-
-  /// From 0 to 1 along each side.
-  Point relative(const Point& point) const {
-    const Point offset = point - box.low;
-    return {offset[0] / sides[0], offset[1] / sides[1], offset[2] / sides[2]};
-  }
-
-  /// The point's place on a Z-shaped curve through the box, with ten bits for each axis.
-  unsigned morton_code(const Point& point) const {
-    const Point steps = 1023 / length() * (point - box.low);
-    unsigned code = 0;
-    for (int bit = 0; bit < 30; ++bit) code |= (static_cast<unsigned>(steps[bit % 3]) >> bit / 3 & 1U) << bit;
-    return code;
-  }
-
-  fem::Box box;
-  Point sides{};
-  Index axis = 0;  ///< of the longest side
-};
 
 /// Adds the integrals of (v + tau w . grad v) (w . grad u), for the wind w and tau = h / (2 |w|).
 void add_convection(Csr& a, const fem::Mesh& mesh, const Extent& extent) {
@@ -117,16 +80,6 @@ Csr restricted(const Context& context, const Csr& whole, const std::vector<Index
   return Csr::from_arrays(context, std::ssize(kept), std::ssize(kept), offsets, columns, values);
 }
 
-fem::Mesh read_tetrahedra(const std::filesystem::path& file) {
-  std::ostringstream bytes;
-  if (!(bytes << std::ifstream(file, std::ios::binary).rdbuf()))
-    throw FileError(file.string() + " cannot be read");
-  fem::Mesh mesh = fem::parse_gmsh(file, bytes.view());
-  if (mesh.dimension != 3 || mesh.cells()[1].size() > 0)
-    throw FileError(file.string() + " has cells other than tetrahedra");
-  return mesh;
-}
-
 }  // namespace
 
 MeshSystem assemble_on(const Context& context, const std::filesystem::path& mesh_file,
@@ -141,7 +94,14 @@ MeshSystem assemble_on(const Context& context, const std::filesystem::path& mesh
     for (int c = 0; c < block_size; ++c) unknowns.push_back(node * block_size + c);
     std::ranges::copy(space.mesh.points[node], std::back_inserter(coordinates.values));
   }
-  return {restricted(context, stiffness(space, kind.equation, extent), unknowns), std::move(coordinates)};
+  MeshSystem system{restricted(context, stiffness(space, kind.equation, extent), unknowns),
+                    std::move(coordinates)};
+  if (kind.has_mass) {
+    const DenseVector<double> points = fem::coordinates_of(space);
+    system.mass = restricted(
+        context, fem::Assembly(space, 3, points).vector_mass({space.mesh, fem::Expression(1)}), unknowns);
+  }
+  return system;
 }
 
 }  // namespace lafem::bench

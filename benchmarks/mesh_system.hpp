@@ -17,11 +17,13 @@ struct Discretisation {
   Equation equation;
   int order;
   int refinements;
+  bool has_mass = false;
 };
 
 struct MeshSystem {
   SparseMatrixCSR<double> a;
   Coordinates coordinates;
+  std::optional<SparseMatrixCSR<double>> mass{};
 };
 
 /// Lagrange elements on a Gmsh mesh. The nodes in the first twentieth of the body's longest side are fixed

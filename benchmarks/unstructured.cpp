@@ -1,5 +1,6 @@
 // Solves on the mesh that LAFEM_BENCHMARK_MESH names. A name such as elasticity:1:2 gives the order of the
 // elements and the refinements. The budgets are those of an H100, for a mesh of 40,000 tetrahedra.
+#include "coupled_systems.hpp"
 #include "mesh_system.hpp"
 #include "timed_solves.hpp"
 
@@ -29,9 +30,9 @@ void enter_case(const std::string& mesh, const Case& each) {
   const bool is_solid = each.kind.equation == Equation::elasticity;
   const auto timed = [=](bool with_coordinates, double budget) {
     return [=](const Contest& c) {
-      const auto [a, coordinates] = assemble_on(c.context, mesh, each.kind);
-      within_budget(c, a, {.coordinates = with_coordinates ? coordinates : Coordinates{}}, budget,
-                    std::to_string(a.rows()) + " rows");
+      const MeshSystem system = assemble_on(c.context, mesh, each.kind);
+      within_budget(c, system.a, {.coordinates = with_coordinates ? system.coordinates : Coordinates{}},
+                    budget, std::to_string(system.a.rows()) + " rows");
     };
   };
   enter(Backend::cuda, name, timed(false, is_solid ? 2 * each.budget : each.budget));
@@ -43,6 +44,28 @@ void enter_case(const std::string& mesh, const Case& each) {
   }
 }
 
+/// A second for each system of 3 million unknowns, and two for the ten lowest modes of elasticity:2:1.
+void enter_coupled_cases(const std::string& mesh) {
+  for (const auto& [name, assemble] : {std::pair{"stokes:2:2", &stokes_on}, {"maxwell:1:2", &maxwell_on}}) {
+    enter(Backend::cuda, std::string("unstructured/") + name, [=, assemble = assemble](const Contest& c) {
+      const auto [a, options] = assemble(c.context, mesh, 2);
+      within_budget(c, a, options, 1, std::to_string(a.rows()) + " rows");
+    });
+  }
+  enter(Backend::cuda, "unstructured/modes:2:1", [=](const Contest& c) {
+    const MeshSystem solid = assemble_on(c.context, mesh, {Equation::elasticity, 2, 1, true});
+    std::string last;
+    const auto once = [&] {
+      const EigenResult<double> result = eigenpairs(solid.a, solid.mass.value(), {.count = 10});
+      if (!result.solved()) throw Error(result.message);
+      last = std::to_string(result.setup_seconds) + " + " + std::to_string(result.solve_seconds) + " s, " +
+             std::to_string(result.iterations) + " iterations";
+      return result.setup_seconds + result.solve_seconds;
+    };
+    c.compare_timed(once, [] { return 2.0; }, 1, [&] { return "budget; last " + last; });
+  });
+}
+
 const bool unstructured_entered = [] {
   const char* const mesh = std::getenv("LAFEM_BENCHMARK_MESH");
   if (mesh == nullptr) {
@@ -50,6 +73,7 @@ const bool unstructured_entered = [] {
     return false;
   }
   for (const Case& each : cases) enter_case(mesh, each);
+  enter_coupled_cases(mesh);
   return true;
 }();
 

@@ -38,7 +38,7 @@ foreach(backend IN LISTS backends)
 endforeach()
 
 # The solvers' tests again, so that a build with sanitizers needs no more than these.
-list(FILTER sources INCLUDE REGEX "^(solver|precond|multigrid|driver|support)/")
+list(FILTER sources INCLUDE REGEX "^(solver|precond|multigrid|coupled|driver|eigen|support)/")
 add_executable(lafem_solver_tests EXCLUDE_FROM_ALL ${sources})
 lafem_compile_by_folder(lafem_solver_tests "main")
 foreach(property COMPILE_OPTIONS INCLUDE_DIRECTORIES LINK_LIBRARIES LINK_OPTIONS PRECOMPILE_HEADERS)

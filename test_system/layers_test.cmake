@@ -1,7 +1,7 @@
 # A folder of kernel/lafem includes only itself and folders before it in this list. Applications include only
 # the public headers, and Boost and MPI each enter in one place.
 cmake_minimum_required(VERSION 3.25)
-set(layers util scalar runtime arch container io global solver analysis precond multigrid gallery driver c_api)
+set(layers util scalar runtime arch container io global solver analysis precond multigrid coupled gallery driver eigen c_api)
 
 file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/kernel/lafem/*/* ${ROOT}/applications/*pp)
 if(NOT files)

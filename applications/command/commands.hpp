@@ -21,8 +21,28 @@ struct SolverArguments {
   bool json = false;
   bool has_tolerance = false;  ///< of the user's, which then has to be met
 
-  bool accepts(const SolveResult& result) const {
+  template <class Result>
+  bool accepts(const Result& result) const {
     return has_tolerance ? result.converged() : result.solved();
+  }
+};
+
+/// The files that describe a matrix to its preconditioner.
+struct SideFiles {
+  std::optional<std::string> coordinates;
+  std::optional<std::string> near_null_space;
+  std::optional<std::string> preconditioner_matrix;
+  std::vector<std::string> prolongations;
+  std::optional<std::string> fields;
+  std::optional<std::string> schur_matrix;
+  std::optional<std::string> gradient;
+
+  /// All of them, after some others.
+  std::vector<std::optional<std::string>> after(std::vector<std::optional<std::string>> files) const {
+    files.insert(files.end(),
+                 {coordinates, near_null_space, preconditioner_matrix, fields, schur_matrix, gradient});
+    files.insert(files.end(), prolongations.begin(), prolongations.end());
+    return files;
   }
 };
 
@@ -31,10 +51,17 @@ struct SolveArguments {
   std::optional<std::string> problem;
   std::optional<std::string> rhs;
   std::optional<std::string> out;
-  std::optional<std::string> coordinates;
-  std::optional<std::string> near_null_space;
-  std::optional<std::string> preconditioner_matrix;
-  std::vector<std::string> prolongations;
+  SideFiles side;
+  SolverArguments solver;
+};
+
+struct EigenArguments {
+  std::string matrix;
+  std::optional<std::string> mass;
+  std::optional<std::string> out;
+  Index count = EigenOptions{}.count;
+  std::optional<double> near;
+  SideFiles side;
   SolverArguments solver;
 };
 
@@ -59,6 +86,7 @@ struct InfoArguments {
 
 /// Those that take a Comm are collective; the others run on its first rank.
 ExitStatus run(const SolveArguments& arguments, const Comm& world);
+ExitStatus run(const EigenArguments& arguments, const Comm& world);
 ExitStatus run(const MeshArguments& arguments, fem::PoissonData data, const Comm& world);
 ExitStatus run(const MeshArguments& arguments, fem::ElasticityData data, const Comm& world);
 ExitStatus run(const ConvertArguments& arguments);

@@ -31,9 +31,67 @@ fem::Mesh read_mesh(const std::string& path, const Comm& comm) {
   return fem::parse_gmsh(path == "-" ? "standard input" : path, {bytes.data(), bytes.size()});
 }
 
-template <class Problem, class Data, class BuiltIn>
+/// A command's work, once its mesh is ready.
+struct MeshRun {
+  template <class Work>
+  auto with_progress(const Work& work) const {
+    SolveOptions options = arguments.solver.options;
+    const ProgressLine line(space.comm, options);
+    return work(std::move(options));
+  }
+
+  /// Of a Solution or of Vibrations.
+  template <class Outcome>
+  SystemSummary summary_of(const Outcome& outcome, const Record& figures) const {
+    SystemSummary summary{space.comm, outcome.unknowns, outcome.nonzeros, "assembled"};
+    summary.figures = {{"mesh", space.mesh.name},
+                       {"dimension", space.mesh.dimension},
+                       {"order", space.order},
+                       {"cells", static_cast<Index>(space.comm.sum(double(space.mesh.cell_count())))},
+                       {"unknowns", outcome.unknowns}};
+    summary.figures.update(figures);
+    summary.figures.update({{"mesh_seconds", mesh_seconds}, {"assembly_seconds", outcome.assembly_seconds}});
+    return summary;
+  }
+
+  std::FILE* stream() const { return arguments.out && is_standard_output(*arguments.out) ? stderr : stdout; }
+
+  const MeshArguments& arguments;
+  const fem::Space& space;
+  double mesh_seconds;
+};
+
+template <class Problem>
+ExitStatus solve_on(const Problem& problem, const MeshRun& run) {
+  const MeshArguments& arguments = run.arguments;
+  const fem::Solution solution =
+      run.with_progress([&](SolveOptions options) { return problem.solve(run.space, std::move(options)); });
+  if (arguments.out) fem::write_vtu(*arguments.out, run.space, solution.fields);
+  Record figures = Record::object();
+  for (const auto& [name, value] : solution.figures) figures[name] = value;
+  report(run.summary_of(solution, figures), arguments.solver, solution.result, run.stream());
+  return arguments.solver.accepts(solution.result) ? success : not_converged;
+}
+
+ExitStatus find_modes(const fem::Elasticity& solid, int modes, const MeshRun& run) {
+  const MeshArguments& arguments = run.arguments;
+  const fem::Vibrations found = run.with_progress([&](SolveOptions options) {
+    try {
+      return solid.vibrate(run.space, modes, std::move(options));
+    } catch (const ArgumentError& error) {
+      throw ArgumentError(replaced(error.what(), "eigenpairs: the option count", "--modes"));
+    }
+  });
+  if (arguments.out) fem::write_vtu(*arguments.out, run.space, found.shapes, found.frequencies);
+  report(run.summary_of(found, {{"frequencies", found.frequencies}}), arguments.solver, found.result,
+         "frequencies", run.stream());
+  return arguments.solver.accepts(found.result) ? success : not_converged;
+}
+
+/// Reads and refines the mesh, and returns finish(problem, run).
+template <class Problem, class Data, class BuiltIn, class Finish>
 ExitStatus run_on_mesh(const MeshArguments& arguments, const Data& data, const BuiltIn& built_in,
-                       const Comm& world) {
+                       const Comm& world, const Finish& finish) {
   world.on_first([&] { check_mesh_arguments(arguments); });
   const Comm comm = world.on(arguments.solver.backend);
   const fem::Stopwatch watch;
@@ -42,26 +100,7 @@ ExitStatus run_on_mesh(const MeshArguments& arguments, const Data& data, const B
   const Problem problem(mesh, data);
   const int order = arguments.order.value_or(mesh.given_order);
   const fem::Space space(comm, std::move(mesh), arguments.refinements, order, problem.unknowns_at_node());
-  const double mesh_seconds = watch.seconds(comm);
-
-  const fem::Solution solution = [&] {
-    SolveOptions options = arguments.solver.options;
-    ProgressLine line(comm, options);
-    return problem.solve(space, std::move(options));
-  }();
-  if (arguments.out) fem::write_vtu(*arguments.out, space, solution.fields);
-
-  SystemSummary summary{comm, solution.unknowns, solution.nonzeros, "assembled"};
-  summary.figures = {{"mesh", space.mesh.name},
-                     {"dimension", space.mesh.dimension},
-                     {"order", order},
-                     {"cells", static_cast<Index>(comm.sum(double(space.mesh.cell_count())))},
-                     {"unknowns", solution.unknowns}};
-  for (const auto& [name, value] : solution.figures) summary.figures[name] = value;
-  summary.figures.update({{"mesh_seconds", mesh_seconds}, {"assembly_seconds", solution.assembly_seconds}});
-  report(summary, arguments.solver, solution.result,
-         arguments.out && is_standard_output(*arguments.out) ? stderr : stdout);
-  return arguments.solver.accepts(solution.result) ? success : not_converged;
+  return finish(problem, MeshRun{arguments, space, watch.seconds(comm)});
 }
 
 }  // namespace
@@ -75,19 +114,23 @@ ExitStatus run(const MeshArguments& arguments, fem::PoissonData data, const Comm
     data.dirichlet = {"0"};
   }
   return run_on_mesh<fem::Poisson>(
-      arguments, data, [] { return fem::box_mesh({1, 1, 1}, {8, 8, 8}, true); }, world);
+      arguments, data, [] { return fem::box_mesh({1, 1, 1}, {8, 8, 8}, true); }, world,
+      solve_on<fem::Poisson>);
 }
 
 ExitStatus run(const MeshArguments& arguments, fem::ElasticityData data, const Comm& world) {
   if (!arguments.mesh && data.clamps.empty() && data.slips.empty()) data.clamps = {"left"};
-  if (!arguments.mesh && data.tractions.empty() && !data.gravity) {
+  if (!arguments.mesh && data.tractions.empty() && !data.gravity && !data.modes) {
     if (world.rank() == 0)
       fmt::print(stderr,
                  "lafem: no mesh and no load given, so it is a cantilever with --traction right=0,0,-1e-4\n");
     data.tractions = {"right=0,0,-1e-4"};
   }
   return run_on_mesh<fem::Elasticity>(
-      arguments, data, [] { return fem::box_mesh({20, 1, 1}, {40, 2, 2}, false); }, world);
+      arguments, data, [] { return fem::box_mesh({20, 1, 1}, {40, 2, 2}, false); }, world,
+      [&](const fem::Elasticity& solid, const MeshRun& on_mesh) {
+        return data.modes ? find_modes(solid, *data.modes, on_mesh) : solve_on(solid, on_mesh);
+      });
 }
 
 }  // namespace lafem::command

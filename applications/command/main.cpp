@@ -1,5 +1,5 @@
 // The command line's grammar, and the exit status for each kind of failure.
-#include "commands.hpp"
+#include "report.hpp"
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
@@ -60,6 +60,20 @@ ExitStatus on_first(const Comm& world, const Command& command) {
   return world.broadcast(status);
 }
 
+void add_side_files(CLI::App& app, SideFiles& files) {
+  app.add_option("--coordinates", files.coordinates,
+                 "A row for each node of a solid, or for each vertex of --gradient")
+      ->type_name("FILE");
+  app.add_option("--near-null-space", files.near_null_space, "Multigrid: a column for each vector")
+      ->type_name("FILE");
+  app.add_option("--prolongation", files.prolongations, "Multigrid: your own transfers, the finest first")
+      ->type_name("P.mtx")
+      ->allow_extra_args(false);
+  app.add_option("--precond-matrix", files.preconditioner_matrix,
+                 "A matrix to build the preconditioner from, in place of A")
+      ->type_name("P.mtx");
+}
+
 void add_solve(CLI::App& solve_app, SolveArguments& solve) {
   solve_app
       .add_option("matrix", solve.matrix,
@@ -73,21 +87,31 @@ void add_solve(CLI::App& solve_app, SolveArguments& solve) {
   solve_app.add_option("--rhs", solve.rhs, "b, in one column or several; the default is A times ones")
       ->type_name("b.mtx|random");
   solve_app.add_option("--out", solve.out, "Where to write x")->type_name("x.mtx");
+  add_side_files(solve_app, solve.side);
   solve_app
-      .add_option("--coordinates", solve.coordinates,
-                  "Multigrid: a row for each node, for the rigid-body modes")
+      .add_option("--fields", solve.side.fields,
+                  "Field split: the number of each row's field, the multipliers' the highest")
       ->type_name("FILE");
-  solve_app.add_option("--near-null-space", solve.near_null_space, "Multigrid: a column for each vector")
-      ->type_name("FILE");
   solve_app
-      .add_option("--prolongation", solve.prolongations, "Multigrid: your own transfers, the finest first")
-      ->type_name("P.mtx")
-      ->allow_extra_args(false);
+      .add_option("--schur-matrix", solve.side.schur_matrix,
+                  "Field split: about the last field's Schur complement, such as its mass matrix")
+      ->type_name("M.mtx");
   solve_app
-      .add_option("--precond-matrix", solve.preconditioner_matrix,
-                  "A matrix to build the preconditioner from, in place of A")
-      ->type_name("P.mtx");
+      .add_option("--gradient", solve.side.gradient,
+                  "Edge elements: the discrete gradient, edges by vertices")
+      ->type_name("G.mtx");
   add_solver_options(solve_app, solve.solver);
+}
+
+void add_eigen(CLI::App& app, EigenArguments& eigen) {
+  app.add_option("matrix", eigen.matrix, "K, in any file that solve takes")->type_name("K.mtx")->required();
+  app.add_option("--mass", eigen.mass, "M; the default is the identity")->type_name("M.mtx");
+  app.add_option("--count", eigen.count, "How many eigenvalues")->type_name("N")->capture_default_str();
+  app.add_option("--near", eigen.near, "Those nearest to this, in place of the lowest")->type_name("SHIFT");
+  app.add_option("--out", eigen.out, "Where to write the vectors, a column for each")->type_name("modes.mtx");
+  add_side_files(app, eigen.side);
+  add_solver_options(app, eigen.solver);
+  app.footer("--tol bounds |Kx - wMx| / (|w| |Mx|) of each pair. The options of preconditioners are for K.");
 }
 
 void add_mesh_options(CLI::App& app, MeshArguments& arguments) {
@@ -131,6 +155,10 @@ void add_elasticity(CLI::App& app, fem::ElasticityData& data) {
   add_repeated(app, "--slip", data.slips, "GROUP", "No displacement along the normal");
   add_repeated(app, "--traction", data.tractions, "GROUP=X,Y[,Z]", "A force on each unit of area");
   app.add_option("--gravity", data.gravity, "An acceleration")->type_name("X,Y[,Z]");
+  app.add_option("--modes", data.modes,
+                 "Find so many natural frequencies and mode shapes, in place of a displacement")
+      ->type_name("N")
+      ->check(CLI::Range(1, INT32_MAX).description(""));
   app.footer("A GROUP is a name or a number. Options with one may repeat.");
 }
 
@@ -144,6 +172,10 @@ int parse_and_run(int argc, char** argv, const Comm& world) {
   CLI::App& solve_app = *app.add_subcommand("solve", "Solve A x = b");
   add_solve(solve_app, solve);
 
+  EigenArguments eigen;
+  CLI::App& eigen_app = *app.add_subcommand("eigen", "Find eigenvalues of K x = w M x");
+  add_eigen(eigen_app, eigen);
+
   MeshArguments on_mesh;
   fem::PoissonData poisson;
   CLI::App& poisson_app = *app.add_subcommand("poisson", "Solve -div(k grad u) = f on a mesh");
@@ -151,8 +183,8 @@ int parse_and_run(int argc, char** argv, const Comm& world) {
   add_mesh_options(poisson_app, on_mesh);
 
   fem::ElasticityData elasticity;
-  CLI::App& elasticity_app =
-      *app.add_subcommand("elasticity", "Find the displacement and stress of a loaded solid");
+  CLI::App& elasticity_app = *app.add_subcommand(
+      "elasticity", "Find the displacement and stress of a loaded solid, or its vibrations");
   add_elasticity(elasticity_app, elasticity);
   add_mesh_options(elasticity_app, on_mesh);
 
@@ -180,6 +212,7 @@ int parse_and_run(int argc, char** argv, const Comm& world) {
     throw ArgumentError(fmt::format("{}; see lafem --help", error.what()));
   }
   if (solve_app.parsed()) return run(solve, world);
+  if (eigen_app.parsed()) return run(eigen, world);
   if (poisson_app.parsed()) return run(on_mesh, poisson, world);
   if (elasticity_app.parsed()) return run(on_mesh, elasticity, world);
   if (convert_app.parsed()) return on_first(world, [&] { return run(convert); });
@@ -205,7 +238,9 @@ int main(int argc, char** argv) {
     const int status = world.together([&] { return parse_and_run(argc, argv, world); });
     return std::fflush(stdout) == 0 ? status : report("cannot write to standard output", resource_failure);
   } catch (const lafem::ArgumentError& error) {
-    return report(error.what(), bad_input);
+    return report(options_as_flags(error.what()).c_str(), bad_input);
+  } catch (const lafem::PivotError& error) {
+    return report(error.what(), not_converged);
   } catch (const lafem::FileError& error) {
     return report(error.what(), bad_input);
   } catch (const std::bad_alloc&) {

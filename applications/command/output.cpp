@@ -48,6 +48,21 @@ void write_vector(const std::string& path, const std::string& name, const DenseV
   else if constexpr (std::is_same_v<T, double>) write_vector_text(path, x);
 }
 
+template <class T>
+void write_columns(const Comm& comm, const std::string& path, const DenseMatrix<T>& x,
+                   const Partition& rows) {
+  DenseMatrix<T> whole(Context(Backend::generic), comm.rank() == 0 ? rows.global_size() : 0, x.columns());
+  for (Index j = 0; j < x.columns(); ++j) whole.column(j).copy(rows.gather(x.column(j)));
+  comm.on_first([&] {
+    if (whole.columns() == 1) write_vector(path, "x", whole.column(0));
+    else if (kind_by_name(path) == FileKind::checkpoint) write_checkpoint(path, "x", whole);
+    else write_matrix_market(path, whole);
+  });
+}
+
+template void write_columns(const Comm&, const std::string&, const DenseMatrix<double>&, const Partition&);
+template void write_columns(const Comm&, const std::string&, const DenseMatrix<std::complex<double>>&,
+                            const Partition&);
 template void write_vector(const std::string&, const std::string&, const DenseVector<double>&);
 template void write_vector(const std::string&, const std::string&, const DenseVector<std::complex<double>>&);
 

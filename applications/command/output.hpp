@@ -17,6 +17,10 @@ void check_out_option(const std::optional<std::string>& out, bool json,
 template <class T>
 void write_vector(const std::string& path, const std::string& name, const DenseVector<T>& x);
 
+/// Writes the columns of X, which have these rows, in the kind of file that the name says. Collective.
+template <class T>
+void write_columns(const Comm& comm, const std::string& path, const DenseMatrix<T>& x, const Partition& rows);
+
 /// Throws now if write_vector would refuse a complex vector.
 void check_vector_path(const std::string& path, bool is_complex);
 

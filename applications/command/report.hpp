@@ -20,6 +20,17 @@ struct SystemSummary {
 void report(const SystemSummary& system, const SolverArguments& arguments, const SolveResult& result,
             std::FILE* stream);
 
+/// The same for eigenvalues. The figures hold them, or the frequencies, as a list named `shown`.
+template <class T>
+void report(const SystemSummary& system, const SolverArguments& arguments, const EigenResult<T>& result,
+            const std::string& shown, std::FILE* stream);
+
+/// With each occurrence of the words replaced.
+std::string replaced(std::string text, std::string_view words, std::string_view others);
+
+/// A message of the library's in which each "the option ..." that has a flag is named by that.
+std::string options_as_flags(std::string message);
+
 /// The library's advice, with its options as flags.
 std::string in_flags(std::string message);
 

@@ -1,6 +1,7 @@
 #include "output.hpp"
 #include "progress_line.hpp"
 #include "report.hpp"
+#include "side_files.hpp"
 
 #include <algorithm>
 #include <complex>
@@ -39,10 +40,8 @@ void check_arguments(const SolveArguments& arguments) {
   }
   if (arguments.matrix == "-" && arguments.rhs == "-")
     throw ArgumentError("only one file can come from standard input");
-  std::vector inputs{arguments.matrix, arguments.rhs, arguments.coordinates, arguments.near_null_space,
-                     arguments.preconditioner_matrix};
-  inputs.insert(inputs.end(), arguments.prolongations.begin(), arguments.prolongations.end());
-  check_out_option(arguments.out, arguments.solver.json, inputs);
+  check_out_option(arguments.out, arguments.solver.json,
+                   arguments.side.after({arguments.matrix, arguments.rhs}));
 }
 
 void check_rhs(const Inputs& inputs, Index rows) {
@@ -76,23 +75,18 @@ class Run {
       : arguments_(arguments), inputs_(inputs), comm_(comm) {}
 
   ExitStatus operator()() {
-    comm_.on_first([&] {
-      if (arguments_.coordinates) coordinates_ = load_real(*arguments_.coordinates);
-    });
+    const SideData<T> side(arguments_.side, comm_);
     SolveOptions options = arguments_.solver.options;
-    if (options.block_size == 0)
-      options.block_size = comm_.broadcast(static_cast<int>(coordinates_.columns()));
+    if (options.block_size == 0) options.block_size = side.block_size();
     const GlobalMatrix<T> a = load_matrix(options.block_size);
     const Partition& rows = a.row_partition();
     DenseMatrix<T> b = load_rhs(a);
     DenseMatrix<T> x(comm_.context(), a.rows(), b.columns());
     if (arguments_.problem) describe_problem(*arguments_.problem, options);
-    if (arguments_.preconditioner_matrix)
-      options.preconditioner_matrix = load_like(*arguments_.preconditioner_matrix, rows);
-    load_multigrid(options, rows);
+    side.add_to(options, rows);
 
     const SolveResult result = solve_with_progress(a, x, b, options);
-    if (arguments_.out) write_solutions(*arguments_.out, x, rows);
+    if (arguments_.out) write_columns(comm_, *arguments_.out, x, rows);
     const bool out_is_taken = arguments_.out && is_standard_output(*arguments_.out);
     report({comm_, rows.global_size(), a.global_nonzeros(), arguments_.rhs.value_or("A times ones")},
            arguments_.solver, result, out_is_taken ? stderr : stdout);
@@ -100,10 +94,6 @@ class Run {
   }
 
  private:
-  DenseMatrix<double> load_real(const std::string& path) const {
-    return Input(path, Input::Wanted::any).dense<double>(host_);
-  }
-
   GlobalMatrix<T> load_matrix(int block_size) const {
     if (arguments_.problem) {
       const GlobalMatrix<double> a = make_global_problem(comm_.context(), *arguments_.problem);
@@ -125,18 +115,6 @@ class Run {
       options.block_size = described.block_size;
   }
 
-  /// A square matrix with the rows of the system.
-  GlobalMatrix<T> load_like(const std::string& path, const Partition& rows) const {
-    auto whole = SparseMatrixCSR<T>::from_triplets(host_, 0, 0, {});
-    comm_.on_first([&] {
-      whole = Input(path, Input::Wanted::matrix).matrix<T>(host_);
-      if (whole.rows() != rows.global_size() || whole.columns() != rows.global_size())
-        throw FileError(fmt::format("{}: the preconditioning matrix is {} x {}, but the system has {} rows",
-                                    path, whole.rows(), whole.columns(), rows.global_size()));
-    });
-    return GlobalMatrix<T>::scatter(rows, rows, whole);
-  }
-
   /// A column for each right-hand side.
   DenseMatrix<T> load_rhs(const GlobalMatrix<T>& a) const {
     const Partition& rows = a.row_partition();
@@ -154,53 +132,6 @@ class Run {
     return b;
   }
 
-  void load_multigrid(SolveOptions& options, Partition rows) const {
-    MultigridOptions& multigrid = options.multigrid;
-    for (const std::string& path : arguments_.prolongations) {
-      auto whole = SparseMatrixCSR<T>::from_triplets(host_, 0, 0, {});
-      comm_.on_first([&] {
-        whole = Input(path, Input::Wanted::matrix).matrix<T>(host_);
-        if (whole.rows() != rows.global_size())
-          throw FileError(fmt::format("{}: the prolongation is {} x {}, but its finer level has {} rows",
-                                      path, whole.rows(), whole.columns(), rows.global_size()));
-      });
-      const Partition coarse = Partition::even(comm_.context(), comm_.broadcast(whole.columns()));
-      multigrid.prolongations.emplace_back(GlobalMatrix<T>::scatter(rows, coarse, whole));
-      rows = coarse;
-    }
-    if (!arguments_.prolongations.empty() || arguments_.coordinates) multigrid.near_null_space.clear();
-    if (arguments_.coordinates) options.coordinates = own_coordinates(rows);
-    if (arguments_.near_null_space) load_modes(*arguments_.near_null_space, multigrid, rows);
-  }
-
-  const char* level_of_modes() const {
-    return arguments_.prolongations.empty() ? "matrix" : "coarsest given level";
-  }
-
-  Coordinates own_coordinates(const Partition& rows) const {
-    comm_.on_first([&] {
-      if (coordinates_.rows() * coordinates_.columns() != rows.global_size())
-        throw ArgumentError(fmt::format(
-            "solve: the {} has {} rows, but the coordinates are those of {} nodes in {} dimensions",
-            level_of_modes(), rows.global_size(), coordinates_.rows(), coordinates_.columns()));
-    });
-    return {rows.scatter(DenseVector<double>(host_, coordinates_.transposed().to_vector())).to_vector(),
-            comm_.broadcast(static_cast<int>(coordinates_.columns()))};
-  }
-
-  void load_modes(const std::string& path, MultigridOptions& multigrid, const Partition& rows) const {
-    DenseMatrix<double> modes(host_, 0, 1);
-    comm_.on_first([&] {
-      modes = load_real(path);
-      if (modes.rows() != rows.global_size())
-        throw ArgumentError(
-            fmt::format("solve: the {} has {} rows, but a near-null-space vector has {} entries",
-                        level_of_modes(), rows.global_size(), modes.rows()));
-    });
-    for (Index j = 0, count = comm_.broadcast(modes.columns()); j < count; ++j)
-      multigrid.near_null_space.push_back(rows.scatter(modes.column(comm_.rank() == 0 ? j : 0)).to_vector());
-  }
-
   /// Of several right-hand sides, the one that fared worst.
   SolveResult solve_with_progress(const GlobalMatrix<T>& a, DenseMatrix<T>& x, DenseMatrix<T>& b,
                                   SolveOptions options) const {
@@ -212,21 +143,10 @@ class Run {
     return std::ranges::max(solve(a, unknowns, MultiVector<T>(b), options), {}, badness);
   }
 
-  void write_solutions(const std::string& path, const DenseMatrix<T>& x, const Partition& rows) const {
-    DenseMatrix<T> whole(host_, comm_.rank() == 0 ? rows.global_size() : 0, x.columns());
-    for (Index j = 0; j < x.columns(); ++j) whole.column(j).copy(rows.gather(x.column(j)));
-    comm_.on_first([&] {
-      if (whole.columns() == 1) write_vector(path, "x", whole.column(0));
-      else if (kind_by_name(path) == FileKind::checkpoint) write_checkpoint(path, "x", whole);
-      else write_matrix_market(path, whole);
-    });
-  }
-
   const SolveArguments& arguments_;
   Inputs& inputs_;
   Comm comm_;
   Context host_{Backend::generic};
-  DenseMatrix<double> coordinates_{host_, 0, 0};
 };
 
 }  // namespace

@@ -98,6 +98,23 @@ SparseMatrixCSR<double> Assembly::diffusion(const Piecewise& coefficient) const 
   return a;
 }
 
+SparseMatrixCSR<double> Assembly::vector_mass(const Piecewise& density) const {
+  auto scalar = SparseMatrixCSR<double>::from_elements(all_elements());
+  for (const Batch& batch : batches_) {
+    const Quadrature rule = rule_for(batch, space_.order + 1);
+    Assembler<double>(scalar, batch.elements)
+        .add(Integrator(batch.elements, coordinates_, rule.reference()).mass(sample(density, batch, rule)));
+  }
+  const int side = space_.side;
+  std::vector<BlockOperator<double>::Block> components;
+  components.reserve(side);
+  for (int c = 0; c < side; ++c) components.push_back({c, c, scalar});
+  std::vector<Index> by_node(scalar.rows() * side);
+  for (Index k = 0; k < std::ssize(by_node); ++k) by_node[k] = k % side * scalar.rows() + k / side;
+  const IndexMap order(scalar.context(), by_node, std::ssize(by_node));
+  return submatrix(BlockOperator<double>(components).to_csr(), order, order);
+}
+
 SparseMatrixBCSR<double> Assembly::elasticity(const Piecewise& lambda, const Piecewise& mu) const {
   auto a = SparseMatrixBCSR<double>::from_elements(all_elements(), space_.side);
   for (const Batch& batch : batches_) {

@@ -37,6 +37,9 @@ class Assembly {
   SparseMatrixCSR<double> diffusion(const Piecewise& coefficient) const;
   SparseMatrixBCSR<double> elasticity(const Piecewise& lambda, const Piecewise& mu) const;
 
+  /// The mass matrix of each of a node's unknowns, which it does not couple.
+  SparseMatrixCSR<double> vector_mass(const Piecewise& density) const;
+
  private:
   struct Batch {
     const Block* block;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numbers>
 
 namespace lafem::fem {
 namespace {
@@ -40,6 +41,13 @@ double equivalent_stress(const Frame& slopes, const Frame& axes, double mu) {
   return 2 * mu * std::sqrt(1.5 * squares);
 }
 
+/// ParaView warps by three components.
+std::vector<double> in_three_components(const Space& space, const std::vector<double>& unknowns) {
+  std::vector<double> u(3 * space.mesh.points.size());
+  for (std::size_t k = 0; k < unknowns.size(); ++k) u[k / space.side * 3 + k % space.side] = unknowns[k];
+  return u;
+}
+
 }  // namespace
 
 Elasticity::Elasticity(const Mesh& mesh, const ElasticityData& data)
@@ -65,7 +73,9 @@ Elasticity::Elasticity(const Mesh& mesh, const ElasticityData& data)
       traction_[c++].set(setting.selection, Expression(value));
   }
   if (data.gravity) gravity_ = vector_of("--gravity", *data.gravity);
-  if (data.clamps.empty() && data.slips.empty())
+  if (data.modes && (data.gravity || !data.tractions.empty()))
+    throw ArgumentError("--modes finds free vibrations, so it takes neither --traction nor --gravity");
+  if (data.clamps.empty() && data.slips.empty() && !data.modes)
     throw ArgumentError("nothing holds the body; give --clamp GROUP or --slip GROUP");
 }
 
@@ -139,6 +149,24 @@ Field Elasticity::von_mises(const Space& space, const std::vector<double>& u) co
   return {"von_mises", 1, std::move(stress)};
 }
 
+FreeMotions Elasticity::support(const Space& space, SolveOptions& options) const {
+  const Context& context = space.comm.context();
+  const Index size = std::ssize(space.nodes().own) * space.side;
+  const std::vector<char> is_fixed = space.nodes_in(clamped_);
+  std::vector<Index> places;
+  for (Index place = 0; place < size; ++place) {
+    if (is_fixed[space.nodes().own[place / space.side]] != 0) places.push_back(place);
+  }
+  options.filter = UnitFilter(context, size, places);
+  Slips slips;
+  if (std::ranges::count(slipping_, 1) > 0) {
+    slips = slips_in(space, slipping_, is_fixed);
+    options.filter = options.filter.then(SlipFilter(context, size, space.side, slips.places, slips.normals));
+  }
+  space.describe_levels(options, is_fixed);
+  return {space, is_fixed, slips};
+}
+
 Solution Elasticity::solve(const Space& space, SolveOptions options) const {
   const Stopwatch watch;
   const DenseVector<double> coordinates = coordinates_of(space);
@@ -146,25 +174,10 @@ Solution Elasticity::solve(const Space& space, SolveOptions options) const {
   const GlobalMatrix<double> a = space.gate().distributed(cells.elasticity(lambda_, mu_));
   DenseVector<double> b = load(space, cells, coordinates);
 
-  const std::vector<char> is_fixed = space.nodes_in(clamped_);
-  std::vector<Index> places;
-  for (Index place = 0; place < b.size(); ++place) {
-    if (is_fixed[space.nodes().own[place / space.side]] != 0) places.push_back(place);
-  }
-  options.filter = UnitFilter(b.context(), b.size(), places);
-  Slips slips;
-  if (std::ranges::count(slipping_, 1) > 0) {
-    slips = slips_in(space, slipping_, is_fixed);
-    options.filter =
-        options.filter.then(SlipFilter(b.context(), b.size(), space.side, slips.places, slips.normals));
-  }
-  space.describe_levels(options, is_fixed);
-  Solution solution =
-      solve_for("displacement", space, {a, b, FreeMotions(space, is_fixed, slips)}, options, watch);
+  const FreeMotions free = support(space, options);
+  Solution solution = solve_for("displacement", space, {a, b, free}, options, watch);
 
-  const std::vector<double> unknowns = std::exchange(solution.fields[0].values, {});
-  std::vector<double> u(3 * space.mesh.points.size());  // ParaView warps by three components
-  for (std::size_t k = 0; k < unknowns.size(); ++k) u[k / space.side * 3 + k % space.side] = unknowns[k];
+  std::vector<double> u = in_three_components(space, std::exchange(solution.fields[0].values, {}));
   double farthest = 0;
   double highest = 0;
   Field stress = von_mises(space, u);
@@ -177,6 +190,30 @@ Solution Elasticity::solve(const Space& space, SolveOptions options) const {
                       {"max_displacement", space.comm.max(farthest)},
                       {"max_von_mises", space.comm.max(highest)}};
   return solution;
+}
+
+Vibrations Elasticity::vibrate(const Space& space, int modes, SolveOptions options) const {
+  const Stopwatch watch;
+  const DenseVector<double> coordinates = coordinates_of(space);
+  const Assembly cells(space, space.side, coordinates);
+  const GlobalMatrix<double> k = space.gate().distributed(cells.elasticity(lambda_, mu_));
+  const GlobalMatrix<double> m = space.gate().distributed(cells.vector_mass(density_));
+  support(space, options);
+  const double assembly_seconds = watch.seconds(space.comm);
+
+  Vibrations found{eigenpairs(k, m, {.count = modes, .solver = std::move(options)}),
+                   {},
+                   {},
+                   k.row_partition().global_size(),
+                   k.global_nonzeros(),
+                   assembly_seconds};
+  for (int mode = 0; mode < modes; ++mode) {  // rounding can leave a free motion's value below zero
+    found.frequencies.push_back(std::sqrt(std::max(found.result.values[mode], 0.0)) / (2 * std::numbers::pi));
+    found.shapes.push_back(
+        {fmt::format("mode_{}", mode + 1), 3,
+         in_three_components(space, space.gate().local(found.result.vectors.vector(mode)).to_vector())});
+  }
+  return found;
 }
 
 }  // namespace lafem::fem

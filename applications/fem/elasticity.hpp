@@ -12,6 +12,17 @@ struct ElasticityData {
   std::vector<std::string> slips;
   std::vector<std::string> tractions;
   std::optional<std::string> gravity;
+  std::optional<int> modes;
+};
+
+/// Free vibrations: K u = (2 pi f)^2 M u.
+struct Vibrations {
+  EigenResult<double> result;
+  std::vector<double> frequencies;  ///< f, in cycles per unit of time
+  std::vector<Field> shapes;        ///< with u^T M u = 1
+  Index unknowns = 0;
+  Index nonzeros = 0;
+  double assembly_seconds = 0;
 };
 
 /// Small displacements of an isotropic solid; in two dimensions, plane strain.
@@ -22,10 +33,14 @@ class Elasticity {
 
   int unknowns_at_node() const { return static_cast<int>(gravity_.size()); }
 
-  /// Collective.
+  /// Both are collective.
   Solution solve(const Space& space, SolveOptions options) const;
+  Vibrations vibrate(const Space& space, int modes, SolveOptions options) const;
 
  private:
+  /// Gives the options the filter and the levels that the supports ask for, and returns what those leave
+  /// free.
+  FreeMotions support(const Space& space, SolveOptions& options) const;
   void set_materials(const Mesh& mesh, const std::vector<std::string>& materials);
   DenseVector<double> load(const Space& space, const Assembly& cells,
                            const DenseVector<double>& coordinates) const;

@@ -1,7 +1,7 @@
 #include "parallel.hpp"
 #include "vtu.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
@@ -137,7 +137,8 @@ class VtuWriter {
 
 }  // namespace
 
-void write_vtu(const std::string& path, const Space& space, const std::vector<Field>& fields) {
+void write_vtu(const std::string& path, const Space& space, const std::vector<Field>& fields,
+               const std::vector<double>& frequencies) {
   const Mesh& mesh = space.mesh;
   const VtuWriter out(path, space);
   out.text(R"(<?xml version="1.0" encoding="UTF-8"?>
@@ -151,13 +152,20 @@ void write_vtu(const std::string& path, const Space& space, const std::vector<Fi
         "<DataArray type=\"Int32\" Name=\"{}\" NumberOfTuples=\"1\" format=\"ascii\">{}</DataArray>\n",
         xml_text(group.name), group.number));
   }
+  if (!frequencies.empty())
+    out.text(
+        fmt::format("<DataArray type=\"Float64\" Name=\"frequencies\" NumberOfTuples=\"{}\" "
+                    "format=\"ascii\">{}</DataArray>\n",
+                    frequencies.size(), fmt::join(frequencies, " ")));
   const double points = space.comm.sum(double(space.nodes().own.size()));
   out.text(fmt::format("</FieldData>\n<Piece NumberOfPoints=\"{:.0f}\" NumberOfCells=\"{:.0f}\">\n<Points>\n",
                        points, space.comm.sum(double(mesh.cell_count()))));
   out.at_nodes("Points", 3, reinterpret_cast<const double*>(mesh.points.data()));
   out.text("</Points>\n<Cells>\n");
   out.cells();
-  out.text(fmt::format("</Cells>\n<PointData Scalars=\"{}\">\n", fields.back().name));
+  const Field& shown = frequencies.empty() ? fields.back() : fields.front();
+  out.text(fmt::format("</Cells>\n<PointData {}=\"{}\">\n", shown.components > 1 ? "Vectors" : "Scalars",
+                       shown.name));
   for (const Field& field : fields) out.at_nodes(field.name, field.components, field.values.data());
   out.text("</PointData>\n<CellData>\n");
   out.array("group", 1, out.for_cells([&](const Block& block, Index cell) {

@@ -99,6 +99,26 @@ def compare(command: list[str], system: System, turns: int) -> float:
     return our_seconds / their_seconds
 
 
+def compare_modes(command: list[str], system: System, count: int, turns: int) -> float:
+    """The same for the lowest eigenvalues with the mass matrix NAME_M.mtx, beside ARPACK with PARDISO."""
+    mass_file = system.matrix_file.with_name(system.matrix_file.stem + "_M.mtx")
+    mass = sp.csr_matrix(scipy.io.mmread(mass_file))
+    files = [str(system.matrix_file), "--mass", str(mass_file), "--count", str(count)]
+    our_seconds = their_seconds = math.inf
+    for _ in range(turns):
+        arguments = [*command, *files, "--backend", "generic", "--json"]
+        report = json.loads(subprocess.run(arguments, stdout=subprocess.PIPE, check=True).stdout)
+        our_seconds = min(our_seconds, report["setup_seconds"] + report["solve_seconds"])
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+            theirs = pool.submit(pardiso.lowest_eigenvalues, system.a, mass, count).result()
+        their_seconds = min(their_seconds, theirs.seconds)
+    print(
+        f"| {system.matrix_file.stem} | {our_seconds:.2f} | {their_seconds:.2f} | {our_seconds / their_seconds:.2f} "
+        f"| {report['preconditioner']}, {report['iterations']} | {abs(report['eigenvalues'] / theirs.x - 1).max():.0e} |"
+    )
+    return our_seconds / their_seconds
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
@@ -107,22 +127,32 @@ def main() -> None:
     parser.add_argument("--ranks", type=int, default=1, help="run lafem under mpirun")
     parser.add_argument("--precond", default="auto", help="lafem's; by default it has no options")
     parser.add_argument("--shuffle", action="store_true", help="put the unknowns in a random order")
+    parser.add_argument("--modes", type=int, metavar="N", help="find so many eigenvalues, with NAME_M.mtx")
     parser.add_argument("--turns", type=int, default=2)
     arguments = parser.parse_args()
 
     os.environ.setdefault("MKL_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", str(len(os.sched_getaffinity(0)))))
     launcher = ["mpirun", "-n", str(arguments.ranks)] if arguments.ranks > 1 else []
-    command = [*launcher, str(arguments.build / "bin" / "lafem"), "solve", "--precond", arguments.precond]
+    command = [
+        *launcher,
+        str(arguments.build / "bin" / "lafem"),
+        "eigen" if arguments.modes else "solve",
+        "--precond",
+        arguments.precond,
+    ]
     files = [arguments.folder / f"{name}_b.mtx" for name in arguments.only or []]
-    print("| System | lafem, s | PARDISO, s | Ratio | Method, steps | Solved | Backward error | PARDISO's | x apart |")
-    print("|---" * 9 + "|")
+    accuracy = ["Values apart"] if arguments.modes else ["Solved", "Backward error", "PARDISO's", "x apart"]
+    headings = ["System", "lafem, s", "PARDISO, s", "Ratio", "Method, steps", *accuracy]
+    print(f"| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
     ratios = []
     for file in files or sorted(arguments.folder.glob("*_b.mtx")):
         with tempfile.TemporaryDirectory() as folder:
             system = System.read(file)
-            ratios.append(
-                compare(command, system.shuffled(Path(folder)) if arguments.shuffle else system, arguments.turns)
-            )
+            if arguments.modes:
+                ratios.append(compare_modes(command, system, arguments.modes, arguments.turns))
+            else:
+                given = system.shuffled(Path(folder)) if arguments.shuffle else system
+                ratios.append(compare(command, given, arguments.turns))
     print(f"\nThe ratio's geometric mean is {statistics.geometric_mean(ratios):.2f}, and its worst {max(ratios):.2f}.")
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
+from scipy.sparse.linalg import LinearOperator, eigsh
 
 
 class Ordering(IntEnum):
@@ -55,30 +56,46 @@ def upper_triangle(a: sp.csr_matrix) -> sp.csr_matrix:
     return sp.csr_matrix((np.concatenate([upper.data, np.zeros(rows.size)]), places), shape=a.shape)
 
 
-def solve(a: sp.csr_matrix, b: NDArray[Any], kind: Kind, ordering: Ordering) -> Solution:
-    """The time covers the analysis, the factorisation, and a solve with PARDISO's own refinement."""
-    mkl = ctypes.CDLL(str(next(Path(sys.prefix, "lib").glob("libmkl_rt.so*"))))
-    stored = a if kind in (Kind.REAL, Kind.COMPLEX) else upper_triangle(a)
-    stored.sort_indices()
-    offsets, columns = stored.indptr.astype(np.int32), stored.indices.astype(np.int32)
-    handle, iparm, error = np.zeros(64, np.int64), np.zeros(64, np.int32), np.zeros(1, np.int32)
-    x = np.zeros_like(b)
+class Pardiso:
+    """One matrix, and the calls on it."""
 
-    def call(function: str, *arguments: int | NDArray[Any]) -> None:
+    def __init__(self, a: sp.csr_matrix, kind: Kind, ordering: Ordering) -> None:
+        self.mkl = ctypes.CDLL(str(next(Path(sys.prefix, "lib").glob("libmkl_rt.so*"))))
+        stored = a if kind in (Kind.REAL, Kind.COMPLEX) else upper_triangle(a)
+        stored.sort_indices()
+        self.kind = kind
+        self.matrix = (a.shape[0], stored.data, stored.indptr.astype(np.int32), stored.indices.astype(np.int32))
+        self.handle, self.iparm = np.zeros(64, np.int64), np.zeros(64, np.int32)
+        self.call("pardisoinit", self.handle, kind, self.iparm)
+        self.iparm[1] = ordering
+        self.iparm[34] = 1  # indices count from 0
+
+    def call(self, function: str, *arguments: int | NDArray[Any]) -> None:
         arrays = [np.array([each], np.int32) if isinstance(each, int) else each for each in arguments]
-        getattr(mkl, function)(*(each.ctypes.data_as(ctypes.c_void_p) for each in arrays))
+        getattr(self.mkl, function)(*(each.ctypes.data_as(ctypes.c_void_p) for each in arrays))
+
+    def run(self, phase: int, b: NDArray[Any]) -> NDArray[Any]:
+        x, error = np.zeros_like(b), np.zeros(1, np.int32)
+        self.call("pardiso", self.handle, 1, 1, self.kind, phase, *self.matrix, 0, 1, self.iparm, 0, b, x, error)
         if error[0] != 0:
             raise RuntimeError(f"PARDISO failed with error {error[0]}")
+        return x
 
-    def phase(number: int) -> None:
-        matrix = (a.shape[0], stored.data, offsets, columns)
-        call("pardiso", handle, 1, 1, kind, number, *matrix, 0, 1, iparm, 0, b, x, error)
 
-    call("pardisoinit", handle, kind, iparm)
-    iparm[1] = ordering
-    iparm[34] = 1  # indices count from 0
+def solve(a: sp.csr_matrix, b: NDArray[Any], kind: Kind, ordering: Ordering) -> Solution:
+    """The time covers the analysis, the factorisation, and a solve with PARDISO's own refinement."""
+    solver = Pardiso(a, kind, ordering)
     start = time.perf_counter()
-    phase(13)
-    seconds = time.perf_counter() - start
-    phase(-1)
-    return Solution(x, seconds)
+    x = solver.run(13, b)
+    return Solution(x, time.perf_counter() - start)
+
+
+def lowest_eigenvalues(k: sp.csr_matrix, m: sp.csr_matrix, count: int) -> Solution:
+    """By ARPACK's shift-and-invert Lanczos method to 1e-8, with solves that are not refined. It forms the vectors."""
+    solver = Pardiso(k, Kind.DEFINITE, Ordering.PARALLEL_METIS)
+    solver.iparm[7] = 0
+    start = time.perf_counter()
+    solver.run(12, np.zeros(k.shape[0]))
+    inverse = LinearOperator(shape=k.shape, matvec=lambda b: solver.run(33, np.ascontiguousarray(b)), dtype=np.float64)
+    values, _ = eigsh(k, count, m, sigma=0.0, OPinv=inverse, tol=1e-8)
+    return Solution(np.sort(values), time.perf_counter() - start)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <lafem/container/block_vectors.hpp>
+#include <lafem/container/dense_eigenpairs.hpp>
 #include <lafem/container/dense_matrix.hpp>
 #include <lafem/container/dense_vector.hpp>
 #include <lafem/container/factorization.hpp>
@@ -20,8 +21,10 @@
 #include <lafem/container/sparse/sparse_matrix_csr.hpp>
 #include <lafem/container/sparse/sparse_matrix_sell.hpp>
 #include <lafem/container/sparse/sparse_vector.hpp>
+#include <lafem/coupled/coupled.hpp>
 #include <lafem/driver/analyze.hpp>
 #include <lafem/driver/solver.hpp>
+#include <lafem/eigen/eigen_solver.hpp>
 #include <lafem/gallery/problem.hpp>
 #include <lafem/global/comm.hpp>
 #include <lafem/global/gate.hpp>

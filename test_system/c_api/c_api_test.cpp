@@ -231,5 +231,51 @@ TEST_F(CInterface, FailuresBecomeStatusesWithAText) {
   lafem_csr_destroy(a);
 }
 
+TEST_F(CInterface, FieldsGradientsAndEigenpairs) {
+  const std::int64_t offsets[] = {0, 2, 4};
+  const std::int32_t columns[] = {0, 1, 0, 1};
+  const auto csr = [&](std::array<double, 4> values) {
+    lafem_csr* a = nullptr;
+    EXPECT_EQ(lafem_csr_create(&a, handle, LAFEM_DOUBLE, 2, 2, offsets, columns, values.data(), 0),
+              LAFEM_SUCCESS);
+    return std::unique_ptr<lafem_csr, void (*)(lafem_csr*)>(a, lafem_csr_destroy);
+  };
+  const auto solves = [&](const lafem_csr* a, const auto& describe, const char* used) {
+    lafem_options* options = nullptr;
+    lafem_options_create(&options);
+    EXPECT_EQ(describe(options), LAFEM_SUCCESS);
+    lafem_vector* x = make({0, 0});
+    EXPECT_EQ(lafem_solve(a, x, make({3, 1}), options, nullptr, nullptr), LAFEM_SUCCESS);
+    EXPECT_THAT(lafem_last_solve(), HasSubstr(used));
+    lafem_options_destroy(options);
+    return read(x);
+  };
+  const std::int32_t fields[] = {0, 1};
+  const auto with_fields = [&](lafem_options* options) {
+    return lafem_options_set_fields(options, fields, 2);
+  };
+  EXPECT_NEAR(solves(csr({2, 1, 1, 0}).get(), with_fields, "fieldsplit")[1], 1, 1e-7);
+  const auto k = csr({2, -1, -1, 2});
+  const double points[] = {0, 0, 1, 1};
+  const auto with_edges = [&](lafem_options* options) {
+    return lafem_options_set_gradient(options, csr({-1, 1, 1, -1}).get(), points, 2);
+  };
+  EXPECT_NEAR(solves(k.get(), with_edges, "auxiliary")[0], 7. / 3, 1e-7);
+
+  lafem_matrix* x = nullptr;
+  ASSERT_EQ(lafem_matrix_create(&x, handle, LAFEM_DOUBLE, 2, 2), LAFEM_SUCCESS);
+  std::array<double, 2> values{};
+  EXPECT_EQ(lafem_eigenpairs(values.data(), x, nullptr, k.get(), csr({2, 0, 0, 2}).get(), nullptr, nullptr),
+            LAFEM_SUCCESS);
+  EXPECT_THAT(values, testing::Pointwise(testing::DoubleNear(1e-14), {0.5, 1.5}));
+  EXPECT_EQ(lafem_eigenpairs(values.data(), x, nullptr, k.get(), csr({1, 2, 2, 1}).get(), nullptr, nullptr),
+            LAFEM_BAD_ARGUMENT);
+  const double entries[] = {2, -1, -1, 2};
+  lafem_matrix_upload(x, entries, 2);
+  EXPECT_EQ(lafem_dense_eigenpairs(values.data(), x, x, nullptr), LAFEM_SUCCESS);
+  EXPECT_THAT(values, testing::Pointwise(testing::DoubleNear(1e-14), {1.0, 3.0}));
+  lafem_matrix_destroy(x);
+}
+
 }  // namespace
 }  // namespace lafem::test

@@ -82,13 +82,24 @@ TEST(Plans, CurlCurlIsKeptFromMultigrid) {
   Situation maxwell = in_dimension(3, definite(1'000'000, 16));
   EXPECT_EQ(first(maxwell), multigrid);
   maxwell.has_local_null_vectors = true;
-  EXPECT_EQ(first(maxwell), jacobi);
+  EXPECT_EQ(first(maxwell), direct);
+  EXPECT_EQ(choose(maxwell, {}).plans[1].preconditioner, jacobi);
   maxwell.facts.is_complex = true;
   maxwell.facts.hermitian = false;
   EXPECT_EQ(first(maxwell), direct);
 }
 
-TEST(Plans, ASaddlePointGoesDirectAtAnySizeAndHasOtherPlansIfThatCannotFit) {
+TEST(Plans, ASaddlePointIsSplitUnlessAFactorisationIsQuicker) {
+  for (const auto& [rows, expected] :
+       {std::pair<Index, Preconditioner>{2000, direct}, {500'000, field_split}}) {
+    Situation stokes = in_dimension(3, definite(rows, 40));
+    stokes.facts.one_sign = stokes.has_diagonal = false;
+    stokes.facts.field_rows = {rows * 24 / 25, rows / 25};
+    EXPECT_EQ(first(stokes), expected);
+  }
+}
+
+TEST(Plans, AnotherIndefiniteMatrixGoesDirectAtAnySizeAndHasOtherPlansIfThatCannotFit) {
   Situation stokes = in_dimension(3, definite(5'000'000, 80));
   stokes.facts.one_sign = stokes.has_diagonal = false;
   const std::vector<detail::Plan> plans = choose(stokes, {}).plans;

@@ -20,13 +20,21 @@ int lafem_context_ranks(int* rank, int* count, const lafem_context* context) {
 int lafem_global_csr_create(lafem_global_csr** a, const lafem_context* context, int format, int64_t own_rows,
                             const int64_t* row_offsets, const int64_t* column_indices, const void* values,
                             int base) {
+  return lafem_global_csr_create_rectangular(a, context, format, own_rows, own_rows, row_offsets,
+                                             column_indices, values, base);
+}
+
+int lafem_global_csr_create_rectangular(lafem_global_csr** a, const lafem_context* context, int format,
+                                        int64_t own_rows, int64_t own_columns, const int64_t* row_offsets,
+                                        const int64_t* column_indices, const void* values, int base) {
   return create(a, [&] {
     return detail::together(held(context), [&] {
       const Partition rows(held(context), own_rows);
+      const Partition columns(held(context), own_columns);
       const std::vector<Index> offsets = from_base(row_offsets, own_rows + 1, base);
       const std::vector<Index> indices = from_base(column_indices, offsets.back(), base);
       return make_in<lafem_global_csr>(format, [&]<class T>(T) {
-        return GlobalMatrix<T>::from_arrays(rows, rows, offsets, indices,
+        return GlobalMatrix<T>::from_arrays(rows, columns, offsets, indices,
                                             span_of(static_cast<const T*>(values), offsets.back()));
       });
     });

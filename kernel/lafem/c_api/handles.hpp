@@ -139,6 +139,25 @@ auto& as(Handle* x) {
   return *typed;
 }
 
+/// The function sees handles of its own, for the vectors that it is given.
+template <class T>
+LinearOperator<T> from_callback(const Context& context, Index size, lafem_apply function, void* data) {
+  need(function);
+  return {context, size, size, [=](DenseVector<T>& y, const DenseVector<T>& x) {
+            lafem_vector output{y.range(0, size)};
+            const lafem_vector input{const_cast<DenseVector<T>&>(x).range(0, size)};
+            if (const int status = function(&output, &input, data); status != 0)
+              detail::fail("the operator's function returned {}", status);
+          }};
+}
+
+inline SolveOptions options_for(const lafem_options* options) {
+  return options != nullptr ? options->held : SolveOptions{};
+}
+
+/// Keeps it for the calls on the latest solve, and returns its status.
+int report_outcome(const SolveResult& result, std::string_view method);
+
 /// Calls body(container, T{}) on what the handle holds.
 template <class Handle, class Body>
 int with(Handle* handle, const Body& body) noexcept {

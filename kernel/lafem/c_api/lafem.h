@@ -172,6 +172,16 @@ int lafem_options_add_near_null_vector(lafem_options* options, const double* ent
 int lafem_options_add_level(lafem_options* options, const lafem_csr* prolongation,
                             const lafem_csr* restriction);
 
+/* For saddle points: the number of each row's field, from an array on the host, with the multipliers' the
+ * highest; and a matrix that is about the last field's Schur complement. Neither is needed. */
+int lafem_options_set_fields(lafem_options* options, const int32_t* fields, int64_t rows);
+int lafem_options_set_schur_matrix(lafem_options* options, const lafem_csr* matrix);
+
+/* For lowest-order edge elements: the discrete gradient, edges by vertices, and on the host the coordinates
+ * of one vertex after the other. */
+int lafem_options_set_gradient(lafem_options* options, const lafem_csr* gradient, const double* coordinates,
+                               int dimensions);
+
 /* Filters for vectors of `size` entries, chained in the order of the calls. Null `values` are zeros; p and w
  * are of double. */
 int lafem_options_add_unit_filter(lafem_options* options, const lafem_context* context, int64_t size,
@@ -207,6 +217,17 @@ int lafem_solve(const lafem_csr* a, lafem_vector* x, const lafem_vector* b, cons
 int lafem_solver_solve_many(lafem_solver* solver, lafem_matrix* x, const lafem_matrix* b, int64_t* iterations,
                             double* relative_residuals);
 
+/* K x = w M x, with the identity for a null M. There are as many pairs as X has columns: the lowest, or those
+ * nearest to *near if that is not null. The values rise, and X^H M X = I. `values` and `residuals`, which are
+ * |K x - w M x| / (|w| |M x|), have room on the host for a number for each; `residuals` may be null. On
+ * LAFEM_NOT_CONVERGED the outputs are set too, and lafem_last_solved tells whether rounding alone is to
+ * blame. */
+int lafem_eigenpairs(double* values, lafem_matrix* x, double* residuals, const lafem_csr* k,
+                     const lafem_csr* m, const double* near, const lafem_options* options);
+
+/* The same for all pairs of small dense matrices, of which the lower triangles are used. */
+int lafem_dense_eigenpairs(double* values, lafem_matrix* x, const lafem_matrix* a, const lafem_matrix* m);
+
 /* MPI. The communicator is a Fortran handle, which MPI_Comm_c2f gives. Vectors in such a context hold a
  * rank's own entries, and their reductions and all of these calls are collective. A square matrix is given by
  * each rank's own rows, which count through the ranks in order, with global column indices. */
@@ -221,6 +242,18 @@ int lafem_global_csr_apply(lafem_vector* y, const lafem_global_csr* a, const laf
 int lafem_solver_create_global(lafem_solver** solver, const lafem_global_csr* a,
                                const lafem_options* options);
 int lafem_solver_refresh_global(lafem_solver* solver, const lafem_global_csr* a);
+
+/* A matrix that is not square, of which this rank owns so many columns too. */
+int lafem_global_csr_create_rectangular(lafem_global_csr** a, const lafem_context* context, int format,
+                                        int64_t own_rows, int64_t own_columns, const int64_t* row_offsets,
+                                        const int64_t* column_indices, const void* values, int base);
+
+/* As above. A rank gives its own rows of the last field, and the coordinates of the vertices that it owns. */
+int lafem_options_set_schur_matrix_global(lafem_options* options, const lafem_global_csr* matrix);
+int lafem_options_set_gradient_global(lafem_options* options, const lafem_global_csr* gradient,
+                                      const double* coordinates, int dimensions);
+int lafem_eigenpairs_global(double* values, lafem_matrix* x, double* residuals, const lafem_global_csr* k,
+                            const lafem_global_csr* m, const double* near, const lafem_options* options);
 
 /* Of this thread's latest solve, until its next: the status's name, a colon and what was used; and the
  * relative residuals. */

@@ -82,6 +82,7 @@ struct Containers {
   }
 
   static const std::shared_ptr<const Operator>& body(const AnyOperator& a) { return a.body_; }
+  static AnyOperator any(std::shared_ptr<const Operator> body) { return AnyOperator(std::move(body)); }
 
   static const auto& steps(const Filter& filter) { return filter.steps_; }
 };

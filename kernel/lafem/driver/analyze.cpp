@@ -5,7 +5,8 @@
 namespace lafem {
 namespace {
 
-std::vector<std::string> hints_for(const MatrixFacts& facts, const detail::Situation& situation) {
+std::vector<std::string> hints_for(const MatrixFacts& facts, const detail::Situation& situation,
+                                   const SolveOptions& options) {
   std::vector<std::string> hints;
   if (!situation.has_entries)
     hints.emplace_back("a preconditioning matrix would allow multigrid and the direct solver");
@@ -13,6 +14,8 @@ std::vector<std::string> hints_for(const MatrixFacts& facts, const detail::Situa
     hints.emplace_back(
         "if this is a solid, the coordinates of its nodes would spare multigrid the search for its "
         "rotations");
+  if (situation.has_local_null_vectors && !options.gradient)
+    hints.emplace_back(detail::advice_on_edge_elements);
   if (facts.node_order == NodeOrder::irregular)
     hints.emplace_back("with the prescribed unknowns left in as identity rows, the nodes would be whole");
   if (facts.floating_parts > 0)
@@ -30,7 +33,7 @@ Analysis analyze(const AnyOperator& a, const SolveOptions& options) {
     detail::Situation situation;
     const detail::Choice choice = system.choose_plans(options, situation);
     return Analysis{system.facts, choice.plans[0].method, choice.plans[0].preconditioner, choice.reason,
-                    hints_for(system.facts, situation)};
+                    hints_for(system.facts, situation, options)};
   });
 }
 

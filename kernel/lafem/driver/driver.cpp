@@ -201,6 +201,8 @@ void Driver::add_notes(SolveResult& result) {
     result.notes.push_back(
         row_text(report.null_pivots[0], "has a null pivot, so the preconditioning matrix is singular"));
   if (const auto note = unused_options_note(options_, result.preconditioner)) result.notes.push_back(*note);
+  if (executor().has_local_null_vectors() && !options_.gradient)
+    result.notes.emplace_back(advice_on_edge_elements);
   if (!result.solved() && !executor().refusal().empty()) result.message += "; " + executor().refusal();
 }
 

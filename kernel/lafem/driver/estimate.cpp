@@ -20,6 +20,8 @@ struct Linear {
 
 constexpr Linear multigrid_set_up{50e-9, 400e-9};
 constexpr Linear multigrid_iteration{1.5e-9, 15e-9};
+constexpr Linear field_split_set_up{50e-9, 500e-9};
+constexpr Linear field_split_iteration{1.2e-9, 35e-9};
 constexpr Linear jacobi_iteration{0.5e-9, 3e-9};
 constexpr Linear ilu_set_up{70e-9, 0};
 constexpr Linear ilu_iteration{4e-9, 0};
@@ -29,6 +31,7 @@ constexpr Linear gpu_factor_overhead{0, 2e-6};    // nearly all of it is the ord
 // In bytes.
 constexpr Linear vector_bytes{0, 24};
 constexpr Linear multigrid_bytes{4, 64};
+constexpr Linear gmres_bytes{16, 400};
 constexpr Linear ilu_bytes{12, 24};
 
 constexpr double host_flops = 1e11;
@@ -106,6 +109,12 @@ Estimate basic_estimate(const Plan& plan, const Situation& situation) {
     return {blocks * multigrid_set_up.of(facts), multigrid_iteration.of(facts),
             multigrid_iterations(situation), multigrid_bytes.of(facts)};
   }
+  if (plan.preconditioner == field_split)  // GMRES's own work is most of what each row adds
+    return {field_split_set_up.of(facts), field_split_iteration.of(facts), facts.hermitian ? 55.0 : 90.0,
+            gmres_bytes.of(facts)};
+  if (plan.preconditioner == auxiliary_space)
+    return {2 * multigrid_set_up.of(facts), 2.5 * multigrid_iteration.of(facts),
+            facts.hermitian ? 25.0 : 45.0, 3 * multigrid_bytes.of(facts)};
   if (plan.preconditioner == ilu0 || plan.preconditioner == ilu)
     return {ilu_set_up.of(facts), ilu_iteration.of(facts), one_level_iterations(situation) / 3,
             ilu_bytes.of(facts)};
@@ -131,8 +140,12 @@ Estimate estimate_of(const Plan& plan, const Situation& situation) {
   const double weight =
       (situation.facts.is_complex ? 2.0 : 1.0) / situation.ranks / (is_on_gpu ? gpu_speedup : 1);
   estimate.set_up = weight * estimate.set_up + (is_on_gpu ? gpu_set_up_latency : 0);
-  estimate.iteration = (plan.method == Method::bicgstab ? 2 : 1) *
-                       (weight * estimate.iteration + (is_on_gpu ? gpu_iteration_latency : 0));
+  // BiCGStab has two products in an iteration, and COCG takes as many in all.
+  const double products = plan.method == Method::bicgstab ||
+                                  (plan.method == Method::cocg && plan.preconditioner != auxiliary_space)
+                              ? 2
+                              : 1;
+  estimate.iteration = products * (weight * estimate.iteration + (is_on_gpu ? gpu_iteration_latency : 0));
   if (plan.is_last_resort) estimate.set_up = HUGE_VAL;
   return estimate;
 }

@@ -1,8 +1,7 @@
-#include <lafem/container/containers.hpp>
 #include <lafem/driver/executor.hpp>
+#include <lafem/driver/setups.hpp>
 #include <lafem/driver/users_setup.hpp>
 #include <lafem/driver/verdict.hpp>
-#include <lafem/multigrid/multigrid_setup.hpp>
 #include <lafem/util/fail.hpp>
 
 #include <fmt/core.h>
@@ -83,20 +82,8 @@ void Executor::make_setup() {
 
   require_room();
 
-  const ScaledMatrix& a = system_.preconditioner_matrix();
   if (is_direct() && rival_) setup_ = std::move(rival_);
-  else if (kind == Preconditioner::user && options_.user_preconditioner)
-    setup_ = std::make_unique<UsersSetup>(system_, Containers::body(*options_.user_preconditioner));
-  else if (kind == Preconditioner::multigrid) setup_ = make_multigrid_setup(a.working, a, options_);
-  else
-    setup_ = make_one_level_setup(a.working, a,
-                                  {.method = plan().method,
-                                   .preconditioner = kind,
-                                   .chebyshev_degree = options_.chebyshev_degree,
-                                   .drop_tolerance = plan().drop_tolerance,
-                                   .fill = plan().fill,
-                                   .direct = options_.direct},
-                                  plan().gathers);
+  else setup_ = make_setup_for(system_, options_, plan());
 }
 
 void Executor::make_attempt(Notes& notes) {
@@ -111,6 +98,7 @@ void Executor::make_attempt(Notes& notes) {
   const auto* const direct = dynamic_cast<const DirectSetup*>(setup_.get());
   report_ = setup_->report();
   for (Index& row : report_.null_pivots) row = system_.preconditioner_matrix().id_of(row);
+  report_.row_of_free_field = system_.preconditioner_matrix().id_of(report_.row_of_free_field);
   if (direct != nullptr) precisions.preconditioner = {direct->cost().precision};
   attempt_ = direct != nullptr && is_of_the_matrix && plan().method == Method::gmres
                  ? make_refinement(system_, options_, m, direct->iterations_worth_stepping_up())
@@ -137,7 +125,7 @@ bool Executor::refresh() {
   };
   if (std::ranges::none_of(plans, is_present)) return false;
   setup_->refresh();
-  has_stale_levels_ = set_up_for_.preconditioner == Preconditioner::multigrid;
+  has_stale_levels_ = has_cycles(set_up_for_.preconditioner);
   if (!is_direct()) position_.precisions.reset();
   return true;
 }
@@ -275,7 +263,7 @@ std::optional<std::string> Executor::step_up(bool method_is_too_narrow) {
   // Left to choose, 16 bits keep the row sums, and so what has failed is the vectors in float. A cycle bears
   // those.
   const bool keeps_cycle = options_.precision == Precision::mixed && before != Precision::full &&
-                           plan().preconditioner == Preconditioner::multigrid;
+                           has_cycles(plan().preconditioner);
   const Precision after = before == Precision::single || before == Precision::full || keeps_cycle
                               ? Precision::full
                               : Precision::single;

@@ -67,6 +67,9 @@ class Executor {
   const SetupReport& report() const { return report_; }
   const std::optional<Unusable>& fault() const { return fault_; }
 
+  /// Whether the matrix was seen to be like curl-curl.
+  bool has_local_null_vectors() const { return situation_.has_local_null_vectors; }
+
   /// Why the direct solver could not be used, if it was wanted.
   const std::string& refusal() const { return refusal_; }
 

@@ -35,6 +35,10 @@ constexpr double least_resumable = 0x1p-40;
 /// A null vector that an iteration has found is too rough to tell a smaller share of the residual along it.
 constexpr double least_inconsistency = 1e-6;
 
+/// Convection leaves a split flow with some outlying eigenvalues, which GMRES has to find anew after each
+/// restart. In a cavity at Re = 200 it took 161 iterations with restarts after 50, and 90 without.
+constexpr int restart_for_flows = 120;
+
 /// Says when a pass ends. In a narrow format that is once the residual has fallen by a factor, which follows
 /// what rounding was seen to take. In double precision only penalty rows make a pass inexact.
 class ReplacementSchedule {
@@ -165,11 +169,17 @@ class KrylovAttempt final : public Attempt {
     }
     switch (plan_.method) {
       case Method::pipelined_cg: return make_pipelined_cg(a, m);
+      case Method::cocg: return make_cocg(a, m);
       case Method::minres: return make_minres(a, m);
       case Method::bicgstab: return make_bicgstab(a, m);
-      case Method::gmres: return make_gmres(a, m, options_.restart, basis_format(basis, m->format));
+      case Method::gmres: return make_gmres(a, m, restart(), basis_format(basis, m->format));
       default: return make_cg(a, m);
     }
+  }
+
+  int restart() const {
+    const bool is_flow = plan_.preconditioner == Preconditioner::field_split && !system_.hermitian;
+    return is_flow && options_.restart == SolveOptions{}.restart ? restart_for_flows : options_.restart;
   }
 
   /// That of the residual which the method sees.
@@ -179,13 +189,16 @@ class KrylovAttempt final : public Attempt {
     return krylov_->can_resume() && options_.correction == Correction::reliable_updates;
   }
 
-  bool calls_users_operators() const {
-    return plan_.preconditioner == Preconditioner::user || !system_.has_entries() ||
+  /// Parts and operators of the user's allocate on their first call.
+  bool needs_warm_up() const {
+    return plan_.preconditioner == Preconditioner::user ||
+           plan_.preconditioner == Preconditioner::field_split ||
+           plan_.preconditioner == Preconditioner::auxiliary_space || !system_.has_entries() ||
            !system_.preconditioner_matrix().has_entries() || !options_.multigrid.operators.empty();
   }
 
   void record() {
-    if (calls_users_operators()) krylov_->warm_up();
+    if (needs_warm_up()) krylov_->warm_up();
     krylov_->record();
     recorded_at_ = PartOperator::changes();
   }
@@ -211,7 +224,7 @@ class KrylovAttempt final : public Attempt {
 };
 
 Attempt::Outcome KrylovAttempt::converge(Iterate& it, const Limits& limits, SolveResult& result) {
-  if (calls_users_operators() && recorded_at_ != PartOperator::changes()) record();
+  if (needs_warm_up() && recorded_at_ != PartOperator::changes()) record();
   Course course{
       {narrow_, system_.constraints().coupling}, {norm_in(it), it.distance()}, narrow_ ? narrow_aim : 1};
   while (result.iterations < options_.max_iterations) {

@@ -21,7 +21,12 @@ constexpr double slowness_of_ilu = 30;
 constexpr double bearable_ilu_seconds = 10;
 
 std::vector<Method> methods_for(const Situation& situation, Preconditioner preconditioner) {
-  if (preconditioner == ilu || preconditioner == direct) return {Method::gmres};
+  if (preconditioner == ilu || preconditioner == direct || preconditioner == field_split)
+    return {Method::gmres};
+  const bool is_symmetric = preconditioner == none || preconditioner == jacobi ||
+                            preconditioner == block_jacobi || preconditioner == ilu0 ||
+                            preconditioner == auxiliary_space;
+  if (situation.is_complex_symmetric() && is_symmetric) return {Method::cocg, Method::gmres};
   if (!situation.facts.hermitian) return {Method::bicgstab, Method::gmres};
   if (situation.facts.one_sign) return {Method::cg, Method::minres, Method::gmres};
   return {Method::minres, Method::gmres};
@@ -53,6 +58,16 @@ std::vector<Plan> contenders(const Situation& situation, const SolveOptions& opt
   const bool is_definite = situation.may_be_definite();
   const Method method = is_definite ? Method::cg : Method::bicgstab;
   std::vector<Plan> plans;
+  if (options.gradient) {
+    for (const Method each : methods_for(situation, auxiliary_space))
+      plans.push_back({.method = each, .preconditioner = auxiliary_space, .is_last_resort = !plans.empty()});
+  }
+  const bool bears_indefinite = options.method != Method::cg && options.method != Method::pipelined_cg;
+  if (situation.has_fields || (situation.is_saddle_point() && bears_indefinite))
+    plans.push_back({Method::gmres, field_split});
+  // Without the gradient, curl-curl takes thousands of iterations, and multigrid only makes them dearer.
+  if (is_definite && situation.has_local_null_vectors)
+    plans.push_back({.method = method, .preconditioner = jacobi, .is_last_resort = true});
   if (is_definite || facts.diffusive || situation.is_scalar_flow() ||
       !options.multigrid.prolongations.empty()) {
     const bool is_doubtful = ((facts.convection > weak_convection && !situation.is_scalar_flow()) ||
@@ -62,10 +77,10 @@ std::vector<Plan> contenders(const Situation& situation, const SolveOptions& opt
   }
   if (needs_symmetry(options.method)) return plans;
   if (!facts.hermitian && situation.has_diagonal)
-    plans.push_back({.method = method,
+    plans.push_back({.method = situation.is_complex_symmetric() ? Method::cocg : method,
                      .preconditioner = facts.one_sign && !facts.is_complex ? jacobi : ilu0,
                      .is_last_resort = situation.has_local_null_vectors});
-  if (is_definite && situation.has_local_null_vectors) plans.push_back({method, jacobi});
+
   plans.push_back({Method::gmres, direct});
   return plans;
 }
@@ -116,6 +131,10 @@ Choice free_choice(const Situation& situation, const SolveOptions& options) {
     plans.push_back(plan);
   }
 
+  if (options.gradient && put_first(plans, auxiliary_space))
+    return {plans, "the options hold the gradient of edge elements"};
+  if (situation.has_fields && put_first(plans, field_split))
+    return {plans, "the options hold what only field splitting uses"};
   if (asks_for_multigrid(situation, options) && put_first(plans, multigrid))
     return {plans, "the options hold what only multigrid uses"};
   const bool is_brief = estimate_of({Method::gmres, direct}, situation).seconds() <= brief_seconds;

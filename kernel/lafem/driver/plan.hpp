@@ -11,23 +11,27 @@ namespace lafem::detail {
 
 /// All that a choice rests on.
 struct Situation {
-  /// Of the matrix that the preconditioner is made from; but `hermitian` and `one_sign` hold for both.
+  /// Of the matrix that the preconditioner is made from; but the symmetries and `one_sign` hold for both.
   MatrixFacts facts;
   bool has_entries = true;
   bool has_diagonal = true;  ///< one that Jacobi can invert
   bool has_modes = false;    ///< whether multigrid is given a near null space
+  bool has_fields = false;   ///< whether the options give them, or a Schur matrix
   int ranks = 1;
   bool iterates_on_gpu = false;
   bool factors_on_gpu = false;
 
   // These take time to find out, and so are filled in only when a choice hangs on them.
   std::optional<Extent> extent{};
-  bool has_local_null_vectors = false;  ///< nearly so, as curl-curl has; it comes with the extent
-  double softness = 0;                  ///< the mean_inverse_eigenvalue(), or 0 if it is not known
+  bool has_local_null_vectors =
+      false;            ///< nearly so, as curl-curl has; it comes with the extent or a gradient
+  double softness = 0;  ///< the mean_inverse_eigenvalue(), or 0 if it is not known
   std::optional<DirectCost> factors{};
   bool can_factor = true;
 
   bool may_be_definite() const { return facts.hermitian && facts.one_sign; }
+  bool is_saddle_point() const { return has_entries && facts.field_rows.size() == 2 && !facts.is_complex; }
+  bool is_complex_symmetric() const { return facts.symmetric && !facts.hermitian; }
   bool is_scalar_flow() const {
     return has_entries && !facts.hermitian && facts.one_sign && !facts.is_complex && facts.block_size == 1 &&
            facts.convection > weak_convection;
@@ -58,6 +62,11 @@ struct Plan {
 inline bool needs_symmetry(Method method) {
   return method == Method::cg || method == Method::pipelined_cg || method == Method::minres;
 }
+
+/// For a matrix with local null vectors, whose options lack the gradient.
+inline constexpr const char* advice_on_edge_elements =
+    "if these are edge elements, the option gradient with the option coordinates allows the preconditioner "
+    "auxiliary, which is much quicker on large meshes";
 
 struct Choice {
   std::vector<Plan> plans;       ///< in the order in which they are tried; at least one

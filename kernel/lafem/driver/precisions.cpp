@@ -37,7 +37,7 @@ Precision quickest_for_method(const System& system, const SolveOptions& options,
   const bool works_in_double = kind == ilu0 || kind == ilu ||
                                (kind == user && options.user_preconditioner &&
                                 !suits_single(*Containers::body(*options.user_preconditioner)));
-  if (system.working->is_small() || works_in_double) return Precision::full;
+  if (system.working->is_small() || works_in_double || kind == field_split) return Precision::full;
   if (kind == multigrid && is_flow(system)) return Precision::full;
   if (suits_half(system) && suits_half(system.preconditioner_matrix())) return Precision::half;
   // Bending, for one, can make CG in float take many times the iterations. A cycle in float does it no harm.
@@ -54,7 +54,8 @@ Precision quickest_for_cycle(const System& system) {
 }  // namespace
 
 bool weighs_rows(const System& system, Method method) {
-  return !needs_symmetry(method) && system.row_weights && system.facts.row_spread > 0x1p20;
+  return !needs_symmetry(method) && method != Method::cocg && system.row_weights &&
+         system.facts.row_spread > 0x1p20;
 }
 
 Precisions first_precisions(const System& system, const SolveOptions& options, const Plan& plan,
@@ -76,6 +77,9 @@ Precisions first_precisions(const System& system, const SolveOptions& options, c
   }
 
   const ScaledMatrix& source = system.preconditioner_matrix();
+  if (plan.preconditioner == auxiliary_space)  // only its cycles on the vertices can be narrow
+    return {Precision::full, {wanted == Precision::full ? wanted : Precision::single}, options.basis};
+
   Precision method = wanted;
   if (!system.has_entries()) method = instead(Precision::full, "the operator is matrix-free");
   else if (system.working->exceeds_float() || source.working->exceeds_float())
@@ -86,7 +90,7 @@ Precisions first_precisions(const System& system, const SolveOptions& options, c
   else if (wanted != Precision::full && is_complex_format(system.wide))
     method = instead(Precision::single, "complex values have no 16-bit format");
 
-  if (plan.preconditioner != multigrid) return {method, {method}, options.basis};
+  if (!has_cycles(plan.preconditioner)) return {method, {method}, options.basis};
   const bool is_free = wanted == Precision::mixed && method == Precision::full;
   return {
       method, {is_free ? quickest_for_cycle(system) : method, options.multigrid.precisions}, options.basis};

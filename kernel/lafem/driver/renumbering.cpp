@@ -24,7 +24,8 @@ bool depends_on_order(const SolveOptions& options) {
   const int dimensions = options.coordinates.dimensions;
   return !is_indifferent(options.preconditioner) || !is_indifferent(options.multigrid.smoother) ||
          !options.filter.empty() || options.user_preconditioner || options.preconditioner_matrix ||
-         !options.multigrid.prolongations.empty() ||
+         !options.multigrid.prolongations.empty() || options.gradient || options.schur_matrix ||
+         !options.fields.empty() ||
          (dimensions > 0 && options.block_size > 0 && options.block_size != dimensions);
 }
 
@@ -71,8 +72,9 @@ GlobalEntries renumbered_border(const SplitBlocks& a, const Array<Column>& place
 Renumbering::Renumbering(const Operator& a, const SolveOptions& options) {
   const Context& context = a.context;
   const Index mean_rows = total(context, a.rows) / rank_count(context);
-  std::optional<SplitBlocks> entries =
-      mean_rows < least_rows || depends_on_order(options) ? std::nullopt : entries_at_hand(a);
+  std::optional<SplitBlocks> entries = mean_rows < least_rows || !on_all(context, !depends_on_order(options))
+                                           ? std::nullopt
+                                           : entries_at_hand(a);
   if (!entries) return;
   const BlockMatrix& own = entries->own;
   const Nodes nodes = nodes_in(a, *entries, options);

@@ -71,6 +71,10 @@ std::optional<WorkVector> weights_for(const SurveyedMatrix& a) {
 System::System(const std::shared_ptr<const Operator>& a, const SolveOptions& options)
     : System(a, options, {*checked(a, options), options}) {}
 
+System System::in_users_order(const std::shared_ptr<const Operator>& a, const SolveOptions& options) {
+  return {checked(a, options), options, Renumbering{}};
+}
+
 System::System(const std::shared_ptr<const Operator>& a, const SolveOptions& options, Renumbering order)
     : ScaledMatrix(order(a), options, {std::make_shared<Constraints>(), true}),
       renumbering_(std::move(order)) {
@@ -119,10 +123,13 @@ Situation System::situation(const SolveOptions& options) const {
                       .has_entries = source.has_entries(),
                       .has_diagonal = source.has_diagonal && !source.survey.zero_diagonal.found(),
                       .has_modes = has_modes(options),
+                      .has_fields = !on_all(context, options.fields.empty()) || options.schur_matrix,
                       .ranks = rank_count(context),
                       .iterates_on_gpu = is_on_gpu,
                       .factors_on_gpu = is_on_gpu && LAFEM_HAS_CUDSS != 0 && rank_count(context) == 1};
+  situation.has_local_null_vectors = options.gradient.has_value();
   situation.facts.hermitian = situation.facts.hermitian && facts.hermitian;
+  situation.facts.symmetric = situation.facts.symmetric && facts.symmetric;
   situation.facts.one_sign = situation.facts.one_sign && facts.one_sign;
   return situation;
 }
@@ -150,9 +157,9 @@ Choice System::choose_plans(const SolveOptions& options, Situation& known) const
 void System::look_closer(Situation& known) const {
   const SurveyedMatrix& source = *preconditioner_matrix().working;
   known.extent = extent_of(source.matrix.stored(), source.usual_length());
-  known.has_local_null_vectors =
-      !known.facts.diffusive && known.facts.block_size == 1 &&
-      !on_all(context, !has_tiny_local_pivots(source.matrix.csr().on_host().view()));
+  if (!known.has_local_null_vectors && !known.facts.diffusive && known.facts.block_size == 1)
+    known.has_local_null_vectors =
+        !on_all(context, !has_tiny_local_pivots(source.matrix.csr().on_host().view()));
 }
 
 const SplitBlocks& System::users_entries() const {

@@ -15,6 +15,9 @@ class System : public ScaledMatrix {
   /// order than the user's.
   System(const std::shared_ptr<const Operator>& a, const SolveOptions& options);
 
+  /// The same, and never renumbered.
+  static System in_users_order(const std::shared_ptr<const Operator>& a, const SolveOptions& options);
+
   bool is_renumbered() const { return renumbering_.reorders(); }
 
   /// Takes new values of both matrices and returns true, if each has the same pattern and is of the same

@@ -43,6 +43,10 @@ std::optional<Singularity> singularity_of(const System& system, const Attempt::O
   if (!report.null_pivots.empty() && !system.has_separate_preconditioner_matrix())
     return Singularity{report.null_pivots[0], "has a null pivot, so the matrix is singular"};
   if (system.facts.floating_parts > 0) return floating_part(system, system.floating_parts.translations[0]);
+  if (report.row_of_free_field >= 0 && !system.has_separate_preconditioner_matrix())
+    return Singularity{report.row_of_free_field,
+                       "is in a field to which a constant can be added, so the matrix is singular",
+                       "check that the boundary conditions balance, as inflow and outflow must"};
   if (outcome.null_vector_peak >= 0)
     return Singularity{system.id_of(outcome.null_vector_peak),
                        "moves most in a motion that nothing resists, so the matrix is singular"};

@@ -94,7 +94,7 @@ class SmoothedAggregation final : public Coarsening {
     if (a.rows() <= options_.multigrid.coarse_rows || !a.has_entries()) return nullptr;
     traits_.announce(fmt::format("coarsening multigrid level {}, of {} rows", level, a.rows()));
     const SplitBlocks& fine = a.matrix.stored();
-    const Modes modes = modes_ ? std::move(*modes_) : first_modes(fine, level, precision);
+    const Modes modes = modes_ ? std::move(*modes_) : first_modes(fine, level);
     modes_.reset();
     const JacobiStep step = level == 0 ? finest_.jacobi_step(precision)
                                        : JacobiStep{a.largest_eigenvalue(traits_.hermitian, precision)};
@@ -112,15 +112,14 @@ class SmoothedAggregation final : public Coarsening {
 
  private:
   /// Below levels of the user's, the unknowns are taken to come node by node if their number allows it.
-  Modes first_modes(const SplitBlocks& matrix, int level, Precision precision) const {
+  Modes first_modes(const SplitBlocks& matrix, int level) const {
     const BlockMatrix& a = matrix.own;
     const bool fits =
         traits_.nodes.are_adjacent() ? on_all(matrix.context, a.rows % traits_.nodes.size == 0) : level == 0;
     const Nodes nodes = fits ? traits_.nodes : Nodes{};
     if (std::optional<Modes> given = Modes::given(matrix, nodes, options_, traits_.users_order))
       return *given;
-    return level == 0 && fits ? finest_.modes(precision)
-                              : Modes::constant(a.context, a.rows, nodes, a.format);
+    return level == 0 && fits ? finest_.modes() : Modes::constant(a.context, a.rows, nodes, a.format);
   }
 
   const SolveOptions& options_;

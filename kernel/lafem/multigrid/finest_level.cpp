@@ -4,6 +4,7 @@
 #include <lafem/arch/fill.hpp>
 #include <lafem/arch/sparse/expansion.hpp>
 #include <lafem/multigrid/finest_level.hpp>
+#include <lafem/solver/measure.hpp>
 
 namespace lafem::detail {
 namespace {
@@ -13,22 +14,35 @@ namespace {
 constexpr int relaxing_degree = 12;
 constexpr double relaxing_ratio = 30;
 
+/// In a hierarchical basis a share of the relaxed ones stays near 1, at most a quarter for the quadratic one,
+/// and the others vanish. A mass term would damp all alike, and strong convection lets some grow.
+bool is_hierarchical(const Context& context, const VectorView& relaxed, Index rows) {
+  const double mean = sum_of(context, relaxed).re / double(rows);
+  const double mean_square = abs2(norm_of(context, relaxed)) / double(rows);
+  return abs2(mean) < 0.5 * mean_square && mean_square > 0.5 * mean && mean_square < 1.5 * mean;
+}
+
 }  // namespace
 
 FinestLevel::FinestLevel(SurveyedMatrix& a, const MatrixTraits& traits) : a_(a), traits_(traits) {
-  if (!a.has_entries() || !traits.hermitian || traits.nodes.size > arch::most_components) return;
+  if (!a.has_entries() || traits.nodes.size > arch::most_components) return;
   if (traits.nodes.are_adjacent() && !on_all(a.context, a.matrix.stored().own.rows % traits.nodes.size == 0))
     return;
   if ((!a.is_diffusive() || traits.nodes.size > 1) && !is_complex_format(traits.format)) find_basis();
-  if (traits.nodes.size > 1) invert_nodes();
+  if (traits.nodes.size > 1 && traits.hermitian) invert_nodes();
 }
 
 void FinestLevel::find_basis() {
   const int size = traits_.nodes.size;
   const auto [balanced, is_mixed] = Balance(a_.matrix.stored(), traits_.nodes);
-  is_hierarchical_ = size == 1 && balanced.empty();
+  if (balanced.empty() && size <= 3 && !a_.survey.not_positive.found()) {
+    const WorkVector constant = relaxed_ones();
+    if ((size == 1 && traits_.hermitian) || is_hierarchical(a_.context, constant, a_.rows()))
+      constant_function_ = constant;
+  }
+  if (!traits_.hermitian) return;
   if (size > 2 && balanced.size() == 1 && !a_.is_diffusive()) constant_component_ = balanced[0];
-  is_solid_ = size <= 3 && is_mixed && std::ssize(balanced) == size;
+  is_solid_ = size <= 3 && is_mixed && (std::ssize(balanced) == size || constant_function_);
 }
 
 void FinestLevel::invert_nodes() {
@@ -56,23 +70,33 @@ int FinestLevel::degree() const {
   if (constant_component_) return 3;
   const bool is_of_high_order = traits_.hermitian && a_.has_entries() && traits_.nodes.size == 1 &&
                                 !a_.is_diffusive() && !is_complex_format(traits_.format);
-  return is_of_high_order ? 2 : 1;
+  return is_of_high_order || constant_function_ ? 2 : 1;
 }
 
-Modes FinestLevel::modes(Precision precision) const {
-  const BlockMatrix& a = a_.matrix.stored().own;
-  if (rotations_) return Modes::translations_and(a.context, *rotations_, traits_.nodes, a.format);
-  if (!is_hierarchical_)
-    return Modes::constant(a.context, a.rows, traits_.nodes, a.format, constant_component_);
-  const WorkColumns work(a_.context, a.rows, vectors_in(precision, a.format), 3);
+WorkVector FinestLevel::relaxed_ones() const {
+  const Precision precision = a_.exceeds_float() ? Precision::full : Precision::single;
+  const VectorView& like = a_.inverse_diagonal;
+  const WorkColumns work(a_.context, like.size, vectors_in(precision, like.format), 3);
   ColumnsView x = work[0];
   ColumnsView spare = work[1];
   arch::fill(a_.context, x, Factor::of(1));
   arch::fill(a_.context, work[2], Factor::of(0));
-  a_.smoother(true, precision, relaxing_ratio, relaxing_degree).smooth(a_.context, x, spare, work[2], false);
-  const WorkVector mode(a.context, a.rows, a.format);
-  arch::copy(a_.context, mode, x);
-  return {{}, 1, mode};
+  a_.smoother(traits_.hermitian, precision, relaxing_ratio, relaxing_degree)
+      .smooth(a_.context, x, spare, work[2], false);
+  WorkVector relaxed(a_.context, like.size, like.format);
+  arch::copy(a_.context, relaxed, x);
+  return relaxed;
+}
+
+Modes FinestLevel::modes() const {
+  const BlockMatrix& a = a_.matrix.stored().own;
+  const Nodes& nodes = traits_.nodes;
+  if (nodes.size == 1 && constant_function_) return {{}, 1, constant_function_};
+  if (constant_component_ || nodes.size == 1)
+    return Modes::constant(a.context, a.rows, nodes, a.format, constant_component_);
+  return Modes::translations_and(
+      a.context, rotations_ ? ColumnsView(*rotations_) : ColumnsView({nullptr, a.rows, Format::float64}, 0),
+      nodes, a.format, constant_function_ ? constant_function_->data : nullptr);
 }
 
 /// No 16-bit format keeps them symmetric.

@@ -21,7 +21,7 @@ class FinestLevel {
   void set_rotations(std::optional<WorkColumns> fields) { rotations_ = std::move(fields); }
 
   /// The modes, where the user has given none.
-  Modes modes(Precision precision) const;
+  Modes modes() const;
 
   /// Of the smoother. High orders have many unknowns within a cell whose errors no aggregate represents, so
   /// there further steps cost less than the iterations that they save.
@@ -38,6 +38,7 @@ class FinestLevel {
 
  private:
   void find_basis();
+  WorkVector relaxed_ones() const;
   void invert_nodes();
   std::shared_ptr<const Operator> node_inverses_in(Precision precision);
 
@@ -46,7 +47,7 @@ class FinestLevel {
 
   /// In a hierarchical basis the constant function is not the vector of ones. In a discontinuous one, only
   /// one of a cell's unknowns has a part in it.
-  bool is_hierarchical_ = false;
+  std::optional<WorkVector> constant_function_;
   std::optional<int> constant_component_;
 
   bool is_solid_ = false;

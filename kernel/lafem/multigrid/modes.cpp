@@ -1,5 +1,6 @@
 #include <lafem/arch/amg/modes.hpp>
 #include <lafem/multigrid/modes.hpp>
+#include <lafem/precond/option_checks.hpp>
 
 namespace lafem::detail {
 namespace {
@@ -11,14 +12,14 @@ void upload(const Context& context, const VectorView& to, std::span<const double
 }
 
 Modes interleaved(const Context& context, const Nodes& nodes, Format format, int first, int constants,
-                  const ColumnsView& vectors) {
+                  const ColumnsView& vectors, const void* constant = nullptr) {
   const int count = constants + vectors.count;
   const WorkVector entries(context, vectors.size * count, format);
   with_type(WideTypes{}, format, [&]<class W>(W) {
-    for_each(
-        context, vectors.size,
-        arch::InterleaveModes<W>{static_cast<W*>(entries.data), count, nodes.size, nodes.components, first,
-                                 constants, static_cast<const double*>(vectors.data), vectors.stride()});
+    for_each(context, vectors.size,
+             arch::InterleaveModes<W>{static_cast<W*>(entries.data), count, nodes.size, nodes.components,
+                                      first, constants, static_cast<const double*>(constant),
+                                      static_cast<const double*>(vectors.data), vectors.stride()});
   });
   return {nodes, count, entries};
 }
@@ -33,14 +34,15 @@ Modes Modes::constant(const Context& context, Index rows, const Nodes& nodes, Fo
 }
 
 Modes Modes::translations_and(const Context& context, const ColumnsView& vectors, const Nodes& nodes,
-                              Format format) {
-  return interleaved(context, nodes, format, 0, nodes.size, vectors);
+                              Format format, const void* constant) {
+  return interleaved(context, nodes, format, 0, nodes.size, vectors, constant);
 }
 
 std::optional<Modes> Modes::given(const SplitBlocks& a, const Nodes& nodes, const SolveOptions& options,
                                   const UsersOrder& order) {
   const auto& listed = options.multigrid.near_null_space;
-  const auto& [coordinates, dimensions] = options.coordinates;
+  const std::vector<double>& coordinates = options.coordinates.values;
+  const int dimensions = solid_dimensions(options);
   if (listed.empty() && dimensions == 0) return std::nullopt;
   const Nodes points = dimensions == 0 || dimensions == nodes.size ? nodes : Nodes{dimensions};
   const int turns = dimensions * (dimensions - 1) / 2;

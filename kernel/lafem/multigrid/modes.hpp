@@ -19,9 +19,10 @@ struct Modes {
   static Modes constant(const Context& context, Index rows, const Nodes& nodes, Format format,
                         std::optional<int> component = std::nullopt);
 
-  /// A solid's translations, and these vectors of doubles.
+  /// A solid's translations, and these vectors of doubles. `constant` has the doubles that stand for the
+  /// constant function in each unknown, or is null for ones.
   static Modes translations_and(const Context& context, const ColumnsView& vectors, const Nodes& nodes,
-                                Format format);
+                                Format format, const void* constant);
 
   /// The rigid-body modes of the options' coordinates, and their near-null-space vectors; nothing if they
   /// have neither. Collective.

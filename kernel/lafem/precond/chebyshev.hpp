@@ -4,19 +4,6 @@
 
 namespace lafem::detail {
 
-/// A bound on the eigenvalues of D^-1 A for a Hermitian A with a positive diagonal: a few Lanczos steps with
-/// a margin, or the given bound if that is lower. Waits.
-double largest_eigenvalue(const Operator& a, const VectorView& inverse_diagonal, double bound);
-
-/// The same for M A, with a Hermitian M of a rank's own rows that is of the size of that diagonal.
-double largest_eigenvalue(const Operator& a, const Operator& m, const VectorView& inverse_diagonal,
-                          double bound);
-
-/// The mean of the inverses of the eigenvalues of D^-1 A, as far as a dozen Lanczos steps show it. It is
-/// large if many deformations of a few cells cost little energy, which neither a smoother nor a coarse level
-/// removes. Waits.
-double mean_inverse_eigenvalue(const Operator& a, const VectorView& inverse_diagonal);
-
 /// x' = x + momentum (x - the x before) + gain M (b - A x)
 struct ChebyshevStep {
   /// The step with this number, which damps the eigenvalues of M A from largest / ratio to largest.
@@ -25,9 +12,6 @@ struct ChebyshevStep {
   double gain;
   double momentum = 0;
 };
-
-/// An estimate from below of the largest magnitude among the eigenvalues of M A, by the power method. Waits.
-double spectral_radius(const Operator& a, const ApproximateInverse& m);
 
 /// Steps of the Chebyshev iteration with Jacobi's preconditioner, each one fused product. It damps the
 /// eigenvalues of D^-1 A from largest / ratio to largest. With one step, or a ratio of 1, it is damped

@@ -42,7 +42,14 @@ void check_coordinates(const SolveOptions& options, Index rows, const char* leve
   if (dimensions == 0 && values.empty()) return;
   if (dimensions != 2 && dimensions != 3)
     fail("solve: the coordinates have {} dimensions, which must be 2 or 3", dimensions);
-  if (std::ssize(values) != rows || rows % dimensions != 0)
+  if (options.gradient) {
+    const Index vertices = Containers::body(*options.gradient)->columns;
+    if (std::ssize(values) != vertices * dimensions)
+      fail(
+          "solve: the option gradient has columns for {} vertices, but the option coordinates has {} numbers "
+          "in {} dimensions",
+          vertices, values.size(), dimensions);
+  } else if (std::ssize(values) != rows || rows % dimensions != 0)
     fail("solve: the {} has {} rows, but there are {} coordinates in {} dimensions; each unknown needs one",
          level, rows, values.size(), dimensions);
 
@@ -60,7 +67,7 @@ void check_multigrid(const SolveOptions& all, Index rows) {
     fail("solve: there are {} prolongations and {} operators for the levels below the finest",
          options.prolongations.size(), options.operators.size());
   for (const Preconditioner part : {options.smoother, options.coarse_solver}) {
-    if (part == Preconditioner::multigrid || part == Preconditioner::user)
+    if (has_cycles(part) || part == Preconditioner::user)
       fail(
           "solve: a smoother or coarse solver cannot be named '{}'; precond::multigrid takes any as a "
           "function",
@@ -98,6 +105,40 @@ void check_companion(const Operator& a, const std::optional<AnyOperator>& given,
          name, m.rows, m.columns, name_of(m.format));
 }
 
+void check_field(const Operator& a, const Operator& given, const char* name) {
+  common_device("solve", a.context, given.context);
+  if (is_complex_format(given.format) && !is_complex_format(a.format))
+    fail("solve: the option {} is complex, and the matrix is real", name);
+}
+
+void check_gradient(const Operator& a, const SolveOptions& options) {
+  if (!options.gradient) {
+    if (options.preconditioner == Preconditioner::auxiliary_space)
+      fail("solve: the preconditioner auxiliary needs the option gradient and the option coordinates");
+    return;
+  }
+  const Operator& gradient = *Containers::body(*options.gradient);
+  check_field(a, gradient, "gradient");
+  if (gradient.rows != a.rows)
+    fail("solve: the option gradient is {} x {}, but needs a row for each of the matrix's {}", gradient.rows,
+         gradient.columns, a.rows);
+  if (options.coordinates.dimensions == 0)
+    fail("solve: the option gradient needs the option coordinates, with those of its {} vertices",
+         gradient.columns);
+}
+
+void check_fields(const Operator& a, const SolveOptions& options) {
+  if (options.schur_matrix) check_field(a, *Containers::body(*options.schur_matrix), "schur_matrix");
+  const std::vector<int>& fields = options.fields;
+  if (on_all(a.context, fields.empty())) return;
+  if (std::ssize(fields) != a.rows)
+    fail("solve: the option fields has {} numbers, but the matrix has {} rows", fields.size(), a.rows);
+  const auto bad = std::ranges::find_if(fields, [](int field) { return field < 0 || field >= most_fields; });
+  if (bad != fields.end())
+    fail("solve: the option fields has {} for row {}; fields count from 0 to at most {}", *bad,
+         bad - fields.begin(), most_fields - 1);
+}
+
 void check_agreement(const Context& context, const SolveOptions& options) {
   const MultigridOptions& multigrid = options.multigrid;
   Index filters = 0;
@@ -115,7 +156,7 @@ void check_agreement(const Context& context, const SolveOptions& options) {
       multigrid.prolongations.size(), multigrid.restrictions.size(), multigrid.operators.size(),
       multigrid.smoother, multigrid.coarse_solver, options.preconditioner_matrix.has_value(),
       options.direct.ordering, options.direct.memory_limit, options.direct.allow_singular,
-      options.coordinates.dimensions);
+      options.coordinates.dimensions, options.schur_matrix.has_value(), options.gradient.has_value());
   if (own != broadcast(context, own))
     fail(
         "solve: the options differ from rank 0's; each rank needs the same, with the same kinds of filters "
@@ -127,7 +168,9 @@ void check_agreement(const Context& context, const SolveOptions& options) {
 void check_options(const Operator& a, const SolveOptions& options, bool has_own_coarse_solver) {
   if (a.rows != a.columns) fail("solve: the matrix is {} x {}, not square", a.rows, a.columns);
   check_numbers(options, has_own_coarse_solver);
+  check_gradient(a, options);
   check_multigrid(options, a.rows);
+  check_fields(a, options);
   check_filter(a.context, options.filter, {nullptr, a.rows, wide_format(a.format)}, Form::sol);
   check_agreement(a.context, options);
   if (options.preconditioner == Preconditioner::user && !options.user_preconditioner)

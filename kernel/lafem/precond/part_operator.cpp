@@ -113,8 +113,7 @@ Precision PartOperator::precision_for(Format vectors) const {
     return wanted == Precision::mixed && format == matrix_->wide ? Precision::full : Precision::single;
   if (a.exceeds_float()) return Precision::full;
   if (wanted != Precision::mixed) return is_complex_format(format) ? Precision::single : wanted;
-  if (kind != Preconditioner::multigrid)
-    return vectors == matrix_->wide ? Precision::full : Precision::single;
+  if (!has_cycles(kind)) return vectors == matrix_->wide ? Precision::full : Precision::single;
   if (a.is_small()) return Precision::full;
   return a.is_diffusive() && matrix_->nodes.size == 1 ? Precision::half : Precision::single;
 }
@@ -144,7 +143,8 @@ bool PartOperator::distrust_estimates() const {
 
 bool PartOperator::suits_single() const {
   return !inverses_.empty() && options_.preconditioner != Preconditioner::direct &&
-         std::abs(matrix_->scale) == 1 && precision_for(single_format(format)) != Precision::full;
+         options_.preconditioner != Preconditioner::auxiliary_space && std::abs(matrix_->scale) == 1 &&
+         precision_for(single_format(format)) != Precision::full;
 }
 
 Index PartOperator::changes() { return change_count; }
@@ -174,8 +174,9 @@ void PartOperator::multiply(const Queue& queue, const Product& product) const {
 void PartOperator::form(const Queue& queue, const Product& product, bool adjoint) const {
   const Preconditioner kind = options_.preconditioner;
   const bool is_hermitian = matrix_->hermitian && !works_in_double(kind) &&
+                            (kind != Preconditioner::field_split || options_.method == Method::minres) &&
                             options_.multigrid.restrictions.empty() &&
-                            (kind != Preconditioner::multigrid || options_.multigrid.cycle != Cycle::f);
+                            (!has_cycles(kind) || options_.multigrid.cycle != Cycle::f);
   if (adjoint && !is_hermitian && (kind != Preconditioner::jacobi || is_complex_format(format)))
     fail("apply: the preconditioner {} has a transpose only where it is Hermitian", to_string(kind));
   if (applies_directly(product)) return multiply(queue, product);

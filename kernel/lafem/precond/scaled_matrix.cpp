@@ -6,6 +6,7 @@
 #include <lafem/global/split_algebra.hpp>
 #include <lafem/precond/adapters.hpp>
 #include <lafem/precond/composition.hpp>
+#include <lafem/precond/option_checks.hpp>
 #include <lafem/precond/scaled_matrix.hpp>
 #include <lafem/util/fail.hpp>
 
@@ -69,7 +70,7 @@ ScaledMatrix::ScaledMatrix(const std::shared_ptr<const Operator>& a, const Solve
   if (const auto* const blocked = dynamic_cast<const BlockCsrOperator*>(a.get())) nodes.size = blocked->side;
   if (const auto* const split = dynamic_cast<const SplitOperator*>(a.get()))
     std::tie(nodes.size, ids_) = std::tie(split->block_size, split->row_ids);
-  const int dimensions = options.coordinates.dimensions;
+  const int dimensions = solid_dimensions(options);
   if (dimensions > 0) nodes.size = dimensions;
   if (options.block_size > 0) nodes.size = options.block_size;
   if (size % nodes.size != 0 && options.preconditioner != Preconditioner::block_jacobi)

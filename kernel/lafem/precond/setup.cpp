@@ -42,15 +42,15 @@ class FromValues final : public Setup {
 
 class ChebyshevSetup final : public Setup {
  public:
-  ChebyshevSetup(std::shared_ptr<SurveyedMatrix> a, bool hermitian, int degree)
-      : a_(std::move(a)), hermitian_(hermitian), degree_(degree) {}
+  ChebyshevSetup(std::shared_ptr<SurveyedMatrix> a, bool hermitian, int degree, double ratio)
+      : a_(std::move(a)),
+        hermitian_(hermitian),
+        degree_(degree),
+        ratio_(hermitian ? ratio : Chebyshev::unsymmetric_ratio) {}
 
-  /// A polynomial of degree k can damp eigenvalues down to about 1 / k^2 of the largest, and CG copes with a
-  /// range four times as wide.
   Inverse inverse(const LevelPrecisions& precisions) override {
     require_diagonal(*a_);
-    const double ratio = hermitian_ ? 4.0 * degree_ * degree_ : Chebyshev::unsymmetric_ratio;
-    return make_chebyshev(a_->smoother(hermitian_, precisions.usual, ratio, degree_));
+    return make_chebyshev(a_->smoother(hermitian_, precisions.usual, ratio_, degree_));
   }
 
   bool distrust_estimates() override { return a_->distrust_estimate(); }
@@ -59,6 +59,7 @@ class ChebyshevSetup final : public Setup {
   std::shared_ptr<SurveyedMatrix> a_;
   bool hermitian_;
   int degree_;
+  double ratio_;
 };
 
 /// It keeps the places of the diagonal, and the order in which rows can be eliminated.
@@ -98,6 +99,11 @@ void require_diagonal(const SurveyedMatrix& a) {
                    "has a zero diagonal, which Jacobi cannot invert"};
 }
 
+std::unique_ptr<Setup> make_chebyshev_setup(std::shared_ptr<SurveyedMatrix> a, bool hermitian, int degree,
+                                            double ratio) {
+  return std::make_unique<ChebyshevSetup>(std::move(a), hermitian, degree, ratio);
+}
+
 std::unique_ptr<Setup> make_one_level_setup(std::shared_ptr<SurveyedMatrix> a, const MatrixTraits& traits,
                                             const SolveOptions& options, bool gathers) {
   const auto from_values = [](const auto& make) { return std::make_unique<FromValues>(make); };
@@ -114,7 +120,11 @@ std::unique_ptr<Setup> make_one_level_setup(std::shared_ptr<SurveyedMatrix> a, c
                             [&] { return make_block_jacobi(a->matrix.csr(), block_size, precision); });
       });
     case Preconditioner::chebyshev:
-      return std::make_unique<ChebyshevSetup>(std::move(a), traits.hermitian, options.chebyshev_degree);
+      // A polynomial of degree k can damp eigenvalues down to about 1 / k^2 of the largest, and CG copes with
+      // a
+      // range four times as wide.
+      return make_chebyshev_setup(std::move(a), traits.hermitian, options.chebyshev_degree,
+                                  4 * abs2(double(options.chebyshev_degree)));
     case Preconditioner::ilu0: return std::make_unique<Ilu0Setup>(std::move(a));
     case Preconditioner::ilu:
       return from_values([a, traits, drop = options.drop_tolerance, fill = options.fill, gathers](Precision) {

@@ -80,6 +80,10 @@ struct SetupReport {
   std::vector<LevelSummary> levels{};
   std::vector<std::string> notes{};
   std::vector<Index> null_pivots{};  ///< their rows' global indices
+
+  /// The global index of a row in a field to which a constant can be added, such as an enclosed flow's
+  /// pressure; or -1.
+  Index row_of_free_field = -1;
 };
 
 /// All is collective.
@@ -105,7 +109,11 @@ class Setup {
 /// Throws Unusable if the diagonal has a zero.
 void require_diagonal(const SurveyedMatrix& a);
 
-/// For `options.preconditioner`, which is none of automatic, multigrid and user. With `gathers`, ILU factors
+/// A polynomial for the eigenvalues of D^-1 A from the largest down to that over `ratio`.
+std::unique_ptr<Setup> make_chebyshev_setup(std::shared_ptr<SurveyedMatrix> a, bool hermitian, int degree,
+                                            double ratio);
+
+/// For an `options.preconditioner` that has no parts. With `gathers`, ILU factors
 /// all ranks' rows on the first, in place of each rank's own block.
 std::unique_ptr<Setup> make_one_level_setup(std::shared_ptr<SurveyedMatrix> a, const MatrixTraits& traits,
                                             const SolveOptions& options, bool gathers = false);

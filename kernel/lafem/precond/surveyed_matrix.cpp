@@ -20,6 +20,9 @@ constexpr double float_range = 0x1p60;
 /// this.
 constexpr double power_method_margin = 1.5;
 
+/// On matrices of meshes it is too low by up to a tenth.
+constexpr double usual_power_margin = 1.15;
+
 arch::RowSurvey survey_of(const RankRows& a, const BlockMatrix& own, const VectorView& inverse_diagonal) {
   arch::RowSurvey all;
   for (const Index* first = a.rows.starts().data();
@@ -83,9 +86,12 @@ Chebyshev SurveyedMatrix::smoother(bool hermitian, Precision precision, double r
       vectors == wide ? inverse_diagonal : WorkVector(context, inverse_diagonal.size, vectors);
   arch::copy(context, weights, inverse_diagonal);
   const std::shared_ptr<const Operator> a = matrix.in(precision);
-  if (bound_ == 0)
-    bound_ = power_method_margin * spectral_radius(*a, *make_jacobi(context, weights, vectors, false));
-  if (largest_ == 0) largest_ = hermitian ? detail::largest_eigenvalue(*a, weights, bound_) : bound_;
+  const auto radius = [&] { return spectral_radius(*a, *make_jacobi(context, weights, vectors, false)); };
+  if (bound_ == 0) bound_ = power_method_margin * radius();
+  if (largest_ == 0 && hermitian) largest_ = detail::largest_eigenvalue(*a, weights, bound_);
+  // Gershgorin's bound is sharp for diffusion, and up to three times too high for other elements.
+  if (largest_ == 0)
+    largest_ = has_entries() && !is_diffusive() ? smaller(bound_, usual_power_margin * radius()) : bound_;
   return {a, weights, largest_, ratio, degree};
 }
 

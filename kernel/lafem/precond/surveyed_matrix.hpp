@@ -3,6 +3,7 @@
 #include <lafem/analysis/census.hpp>
 #include <lafem/arch/sparse/survey.hpp>
 #include <lafem/precond/chebyshev.hpp>
+#include <lafem/precond/spectrum.hpp>
 #include <lafem/precond/working_matrix.hpp>
 
 namespace lafem::detail {

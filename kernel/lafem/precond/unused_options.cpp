@@ -10,7 +10,7 @@ std::vector<std::string_view> unused_options(const SolveOptions& options, Precon
   const SolveOptions usual;
   const MultigridOptions& levels = options.multigrid;
   const auto uses = [&](Preconditioner kind) {
-    return used == kind || (used == multigrid && (levels.smoother == kind || levels.coarse_solver == kind));
+    return used == kind || (has_cycles(used) && (levels.smoother == kind || levels.coarse_solver == kind));
   };
   std::vector<std::string_view> names;
   const auto name_if = [&](bool is_given, std::string_view name) {
@@ -21,6 +21,8 @@ std::vector<std::string_view> unused_options(const SolveOptions& options, Precon
     name_if(has_modes(options), "the coordinates or near-null-space vectors");
     name_if(!levels.prolongations.empty(), "the prolongations");
     name_if(!levels.operators.empty(), "the levels' operators");
+  }
+  if (!has_cycles(used)) {
     name_if(!levels.precisions.empty(), "the levels' precisions");
     name_if(levels.cycle != usual.multigrid.cycle, "the cycle");
     name_if(levels.smoother != automatic, "the smoother");
@@ -29,6 +31,9 @@ std::vector<std::string_view> unused_options(const SolveOptions& options, Precon
     name_if(levels.coarse_rows != usual.multigrid.coarse_rows, "the number of coarse rows");
     name_if(levels.coarse_solver != automatic, "the coarse solver");
   }
+  name_if(used != field_split && !options.fields.empty(), "the fields");
+  name_if(used != field_split && options.schur_matrix, "the Schur matrix");
+  name_if(used != auxiliary_space && options.gradient, "the gradient and its coordinates");
   name_if(!uses(chebyshev) && options.chebyshev_degree != usual.chebyshev_degree, "the Chebyshev degree");
   name_if(!uses(ilu) && options.drop_tolerance != usual.drop_tolerance, "the drop tolerance");
   name_if(!uses(ilu) && options.fill != usual.fill, "the fill");

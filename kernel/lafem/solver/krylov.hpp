@@ -79,6 +79,7 @@ class Krylov {
 /// The vectors have the preconditioner's format.
 std::unique_ptr<Krylov> make_cg(std::shared_ptr<const Operator> a, Inverse m);
 std::unique_ptr<Krylov> make_pipelined_cg(std::shared_ptr<const Operator> a, Inverse m);
+std::unique_ptr<Krylov> make_cocg(std::shared_ptr<const Operator> a, Inverse m);
 std::unique_ptr<Krylov> make_minres(std::shared_ptr<const Operator> a, Inverse m);
 std::unique_ptr<Krylov> make_bicgstab(std::shared_ptr<const Operator> a, Inverse m);
 std::unique_ptr<Krylov> make_gmres(std::shared_ptr<const Operator> a, Inverse m, int restart, Format basis);

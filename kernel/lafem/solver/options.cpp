@@ -15,9 +15,12 @@ using detail::fail;
 using Names = std::vector<std::string_view>;
 
 // In the order of the enumerations.
-Names names_of(Method /*tag*/) { return {"auto", "cg", "pipelined-cg", "minres", "bicgstab", "gmres"}; }
+Names names_of(Method /*tag*/) {
+  return {"auto", "cg", "pipelined-cg", "minres", "bicgstab", "gmres", "cocg"};
+}
 Names names_of(Preconditioner /*tag*/) {
-  return {"auto", "none", "jacobi", "block-jacobi", "chebyshev", "ilu0", "ilu", "amg", "user", "direct"};
+  return {"auto", "none", "jacobi", "block-jacobi", "chebyshev",  "ilu0",
+          "ilu",  "amg",  "user",   "direct",       "fieldsplit", "auxiliary"};
 }
 Names names_of(Precision /*tag*/) { return {"mixed", "double", "float", "half", "bfloat16", "fixed16"}; }
 Names names_of(Correction /*tag*/) { return {"reliable", "refine"}; }

@@ -20,6 +20,7 @@ enum class Method {
   minres,        ///< for Hermitian matrices, with a definite preconditioner
   bicgstab,
   gmres,  ///< flexible, and restarted
+  cocg,   ///< for complex symmetric matrices, with a preconditioner that is symmetric too
 };
 
 enum class Preconditioner {
@@ -32,7 +33,9 @@ enum class Preconditioner {
   ilu,        ///< with a threshold and pivoting, for matrices with zeros on the diagonal
   multigrid,  ///< algebraic, below any levels that are given
   user,
-  direct,  ///< a sparse Cholesky, LDL^T or LU factorisation
+  direct,           ///< a sparse Cholesky, LDL^T or LU factorisation
+  field_split,      ///< for saddle points: multigrid on each field, and an approximate Schur complement
+  auxiliary_space,  ///< for edge elements, from the options `gradient` and `coordinates`
 };
 
 /// The format of the matrix's values while iterating. With `single` or a 16-bit one, vectors are in single
@@ -137,7 +140,8 @@ struct SolveOptions {
   Correction correction = Correction::reliable_updates;
 
   /// GMRES: the iterations between restarts, and the format of its basis. `mixed` is that of its other
-  /// vectors, and it is never wider than those.
+  /// vectors, and it is never wider than those. With field splitting, 50 stands for 120 unless the matrix is
+  /// Hermitian.
   int restart = 50;
   Precision basis = Precision::mixed;
 
@@ -162,8 +166,19 @@ struct SolveOptions {
 
   /// They give multigrid the block size and the rigid-body modes, which it otherwise finds from the matrix.
   /// The unknowns may come node by node, or component by component. If you give levels, these are the nodes
-  /// of the coarsest of those.
+  /// of the coarsest of those. With a `gradient`, they are the vertices that its columns stand for.
   Coordinates coordinates{};
+
+  /// The number of each row's field, on the host and in any order of the rows; the multipliers of a saddle
+  /// point, such as the pressure, have the highest. Without them the fields are found from the diagonal.
+  std::vector<int> fields{};
+
+  /// About the Schur complement of the last field, with either sign, such as the pressure's mass matrix. Its
+  /// rows are that field's, in their order.
+  std::optional<AnyOperator> schur_matrix{};
+
+  /// For lowest-order edge elements: a row for each edge, with -1 and 1 in the columns of its two vertices.
+  std::optional<AnyOperator> gradient{};
 };
 
 /// The names that the command line and its JSON use.

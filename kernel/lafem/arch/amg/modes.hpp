@@ -37,13 +37,15 @@ struct InterleaveModes {
   const Column* components;  ///< of the unknowns; null if those come node by node
   int first;
   int constants;
+  const double* ones;  ///< what stands for 1 in each row, or null
   const double* vectors;
   Index stride;
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
     const Index component = components != nullptr ? components[row] : row % side;
+    const double one = ones != nullptr ? ones[row] : 1;
     for (int m = 0; m < count; ++m) {
-      modes[row * count + m] = cast<W>(m < constants ? (component == first + m ? 1.0 : 0.0)
+      modes[row * count + m] = cast<W>(m < constants ? (component == first + m ? one : 0.0)
                                                      : vectors[(m - constants) * stride + row]);
     }
   }

@@ -165,6 +165,19 @@ class Cublas final : public DenseVendor {
           "LU solve");
     launch.finish();
   }
+
+  void eigenpairs(const Queue& queue, const MatrixView& a, const VectorView& values,
+                  int* info) const override {
+    const cudaDataType type = data_type(a.format);
+    const auto call = [&](auto routine, auto handle, auto... rest) {
+      return routine(handle, nullptr, CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER, a.rows, type, a.data,
+                     a.ld, data_type(values.format), values.data, type, rest...);
+    };
+    call_with_workspace(
+        queue, "dense_eigenpairs",
+        [&](auto handle, auto... sizes) { return call(cusolverDnXsyevd_bufferSize, handle, sizes...); },
+        [&](auto handle, auto... work) { return call(cusolverDnXsyevd, handle, work..., info); });
+  }
 };
 
 }  // namespace

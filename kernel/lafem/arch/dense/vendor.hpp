@@ -36,6 +36,11 @@ class DenseVendor {
   virtual void lu_solve(const Queue& queue, const MatrixView& b, const OpView& factors,
                         const void* swaps) const = 0;
 
+  /// Of a Hermitian matrix, by its lower triangle. It becomes the eigenvectors, and the values are real and
+  /// rise. `info`, in the device's memory, becomes 0 unless the iteration fails.
+  virtual void eigenpairs(const Queue& queue, const MatrixView& a, const VectorView& values,
+                          int* info) const = 0;
+
  protected:
   ~DenseVendor() = default;
 };

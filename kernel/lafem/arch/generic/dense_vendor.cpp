@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <tuple>
+#include <vector>
 
 // LAPACK's Fortran entry points. The last parameter is the length of the character argument.
 extern "C" {
@@ -16,7 +17,13 @@ using Potrf = void(const char*, const int*, void*, const int*, int*, std::size_t
 using Getrf = void(const int*, const int*, void*, const int*, int*, int*);
 using Getrs = void(const char*, const int*, const int*, const void*, const int*, const int*, void*,
                    const int*, int*, std::size_t);
+using Syevd = void(const char*, const char*, const int*, void*, const int*, void*, void*, const int*, int*,
+                   const int*, int*, std::size_t, std::size_t);
+using Heevd = void(const char*, const char*, const int*, void*, const int*, void*, void*, const int*, void*,
+                   const int*, int*, const int*, int*, std::size_t, std::size_t);
 // NOLINTBEGIN(readability-identifier-naming)
+Syevd ssyevd_, dsyevd_;
+Heevd cheevd_, zheevd_;
 Potrf spotrf_, dpotrf_, cpotrf_, zpotrf_;
 Getrf sgetrf_, dgetrf_, cgetrf_, zgetrf_;
 Getrs sgetrs_, dgetrs_, cgetrs_, zgetrs_;
@@ -76,6 +83,26 @@ void call_gemm(const MatrixView& c, const OpView& a, const OpView& b, const T& a
         CblasColMajor, flag(a.op), flag(b.op), narrow(c.rows), narrow(c.columns), narrow(a.columns()),
         pass(alpha), entries<T>(a.stored), ld(a.stored), entries<T>(b.stored), ld(b.stored), pass(beta),
         entries<T>(c), ld(c));
+  }
+}
+
+/// The workspaces have the least sizes that LAPACK documents, and room for the blocks of the reduction.
+template <class T>
+void call_eigenpairs(const MatrixView& a, void* values, int* info) {
+  const int n = narrow(a.rows);
+  const int lda = ld(a);
+  const int size = narrow(1 + (70 + 2 * a.rows) * a.rows);
+  const int integer_size = 3 + 5 * n;
+  std::vector<T> work(size);
+  std::vector<int> integers(integer_size);
+  const auto routine = routine_for<T>(ssyevd_, dsyevd_, cheevd_, zheevd_);
+  if constexpr (is_complex<T>) {
+    std::vector<Real<T>> reals(size);
+    routine("V", "L", &n, a.data, &lda, values, work.data(), &size, reals.data(), &size, integers.data(),
+            &integer_size, info, 1, 1);
+  } else {
+    routine("V", "L", &n, a.data, &lda, values, work.data(), &size, integers.data(), &integer_size, info, 1,
+            1);
   }
 }
 
@@ -145,6 +172,11 @@ class OpenBlas final : public DenseVendor {
           op, &n, &count, factors.stored.data, &lda, static_cast<const int*>(swaps), b.data, &ldb, &info, 1);
     });
     if (info != 0) fail<Error>("LAPACK's getrs refused its argument {}", -info);
+  }
+
+  void eigenpairs(const Queue& /*queue*/, const MatrixView& a, const VectorView& values,
+                  int* info) const override {
+    with_arithmetic_type(a.format, [&]<class T>(T) { call_eigenpairs<T>(a, values.data, info); });
   }
 };
 

@@ -147,6 +147,8 @@ class AnyOperator {
 
  private:
   friend detail::Containers;
+  explicit AnyOperator(std::shared_ptr<const detail::Operator> body) : body_(std::move(body)) {}
+
   std::shared_ptr<const detail::Operator> body_;
 };
 

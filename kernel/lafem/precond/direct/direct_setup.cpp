@@ -104,7 +104,11 @@ bool DirectSetup::suits_single() {
 
 const DirectCost& DirectSetup::analyse(Precision precision) {
   if (!factors_) choose_library();
-  if (precision == Precision::mixed) precision = suits_single() ? Precision::single : Precision::full;
+  if (precision == Precision::mixed) {
+    analyse(suits_single() ? Precision::single : Precision::full);
+    const bool is_short = cost_.precision == Precision::full && double(cost_.bytes) > allowed_bytes();
+    return is_short && double(cost_.bytes) / 2 <= allowed_bytes() ? analyse(Precision::single) : cost_;
+  }
   const Format wide = wide_format(traits_.format);
   const Symmetry symmetry = equilibration().symmetry;
   analyse_as({precision == Precision::full ? wide : single_format(wide), symmetry,

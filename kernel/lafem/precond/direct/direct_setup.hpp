@@ -12,7 +12,8 @@ class DirectSetup final : public Setup {
   DirectSetup(std::shared_ptr<SurveyedMatrix> a, const MatrixTraits& traits, const DirectOptions& options)
       : a_(std::move(a)), traits_(traits), options_(options) {}
 
-  /// Factors nothing. `mixed` takes whichever of single and full should be quicker.
+  /// Factors nothing. `mixed` takes whichever of single and full should be quicker, or single if only that
+  /// can fit.
   const DirectCost& analyse(Precision precision);
 
   /// Throws ResourceError if the factors of the latest analysis cannot fit.

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <lafem/container/dense_matrix.hpp>
+
+#include <vector>
+
+namespace lafem {
+
+template <detail::ArithmeticEntry T>
+struct DenseEigenpairs {
+  std::vector<double> values;  ///< rising, and on the host
+  DenseMatrix<T> vectors;      ///< a column for each value
+};
+
+/// All solutions of A x = w x for a Hermitian matrix, with orthonormal vectors. Only the lower triangle is
+/// used. Throws ArgumentError if that holds NaN or Inf. Waits.
+template <detail::ArithmeticEntry T>
+DenseEigenpairs<T> dense_eigenpairs(const DenseMatrix<T>& a);
+
+/// The same for A x = w M x, with X^H M X = I. Throws PivotError unless M is positive definite.
+template <detail::ArithmeticEntry T>
+DenseEigenpairs<T> dense_eigenpairs(const DenseMatrix<T>& a, const DenseMatrix<T>& m);
+
+}  // namespace lafem

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <lafem/precond/composition.hpp>
+#include <lafem/precond/part_operator.hpp>
+
+namespace lafem::detail {
+
+/// The parts that a preconditioner of coupled fields is made of, each under a name. They are the operators
+/// behind precond::Part. One that is asked for again is refreshed. All is collective.
+class InnerParts {
+ public:
+  /// Of one cycle.
+  struct Needs {
+    bool doubles;
+    int degree;  ///< of the smoother, unless the options give one; 0 chooses
+  };
+
+  /// It takes the options that concern multigrid on any matrix.
+  explicit InnerParts(const SolveOptions& options);
+
+  /// One cycle. Both throw Unusable.
+  SharedOperator multigrid(const std::string& name, const SplitCsr& a, const Needs& needs = {false, 0});
+
+  /// For a matrix that is near its diagonal, such as a mass matrix: a polynomial, or the diagonal's inverse.
+  SharedOperator polynomial(const std::string& name, const SplitCsr& a);
+
+  /// As for a PartOperator, of all parts.
+  void widen();
+  bool distrust_estimates();
+
+  /// Those of the first cycle that was made.
+  std::vector<LevelSummary> levels() const;
+
+ private:
+  struct Named {
+    std::string name;
+    Preconditioner kind;
+    std::shared_ptr<PartOperator> part;
+  };
+
+  SharedOperator part_for(const std::string& name, const SplitCsr& a, const SolveOptions& options,
+                          const PartOperator::Recipe& recipe);
+
+  SolveOptions options_;
+  std::vector<Named> parts_;
+};
+
+}  // namespace lafem::detail
