@@ -162,7 +162,7 @@ CoupledSystem stokes_on(const Context& context, const std::filesystem::path& mes
 
 CoupledSystem maxwell_on(const Context& context, const std::filesystem::path& mesh_file, int refinements) {
   const EdgeMesh body(mesh_file, refinements, -1);
-  const double conductivity = 1e-3 / (body.extent.length() * body.extent.length());
+  const double conductivity = 100 / (body.extent.length() * body.extent.length());
   Triplets entries;
   for (const Tetrahedron& cell : body.cells) {
     const auto curl = [&](int e) {

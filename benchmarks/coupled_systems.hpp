@@ -16,7 +16,7 @@ struct CoupledSystem {
 /// The unknowns come field by field, and the options are empty.
 CoupledSystem stokes_on(const Context& context, const std::filesystem::path& mesh_file, int refinements);
 
-/// Curl-curl and a mass term of 1e-3 over the squared length, on lowest-order Nedelec elements, with natural
+/// Curl-curl and a mass term of 100 over the squared length, on lowest-order Nedelec elements, with natural
 /// boundary conditions. The options have the gradient and the coordinates.
 CoupledSystem maxwell_on(const Context& context, const std::filesystem::path& mesh_file, int refinements);
 

@@ -3,72 +3,48 @@
 #include <lafem/coupled/vertex_spaces.hpp>
 #include <lafem/multigrid/smoother.hpp>
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace lafem::detail {
 namespace {
 
-/// Adds the sum of P N^-1 P^T r to x, with one cycle for all of a space's prolongations.
-class VertexCorrection {
- public:
-  VertexCorrection(const VertexSpace& space, SharedOperator cycle)
-      : cycle_(std::move(cycle)),
-        loads_(cycle_->context, cycle_->rows, cycle_->format, static_cast<int>(space.prolongations.size())),
-        solutions_(cycle_->context, cycle_->rows, cycle_->format, loads_.count) {
-    for (const SplitCsr& p : space.prolongations) {
-      prolongations_.push_back(WorkingMatrix(p, true).in(Precision::full));
-      restrictions_.push_back(WorkingMatrix(transpose(p, false), true).in(Precision::full));
-    }
-  }
-
-  void add(const Queue& queue, const VectorView& x, const VectorView& r) const {
-    for (int k = 0; k < loads_.count; ++k) restrictions_[k]->multiply(queue, {loads_[k], r});
-    cycle_->multiply(queue, product_of(solutions_, loads_));
-    for (int k = 0; k < loads_.count; ++k)
-      prolongations_[k]->multiply(queue, Product::update(x, solutions_[k], Factor::of(1), Factor::of(1)));
-  }
-
-  bool can_record() const { return cycle_->can_record(); }
-
- private:
-  SharedOperator cycle_;
-  Operands prolongations_;
-  Operands restrictions_;
-  WorkColumns loads_;
-  WorkColumns solutions_;
+struct VertexCycle {
+  std::shared_ptr<const VertexSpace> space;
+  SharedOperator cycle;
 };
 
 /// Smoothing on the edges, around the sum of the corrections. The edges' vectors stay in double precision:
 /// where the mass term is small, a gradient in them is many times as large as what the curl has to see.
 class AuxiliarySpaceCycle final : public ApproximateInverse, CoarseCorrection {
  public:
-  AuxiliarySpaceCycle(std::shared_ptr<Smoother> smoother, std::vector<VertexCorrection> corrections)
+  AuxiliarySpaceCycle(std::shared_ptr<Smoother> smoother, std::vector<VertexCycle> below)
       : ApproximateInverse(smoother->a->context, smoother->a->rows, smoother->format),
         smoother_(std::move(smoother)),
-        corrections_(std::move(corrections)) {}
+        below_(std::move(below)) {}
 
   void apply(const Queue& queue, const ColumnsView& z, const ColumnsView& r, Cell* dot) const override {
     for (int j = 0; j < z.count; ++j) smoother_->smooth_around(queue, *this, z[j], spare_, r[j], dot);
   }
 
   bool can_record() const override {
-    return smoother_->can_record() && std::ranges::all_of(corrections_, &VertexCorrection::can_record);
+    return smoother_->can_record() &&
+           std::ranges::all_of(below_, [](const VertexCycle& each) { return each.cycle->can_record(); });
   }
 
  private:
   void correct(const Queue& queue, const ColumnsView& x, const ColumnsView& spare,
                const ColumnsView& b) const override {
     smoother_->a->multiply(queue, Product::residual(spare, x, b));
-    for (const VertexCorrection& correction : corrections_) correction.add(queue, x, spare);
+    for (const auto& [space, cycle] : below_) space->correct(queue, *cycle, x, spare);
   }
 
   std::shared_ptr<Smoother> smoother_;
-  std::vector<VertexCorrection> corrections_;
+  std::vector<VertexCycle> below_;
   WorkVector spare_{context, size, format};
 };
 
+/// Complex systems have conductors beside air. Further steps of smoothing, on the edges and for the
+/// gradients, then save a third of the iterations.
 class AuxiliarySpaceSetup final : public Setup {
  public:
   AuxiliarySpaceSetup(const ScaledMatrix& a, const SolveOptions& options)
@@ -77,39 +53,43 @@ class AuxiliarySpaceSetup final : public Setup {
   Inverse inverse(const LevelPrecisions& precisions) override {
     require_diagonal(*a_.working);
     if (precisions.usual == Precision::full) parts_.widen();
-    // The gradients' rows at a boundary have the size of the curl's, and the others that of the mass term. In
-    // float, the rounding of the first would make the matrix indefinite.
-    if (corrections_.empty())
-      corrections_ = {correction("vector fields", mesh_.vector_fields(a_), {false, 0}),
-                      correction("gradients", mesh_.gradients(a_), {true, a_.hermitian ? 0 : 2})};
-    return std::make_shared<AuxiliarySpaceCycle>(chebyshev_smoother(smoothing_steps()), corrections_);
+    if (cycles_.empty()) cycles_ = {cycle_of_fields(), cycle_of_gradients()};
+    const int degree = a_.hermitian ? 1 : 3;
+    const Chebyshev steps =
+        a_.working->smoother(a_.hermitian, Precision::full, smoothing_ratio(degree), degree);
+    return std::make_shared<AuxiliarySpaceCycle>(chebyshev_smoother(steps), cycles_);
   }
 
-  void refresh() override { corrections_.clear(); }
+  void refresh() override { cycles_.clear(); }
+
   bool distrust_estimates() override {
     const bool has_changed = parts_.distrust_estimates();
     return a_.working->distrust_estimate() || has_changed;
   }
+
   SetupReport report() const override { return {parts_.levels()}; }
 
  private:
-  VertexCorrection correction(const char* name, const VertexSpace& space, const InnerParts::Needs& needs) {
-    a_.announce(fmt::format("setting up the {} on {} vertices", name, space.matrix.rows.total()));
-    return {space, parts_.multigrid(fmt::format("the matrix of the {}", name), space.matrix, needs)};
+  VertexCycle cycle_of_fields() {
+    a_.announce("setting up the vector fields on the vertices");
+    SurveyedMatrix weighted = mesh_.weighted_by_tangents();
+    return {fields_, parts_.multigrid("the matrix of the vector fields", fields_->matrix_for(weighted))};
   }
 
-  /// Complex systems have conductors beside air. Further steps of smoothing, here and for the gradients, then
-  /// save a third of the iterations.
-  Chebyshev smoothing_steps() const {
-    SurveyedMatrix& a = *a_.working;
-    const int degree = a_.hermitian ? 1 : 3;
-    return a.smoother(a_.hermitian, Precision::full, smoothing_ratio(degree), degree);
+  /// Their rows at a boundary have the size of the curl's, and the others that of the mass term. In float,
+  /// the rounding of the first would make the matrix indefinite.
+  VertexCycle cycle_of_gradients() {
+    a_.announce("setting up the gradients");
+    return {gradients_, parts_.multigrid("the matrix of the gradients", gradients_->matrix_for(*a_.working),
+                                         {.doubles = true, .degree = a_.hermitian ? 0 : 2})};
   }
 
   const ScaledMatrix& a_;
   EdgeMesh mesh_;
+  std::shared_ptr<VertexSpace> fields_ = mesh_.vector_fields();
+  std::shared_ptr<VertexSpace> gradients_ = mesh_.gradients();
   InnerParts parts_;
-  std::vector<VertexCorrection> corrections_;  // for the present values
+  std::vector<VertexCycle> cycles_;  // for the present values
 };
 
 }  // namespace

@@ -6,6 +6,13 @@
 
 namespace lafem::detail {
 
+namespace {
+
+/// A skew part below this share of the matrix is not worth its products.
+constexpr double least_convection = 1e-6;
+
+}  // namespace
+
 FieldBlock::FieldBlock(InnerParts& parts, const std::string& name, const SplitCsr& block)
     : matrix(block), inverse_diagonal(block.context, block.own.rows, block.own.format) {
   const arch::RowSurvey survey = arch::survey_rows(block.own, inverse_diagonal, block.ghost.view());
@@ -13,7 +20,17 @@ FieldBlock::FieldBlock(InnerParts& parts, const std::string& name, const SplitCs
     throw Unusable{SolveStatus::zero_diagonal, -1, fmt::format("{} has a zero on its diagonal", name)};
   sign = sum_of(block.context, inverse_diagonal).re < 0 ? -1 : 1;
   is_mass_like = is_near_its_diagonal(*product_with(block), inverse_diagonal);
-  inverse = is_mass_like ? parts.polynomial(name, block) : parts.multigrid(name, block);
+  if (is_mass_like) {
+    inverse = parts.polynomial(name, block);
+    return;
+  }
+  is_symmetric = symmetry_of(*product_with(block),
+                             arch::unit_diagonal_scales(block.context, inverse_diagonal), least_convection)
+                     .any();
+  // With a V-cycle on a solid, Biot's iterations grow by half from 2e4 to 5e5 unknowns; with a W-cycle by a
+  // quarter, in the same time.
+  const bool is_solid = is_symmetric && find_even_nodes(block, false).size > 1;
+  inverse = parts.multigrid(name, block, {.w_cycle = is_solid});
 }
 
 WorkVector diagonal_of(const SplitCsr& a) {

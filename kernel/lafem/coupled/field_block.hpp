@@ -16,6 +16,7 @@ struct FieldBlock {
 
   /// Whether its diagonal alone is a good preconditioner, as for a mass matrix.
   bool is_mass_like;
+  bool is_symmetric = true;  ///< or Hermitian; one that is mass-like counts as such
   SharedOperator inverse;
 };
 

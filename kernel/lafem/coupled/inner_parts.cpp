@@ -46,10 +46,11 @@ SharedOperator InnerParts::part_for(const std::string& name, const SplitCsr& a, 
   }
 }
 
-SharedOperator InnerParts::multigrid(const std::string& name, const SplitCsr& a, const Needs& needs) {
+SharedOperator InnerParts::multigrid(const std::string& name, const SplitCsr& a, const CycleNeeds& needs) {
   SolveOptions options = options_;
   options.preconditioner = Preconditioner::multigrid;
   if (options.multigrid.degree == 0) options.multigrid.degree = needs.degree;
+  if (needs.w_cycle && options.multigrid.cycle == Cycle::v) options.multigrid.cycle = Cycle::w;
   if (needs.doubles) options.precision = Precision::full;
   if (needs.doubles) options.multigrid.precisions.clear();
   return part_for(name, a, options, {[](const ScaledMatrix& matrix, const SolveOptions& settings) {

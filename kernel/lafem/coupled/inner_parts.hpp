@@ -5,21 +5,22 @@
 
 namespace lafem::detail {
 
+/// What one cycle needs beyond the usual.
+struct CycleNeeds {
+  bool doubles = false;
+  int degree = 0;  ///< of the smoother, unless the options give one
+  bool w_cycle = false;
+};
+
 /// The parts that a preconditioner of coupled fields is made of, each under a name. They are the operators
 /// behind precond::Part. One that is asked for again is refreshed. All is collective.
 class InnerParts {
  public:
-  /// Of one cycle.
-  struct Needs {
-    bool doubles;
-    int degree;  ///< of the smoother, unless the options give one; 0 chooses
-  };
-
   /// It takes the options that concern multigrid on any matrix.
   explicit InnerParts(const SolveOptions& options);
 
   /// One cycle. Both throw Unusable.
-  SharedOperator multigrid(const std::string& name, const SplitCsr& a, const Needs& needs = {false, 0});
+  SharedOperator multigrid(const std::string& name, const SplitCsr& a, const CycleNeeds& needs = {});
 
   /// For a matrix that is near its diagonal, such as a mass matrix: a polynomial, or the diagonal's inverse.
   SharedOperator polynomial(const std::string& name, const SplitCsr& a);

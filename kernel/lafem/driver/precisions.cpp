@@ -37,7 +37,9 @@ Precision quickest_for_method(const System& system, const SolveOptions& options,
   const bool works_in_double = kind == ilu0 || kind == ilu ||
                                (kind == user && options.user_preconditioner &&
                                 !suits_single(*Containers::body(*options.user_preconditioner)));
-  if (system.working->is_small() || works_in_double || kind == field_split) return Precision::full;
+  if (system.working->is_small() || works_in_double) return Precision::full;
+  // Each correction in float restarts GMRES, which a flow with convection cannot afford.
+  if (kind == field_split) return system.hermitian ? Precision::single : Precision::full;
   if (kind == multigrid && is_flow(system)) return Precision::full;
   if (suits_half(system) && suits_half(system.preconditioner_matrix())) return Precision::half;
   // Bending, for one, can make CG in float take many times the iterations. A cycle in float does it no harm.

@@ -127,9 +127,12 @@ double spectral_radius(const Operator& a, const ApproximateInverse& m) {
 /// The residual diag(A) belongs to a smooth error. Eight steps leave 1e-4 of its squares for a mass matrix of
 /// the lowest order and 2e-3 for a quadratic one, and remove none of them for a Laplacian.
 bool is_near_its_diagonal(const Operator& a, const VectorView& inverse_diagonal) {
-  const std::vector<CgSums> sums = cg_sums(a, nullptr, inverse_diagonal, 9, Start::diagonal);
-  return std::ranges::any_of(
-      sums, [&](const CgSums& later) { return magnitude(later.rho) < 1e-2 * magnitude(sums[0].rho); });
+  const auto falls = [&](int steps, double share) {
+    const std::vector<CgSums> sums = cg_sums(a, nullptr, inverse_diagonal, steps + 1, Start::diagonal);
+    return std::ranges::any_of(
+        sums, [&](const CgSums& later) { return magnitude(later.rho) < share * magnitude(sums[0].rho); });
+  };
+  return falls(2, 0.7) && falls(8, 1e-2);
 }
 
 /// A semidefinite matrix ends CG with a curvature of rounding errors, of either sign.
