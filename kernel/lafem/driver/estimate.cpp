@@ -110,7 +110,7 @@ Estimate basic_estimate(const Plan& plan, const Situation& situation) {
             multigrid_iterations(situation), multigrid_bytes.of(facts)};
   }
   if (plan.preconditioner == field_split)  // GMRES's own work is most of what each row adds
-    return {field_split_set_up.of(facts), field_split_iteration.of(facts), facts.hermitian ? 55.0 : 90.0,
+    return {field_split_set_up.of(facts), field_split_iteration.of(facts), facts.hermitian ? 32.0 : 80.0,
             gmres_bytes.of(facts)};
   if (plan.preconditioner == auxiliary_space)
     return {2 * multigrid_set_up.of(facts), 2.5 * multigrid_iteration.of(facts),

@@ -24,6 +24,11 @@ void check_hermitian(const ScaledMatrix& a, std::string_view name) {
     fail("eigenpairs: {} is not {}", name, is_complex_format(a.wide) ? "Hermitian" : "symmetric");
 }
 
+/// As they are stored, which suits several vectors at once.
+SharedOperator mass_rows(SurveyedMatrix& m) {
+  return m.has_entries() ? product_with(m.matrix.stored()) : m.matrix.in(Precision::full);
+}
+
 void check_not_negative(const ScaledMatrix& m) {
   SurveyedMatrix& rows = *m.working;
   if (!rows.has_diagonal) return;
@@ -31,7 +36,7 @@ void check_not_negative(const ScaledMatrix& m) {
       m.scale < 0 ||
       (m.has_entries() && count_signs(rows.matrix.stored(), rows.inverse_diagonal).negative > 0);
   if (has_negative_diagonal) refuse_indefinite_mass("its diagonal has a negative entry");
-  if (has_negative_curvature(*rows.matrix.in(Precision::full), rows.inverse_diagonal))
+  if (has_negative_curvature(*mass_rows(rows), rows.inverse_diagonal))
     refuse_indefinite_mass("x^H M x is negative for some x");
 }
 
@@ -68,7 +73,7 @@ void Eigenproblem::take_matrices(const SharedOperator& k, const SharedOperator& 
   k_ = k;
   m_ = m;
   k_product_ = stiffness.product(Precision::full);
-  m_product_ = mass.working->matrix.in(Precision::full);
+  m_product_ = mass_rows(*mass.working);
   mass_scale_ = mass.scale;
   has_massless_rows_ = mass.working->survey.zero_diagonal.found();
 

@@ -10,17 +10,16 @@
 #include <lafem/util/fail.hpp>
 
 #include <algorithm>
-#include <bit>
 
 namespace lafem::detail {
 namespace {
 
-/// A preconditioner keeps work vectors for each number of vectors that it has met, so it meets only the
-/// powers of two up to this.
-constexpr unsigned widest_batch = 8;
+/// A preconditioner keeps work vectors for each number of vectors that it has met, so it meets no more than
+/// these.
+constexpr int widest_batch = 8;
 
 /// Vectors share the reading of the matrix, so that each costs about this share of an iteration of its own.
-constexpr double share_of_each_vector = 0.7;
+constexpr double share_of_each_vector = 0.4;
 
 /// The substitutions of all iterations take about as long as the factorisation, for each ten vectors.
 constexpr double substitutions_for_each_vector = 0.1;
@@ -40,6 +39,9 @@ ShiftedInverse::ShiftedInverse(const Eigenproblem& problem, const SolveOptions& 
     shifted_.emplace(System::in_users_order(problem.unshifted(), options_));
   }
   list_plans();
+  // The dense steps cost as much as a cycle, so a stronger one pays.
+  if (options_.multigrid.degree == 0 && options_.multigrid.smoother == Preconditioner::automatic)
+    options_.multigrid.degree = 2;
   set_up();
 }
 
@@ -143,10 +145,9 @@ bool ShiftedInverse::change_if_quicker(double iterations_left) {
 }
 
 void ShiftedInverse::apply(const ColumnsView& z, const ColumnsView& r) const {
-  for (int first = 0, count = 0; first < z.count; first += count) {
-    const auto left = static_cast<unsigned>(z.count - first);
-    count = static_cast<int>(kind() == Preconditioner::direct ? left
-                                                              : std::bit_floor(smaller(left, widest_batch)));
+  const int batch = kind() == Preconditioner::direct ? z.count : widest_batch;
+  for (int first = 0; first < z.count; first += batch) {
+    const int count = smaller(batch, z.count - first);
     inverse_->reserve(count);
     inverse_->apply(system().context, {z[first], count}, {r[first], count});
   }

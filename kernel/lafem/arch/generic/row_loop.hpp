@@ -13,6 +13,23 @@
 
 namespace lafem::detail::generic {
 
+/// Completes a product from the sums of `count` rows, which start at `row`, and at `place` in y.
+template <class T>
+void finish_rows(const Product& p, T alpha, T beta, T* __restrict__ sums, const T* x, Index row, Index place,
+                 int count) {
+  T* const y = static_cast<T*>(p.y.data) + place;
+  for (int i = 0; i < count; ++i) sums[i] = alpha * sums[i];
+  if (!(beta == T{})) {
+    for (int i = 0; i < count; ++i) sums[i] += beta * static_cast<const T*>(p.z)[place + i];
+  }
+  if (p.weights != nullptr) {
+    const T* const weights = static_cast<const T*>(p.weights) + row;
+    for (int i = 0; i < count; ++i) sums[i] = weights[i] * sums[i] + Real<T>(p.keep_x) * x[row + i];
+    for (int i = 0; p.keep_y != 0 && i < count; ++i) sums[i] += Real<T>(p.keep_y) * y[i];
+  }
+  for (int i = 0; i < count; ++i) y[i] = sums[i];
+}
+
 template <class T, class Rows>
 class RowLoop {
  public:
@@ -29,7 +46,7 @@ class RowLoop {
         alignas(line_bytes) T sums[block];
         rows.template sum<Target>(sums, row, count, x);
         if (p.row_map != nullptr) scatter(p, alpha, beta, sums, p.row_map + row, j * p.y_stride, count);
-        else finish(p, alpha, beta, sums, x, row, j * p.y_stride + row, count);
+        else finish_rows(p, alpha, beta, sums, x, row, j * p.y_stride + row, count);
       }
       if (p.dot == nullptr) return;
       const T* const left = static_cast<const T*>(p.dot_with) + row;
@@ -43,21 +60,6 @@ class RowLoop {
   }
 
  private:
-  static void finish(const Product& p, T alpha, T beta, T* __restrict__ sums, const T* x, Index row,
-                     Index place, int count) {
-    T* const y = static_cast<T*>(p.y.data) + place;
-    for (int i = 0; i < count; ++i) sums[i] = alpha * sums[i];
-    if (!(beta == T{})) {
-      for (int i = 0; i < count; ++i) sums[i] += beta * static_cast<const T*>(p.z)[place + i];
-    }
-    if (p.weights != nullptr) {
-      const T* const weights = static_cast<const T*>(p.weights) + row;
-      for (int i = 0; i < count; ++i) sums[i] = weights[i] * sums[i] + Real<T>(p.keep_x) * x[row + i];
-      for (int i = 0; p.keep_y != 0 && i < count; ++i) sums[i] += Real<T>(p.keep_y) * y[i];
-    }
-    for (int i = 0; i < count; ++i) y[i] = sums[i];
-  }
-
   static void scatter(const Product& p, T alpha, T beta, const T* sums, const Column* rows, Index shift,
                       int count) {
     for (int i = 0; i < count; ++i) {
@@ -86,6 +88,9 @@ void multiply_rows(const Rows& rows, Index count, Index bytes, const Product& pr
   for (Index chunk = 0; chunk < chunks.count(); ++chunk) total += dots[chunk];
   *product.dot = total;
 }
+
+/// Returns false, with nothing done, unless the product has several vectors that gain by being interleaved.
+bool multiply_in_panels(const BlockCsrView& a, const Product& product);
 
 /// The hardware's prefetcher stops at each page's end. An empty array's place is null.
 inline void prefetch_stream(const void* place) {

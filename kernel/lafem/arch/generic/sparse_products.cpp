@@ -75,12 +75,14 @@ struct IndirectRows {
 }  // namespace
 
 void multiply(const CsrView& a, const Product& product) {
+  if (multiply_in_panels({a}, product)) return;
   with_product_types(ArithmeticTypes{}, a.format, product.y.format, [&]<class V, class T>(V, T) {
     multiply_rows<T, false>(CsrRows<V>{a}, a.rows, a.bytes(), product);
   });
 }
 
 void multiply(const BlockCsrView& a, const Product& product) {
+  if (multiply_in_panels(a, product)) return;
   with_arithmetic_type(a.blocks.format, [&]<class T>(T) {
     const auto run = [&]<int height, int width>(BlockShape<height, width>) {
       multiply_rows<T, !is_complex<T>>(BlockRows<height, width>{a.blocks}, a.rows(),
