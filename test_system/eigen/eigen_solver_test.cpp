@@ -186,6 +186,17 @@ TEST_F(Eigenvalues, UnknownsMayHaveNoMass) {
   }
 }
 
+/// The square of a chain's matrix is a beam's, with a condition number of 1.6e11.
+TEST_F(Eigenvalues, ABeamEndsSoonAtTheFloorOfRounding) {
+  const Matrix line = matrix(1000, chain<double>(1000));
+  const auto result = eigenpairs(product(line, line), with(Preconditioner::direct));
+  EXPECT_TRUE(result.at_rounding_floor) << result.message;
+  EXPECT_LE(result.iterations, 25);
+  for (Index j = 0; j < 6; ++j)
+    EXPECT_NEAR(result.values[j], 16 * std::pow(std::sin(std::numbers::pi * double(j + 1) / 2002), 4),
+                16 * 0x1p-53);
+}
+
 TEST_F(Eigenvalues, MultipliersConstrainToo) {
   Triplets<double> entries = chain<double>(100);
   entries.insert(entries.end(), {{100, 99, 1}, {99, 100, 1}});

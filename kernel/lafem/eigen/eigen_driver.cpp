@@ -3,7 +3,6 @@
 #include <lafem/util/fail.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
 namespace lafem::detail {
@@ -43,10 +42,33 @@ constexpr double widest_floor_margin = 64;
 /// A rate of convergence shows after so many iterations.
 constexpr std::size_t iterations_between_looks = 20;
 
-/// Iterations that may pass without a new least residual.
-constexpr std::size_t patience = 200;
+/// Iterations that may pass without a gain of a tenth.
+constexpr std::size_t patience = 100;
+
+/// On a thin plate, the recurrences' errors held the residuals at 20 times the floor.
+constexpr double widest_drift = 1000;
 
 }  // namespace
+
+template <class T>
+struct EigenDriver<T>::Course {
+  /// Fresh products cost the iteration its directions, so they come ever more rarely, and far from the floor
+  /// hardly at all.
+  bool has_stalled(double distance, bool may_drift) const {
+    const std::size_t now = history.size();
+    return now >= (may_drift ? 2 + renewed_at * 5 / 4 : 50 + 2 * renewed_at) &&
+           distance > 0.7 * history[now - 2];
+  }
+
+  bool has_stagnated() const {
+    if (history.size() <= patience) return false;
+    const auto recent = history.end() - patience;
+    return !(*std::min_element(recent, history.end()) < 0.9 * *std::min_element(history.begin(), recent));
+  }
+
+  std::vector<double> history;  ///< of the distance, with the present preconditioner
+  std::size_t renewed_at = 0;
+};
 
 template <class T>
 EigenDriver<T>::EigenDriver(const SharedOperator& k, SharedOperator m, EigenOptions options)
@@ -149,50 +171,62 @@ void EigenDriver<T>::advance() {
   method_.take_images_of(*inverted_);
 }
 
+/// The recurrences for the products keep the rounding errors of the first, rough vectors, and those of a
+/// value very near the shift. So a claim of convergence is checked by fresh products, and a stall is cured by
+/// them.
+template <class T>
+void EigenDriver<T>::renew_if_needed(Course& course) {
+  const std::span<const RitzPair> wanted = std::span(method_.pairs()).first(options_.count);
+  const RitzPair worst = std::ranges::max(wanted, {}, [&](const RitzPair& pair) { return distance(pair); });
+  const double above_floor = worst.residual / (floor_margin_ * worst.floor);
+  const bool claims = distance() <= 1 && !inverted_ && !course.history.empty();
+  const bool may_drift = inverted_ || above_floor < widest_drift;
+  if (!claims && !(distance() > 1 && course.has_stalled(distance(), may_drift))) return;
+  if (inverted_) keep_shift_off_values();
+  start();
+  course.renewed_at = course.history.size();
+  if (distance() > 1 && above_floor < 4) floor_margin_ = smaller(2 * floor_margin_, widest_floor_margin);
+}
+
+template <class T>
+void EigenDriver<T>::weigh_other_preconditioner(Course& course, EigenResult<T>& result) {
+  const Timer timer;
+  if (preconditioner_->change_if_quicker(iterations_left(course.history, 1))) {
+    result.notes.push_back(fmt::format(
+        "after {} iterations, changed to the preconditioner direct: the rest would have taken longer",
+        result.iterations));
+    course = {};
+  }
+  setup_seconds_ += timer.seconds();
+}
+
 template <class T>
 SolveStatus EigenDriver<T>::iterate(EigenResult<T>& result) {
   const SolveOptions& limits = options_.solver;
-  std::vector<double> history;
-  floor_margin_ = 1;
-  for (start();; ++result.iterations) {
+  const auto require_pairs = [&] {
     if (std::ssize(method_.pairs()) < options_.count)
       fail(
           "eigenpairs: the option count asks for {} eigenvalues, but the constraints and the mass matrix "
           "leave {}",
           options_.count, method_.pairs().size());
-    // A value very near the shift leaves large rounding errors in the first products, and in no later ones.
-    const bool has_stalled =
-        inverted_ && history.size() > 1 && distance() > 0.9 * history[history.size() - 2];
-    if ((distance() <= 1 && result.iterations > 0 && !inverted_) ||
-        (has_stalled && std::has_single_bit(history.size()))) {
-      if (inverted_) keep_shift_off_values();
-      start();
-      floor_margin_ = smaller(2 * floor_margin_, widest_floor_margin);
-    }
+  };
+  Course course;
+  floor_margin_ = 1;
+  start();
+  for (require_pairs();; ++result.iterations) {
+    renew_if_needed(course);
+    require_pairs();
     if (distance() <= 1) return SolveStatus::converged;
     if (result.iterations == limits.max_iterations) return SolveStatus::max_iterations;
-
-    history.push_back(distance());
-    if (history.size() % iterations_between_looks == 0) {
-      const Timer timer;
-      if (preconditioner_->change_if_quicker(iterations_left(history, 1))) {
-        result.notes.push_back(fmt::format(
-            "after {} iterations, changed to the preconditioner direct: the rest would have taken longer",
-            result.iterations));
-        history = {distance()};
-      }
-      setup_seconds_ += timer.seconds();
-    }
-    if (std::size_t(history.end() - std::ranges::min_element(history)) > patience)
-      return SolveStatus::stagnated;
+    course.history.push_back(distance());
+    if (course.has_stagnated()) return SolveStatus::stagnated;
+    if (course.history.size() % iterations_between_looks == 0) weigh_other_preconditioner(course, result);
 
     advance();
-    if (limits.progress) {
-      const double worst =
-          std::ranges::max(std::span(method_.pairs()).first(options_.count), {}, &RitzPair::residual)
-              .residual;
-      call_user(context(), [&] { limits.progress(result.iterations + 1, worst); });
-    }
+    require_pairs();
+    const double worst =
+        std::ranges::max(std::span(method_.pairs()).first(options_.count), {}, &RitzPair::residual).residual;
+    if (limits.progress) call_user(context(), [&] { limits.progress(result.iterations + 1, worst); });
   }
 }
 

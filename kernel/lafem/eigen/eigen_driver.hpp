@@ -21,6 +21,8 @@ class EigenDriver {
   EigenResult<T> solve();
 
  private:
+  struct Course;
+
   /// How far a pair is from its end: 1 or less once it meets the tolerance, or is at the floor of rounding.
   double distance(const RitzPair& pair) const;
   double distance() const;
@@ -31,6 +33,8 @@ class EigenDriver {
   void keep_shift_off_values();
   void start();
   void advance();
+  void renew_if_needed(Course& course);
+  void weigh_other_preconditioner(Course& course, EigenResult<T>& result);
   SolveStatus iterate(EigenResult<T>& result);
   void write_pairs(EigenResult<T>& result);
   void write_verdict(SolveStatus end, EigenResult<T>& result) const;
