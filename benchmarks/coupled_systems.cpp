@@ -120,7 +120,7 @@ auto integral(const Tetrahedron& cell, const Integrand& f) {
 }  // namespace
 
 CoupledSystem stokes_on(const Context& context, const std::filesystem::path& mesh_file, int refinements) {
-  const EdgeMesh part(mesh_file, refinements, 2. / 3);
+  const EdgeMesh part(mesh_file, refinements, 0.5);
   const std::vector<Index> numbers = velocity_numbers(part);
   std::vector<Index> pressures(part.vertices(), -1);
   for (const auto& [from, to] : part.edges) pressures[from] = pressures[to] = 0;

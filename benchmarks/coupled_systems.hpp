@@ -12,7 +12,7 @@ struct CoupledSystem {
   SolveOptions options{};
 };
 
-/// Taylor-Hood elements on the last third of the body, with no slip at its walls, and open where it is cut.
+/// Taylor-Hood elements on the second half of the body, with no slip at its walls, and open where it is cut.
 /// The unknowns come field by field, and the options are empty.
 CoupledSystem stokes_on(const Context& context, const std::filesystem::path& mesh_file, int refinements);
 

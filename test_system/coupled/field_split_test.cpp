@@ -208,6 +208,7 @@ TEST_F(FieldSplit, WhatDoesNotFitIsNamed) {
   };
   EXPECT_THAT(refusal({.fields = {0, 1}}), fails_with("fields has 2 numbers", "40 rows"));
   EXPECT_THAT(refusal({.fields = std::vector<int>(40, -1)}), fails_with("fields has -1 for row 0"));
+  EXPECT_THAT(refusal({.fields = std::vector<int>(40, 1)}), fails_with("fields has 1 for all rows"));
   EXPECT_THAT(refusal({.schur_matrix = a}), fails_with("schur_matrix is 40 x 40", "last field has 16 rows"));
   EXPECT_THAT(refusal({.schur_matrix = a.convert<Z>()}), fails_with("schur_matrix is complex"));
 

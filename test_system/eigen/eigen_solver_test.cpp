@@ -230,6 +230,13 @@ TEST_F(Eigenvalues, AFailureIsAStatusAndBadInputIsNamed) {
   EXPECT_FALSE(cut_short.solved());
   EXPECT_GT(cut_short.residuals[5], 1e-8);
 
+  EigenSolver<double> solver(k);
+  EXPECT_THAT([&] { solver.refresh(matrix(400, grid_operator<double>(20, 1))); },
+              fails_with("not symmetric"));
+  EXPECT_THAT([&] { solver.solve(); }, fails_with("refresh has failed"));
+  solver.refresh(k);
+  expect_pairs(k, unit(400), solver.solve(), grid_eigenvalues(20));
+
   EXPECT_THAT([&] { eigenpairs(k, {401}); }, fails_with("count asks for 401", "400 rows"));
   EXPECT_THAT([&] { eigenpairs(k, {.count = 0}); }, fails_with("count is 0"));
   EXPECT_THAT([&] { eigenpairs(k, unit(3)); }, fails_with("mass matrix is 3 x 3"));

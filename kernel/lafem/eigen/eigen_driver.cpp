@@ -86,13 +86,10 @@ EigenDriver<T>::EigenDriver(const SharedOperator& k, SharedOperator m, EigenOpti
 template <class T>
 void EigenDriver<T>::refresh(const SharedOperator& k, const SharedOperator& m) {
   timer_ = {};
-  try {
-    if (!problem_.refresh(k, m ? m : m_, options_.solver) || (preconditioner_ && !preconditioner_->refresh()))
-      preconditioner_.reset();
-  } catch (...) {
-    preconditioner_.reset();
-    throw;
-  }
+  const bool was_set_up = std::exchange(is_set_up_, false);
+  const bool keeps_pattern = problem_.refresh(k, m ? m : m_, options_.solver) && was_set_up;
+  if (!keeps_pattern || (preconditioner_ && !preconditioner_->refresh())) preconditioner_.reset();
+  is_set_up_ = true;
   if (m) m_ = m;
   setup_seconds_ = timer_.seconds();
 }
@@ -268,6 +265,7 @@ void EigenDriver<T>::write_verdict(SolveStatus end, EigenResult<T>& result) cons
 
 template <class T>
 EigenResult<T> EigenDriver<T>::solve() {
+  if (!is_set_up_) fail("eigenpairs: the latest refresh has failed, so another has to succeed first");
   const Timer timer;
   const double earlier_set_up = setup_seconds_;
   EigenResult<T> result{{}, {context(), problem_.stiffness.size, options_.count}};

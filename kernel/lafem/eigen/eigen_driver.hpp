@@ -48,6 +48,7 @@ class EigenDriver {
   Lobpcg<Number<T>> method_;
   std::optional<Lobpcg<Number<T>>> inverted_;  // with a target it does the work, and the other only judges
   std::optional<ShiftedInverse> preconditioner_;
+  bool is_set_up_ = true;
   double floor_margin_ = 1;
   double setup_seconds_ = 0;
 };

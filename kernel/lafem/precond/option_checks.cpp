@@ -137,6 +137,10 @@ void check_fields(const Operator& a, const SolveOptions& options) {
   if (bad != fields.end())
     fail("solve: the option fields has {} for row {}; fields count from 0 to at most {}", *bad,
          bad - fields.begin(), most_fields - 1);
+  const std::vector<int> firsts = all_gather(a.context, fields.empty() ? -1 : fields[0]);
+  const int some = std::ranges::max(firsts);
+  if (on_all(a.context, std::ranges::count(fields, some) == a.rows))
+    fail("solve: the option fields has {} for all rows; splitting needs at least two fields", some);
 }
 
 void check_agreement(const Context& context, const SolveOptions& options) {
