@@ -103,10 +103,8 @@ class FieldSplitSetup final : public Setup {
         tiles.push_back({{field, later}, product_with(coupling.in_format(vectors))});
       }
     }
-    const SplitCsr sorting = fields_->sorting(a_.context, vectors);
-    return chained(product_with(transpose(sorting, false)),
-                   chained(block_substitution(Grid(tiles, {tiles, 0}, {tiles, 1}), Uplo::upper, inverses),
-                           product_with(sorting)));
+    return fields_->in_rows_order(
+        block_substitution(Grid(tiles, {tiles, 0}, {tiles, 1}), Uplo::upper, inverses));
   }
 
   const ScaledMatrix& a_;

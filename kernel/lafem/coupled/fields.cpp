@@ -1,5 +1,7 @@
+#include <lafem/analysis/locality.hpp>
 #include <lafem/arch/coupled/field_tasks.hpp>
-#include <lafem/arch/sparse/algebra.hpp>
+#include <lafem/arch/indexed.hpp>
+#include <lafem/container/sparse/unfused_operator.hpp>
 #include <lafem/coupled/fields.hpp>
 #include <lafem/precond/option_checks.hpp>
 
@@ -41,6 +43,33 @@ Array<Column> fields_by_number(const SurveyedMatrix& a, const std::vector<int>& 
                          [&](int number) { return field_of[number] < 0 ? next : field_of[number]; });
   return {a.context, fields};
 }
+
+/// Row k of the operand stands for row order(k).
+class Reordered final : public UnfusedOperator {
+ public:
+  Reordered(const SharedOperator& a, const Array<Column>& order)
+      : UnfusedOperator(a->context, a->format, a->rows, a->columns, {a}),
+        order_(order),
+        places_(inverse_order(context, order)) {}
+
+  bool takes(Format vectors) const override { return operands[0]->takes(vectors); }
+
+ private:
+  void form(const Queue& queue, const Product& product, bool adjoint) const override {
+    const Scratch::Loan sorted = scratch.borrow(rows, product.x.format, 2);
+    const auto gather = [&](const VectorView& y, const VectorView& x, const Array<Column>& map) {
+      arch::gather(queue, y, x, {rows, rows, rows, {map.data(), false}, {}, {}});
+    };
+    for (int j = 0; j < product.count; ++j) {
+      gather(sorted[0], product.only(j).x, order_);
+      multiply_by(*operands[0], queue, {sorted[1], sorted[0]}, adjoint);
+      gather(product.only(j).y, sorted[1], places_);
+    }
+  }
+
+  Array<Column> order_;
+  Array<Column> places_;
+};
 
 }  // namespace
 
@@ -103,9 +132,8 @@ SplitCsr Fields::block(const SplitCsr& a, int row_field, int column_field) const
                             border_of(a, row_field, column_field));
 }
 
-SplitCsr Fields::sorting(const Context& context, Format format) const {
-  return SplitCsr::of(
-      arch::selection_matrix(context, format, {order_.data(), false}, order_.size(), order_.size()));
+SharedOperator Fields::in_rows_order(const SharedOperator& by_fields) const {
+  return std::make_shared<Reordered>(by_fields, order_);
 }
 
 }  // namespace lafem::detail

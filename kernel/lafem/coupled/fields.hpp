@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lafem/precond/composition.hpp>
 #include <lafem/precond/surveyed_matrix.hpp>
 
 namespace lafem::detail {
@@ -21,8 +22,8 @@ class Fields {
   /// The entries in the rows of one field and the columns of another, without stored zeros.
   SplitCsr block(const SplitCsr& a, int row_field, int column_field) const;
 
-  /// The matrix that lays a rank's fields one after the other.
-  SplitCsr sorting(const Context& context, Format format) const;
+  /// For the operator of vectors that have a rank's fields one after the other, that of the rows' own order.
+  SharedOperator in_rows_order(const SharedOperator& by_fields) const;
 
  private:
   const Column* list_of(int field) const { return order_.data() + starts_[field]; }

@@ -43,9 +43,10 @@ constexpr double gpu_set_up_latency = 4e-3;
 constexpr double gpu_factor_latency = 30e-3;
 
 /// The flops of LU and of complex numbers are 2 and 4 times those of a real Cholesky factorisation, but the
-/// ordering's time is the same.
+/// ordering's time is the same. A saddle point's pivots are put off, which makes the fronts larger.
 double factor_weight(const MatrixFacts& facts) {
-  return (facts.hermitian || facts.symmetric ? 1 : 1.5) * (facts.is_complex ? 2.5 : 1);
+  return (facts.hermitian || facts.symmetric ? 1 : 1.5) *
+         (facts.is_complex ? 2.5 : (facts.field_rows.empty() ? 1 : 1.7));
 }
 
 double separator_of(const Situation& situation) {

@@ -145,7 +145,8 @@ Choice free_choice(const Situation& situation, const SolveOptions& options) {
     return {plans, "a factorisation is brief, and gives all the digits there are", !situation.extent};
   // A CPU looks in passing, which tells a flow's length and finds curl-curl. A GPU would wait for it.
   const bool is_worth_a_look = plans[0].preconditioner == direct ||
-                               (!situation.iterates_on_gpu && (!facts.hermitian || facts.block_size == 1));
+                               (!situation.iterates_on_gpu && plans[0].preconditioner != field_split &&
+                                (!facts.hermitian || facts.block_size == 1));
   const bool has_rival = plans.size() > 1 && !plans[1].is_last_resort;
   return {plans, comparison(plans, situation), !situation.extent && has_rival && is_worth_a_look};
 }
