@@ -24,7 +24,8 @@ struct Givens {
   SparseMatrixCSR<double> p1, p2;
 
   // The blocks of a coupled system.
-  SparseMatrixCSR<double> viscous, divergence, pressure_mass;
+  SparseMatrixCSR<double> viscous, divergence, pressure_mass, gradient, mass;
+  std::vector<int> field_of_row;
 
   // One rank's share.
   Comm comm;

@@ -49,7 +49,8 @@ class FieldSplitSetup final : public Setup {
  private:
   const SplitCsr& whole() const { return a_.working->matrix.split(); }
 
-  SplitCsr users_schur_matrix(const Ranges& rows) const {
+  std::optional<SplitCsr> users_schur_matrix(const Ranges& rows) const {
+    if (!options_.schur_matrix) return std::nullopt;
     const std::optional<SplitCsr> given = split_entries(*Containers::body(*options_.schur_matrix));
     if (!given) fail("solve: the option schur_matrix is matrix-free, and needs entries");
     if (!on_all(a_.context, given->own.rows == rows.own() && given->own.columns == rows.own()))
@@ -60,14 +61,14 @@ class FieldSplitSetup final : public Setup {
   }
 
   void split() {
-    const Fields& fields = fields_.emplace(*a_.working, options_.fields);
+    fields_ = std::make_unique<Fields>(*a_.working, options_.fields);
+    const Fields& fields = *fields_;
     const int last = fields.count() - 1;
     if (last < 1 || fields.rows_of(0).total() == 0)
       throw Unusable{
           SolveStatus::indefinite, -1,
           "the diagonal shows only one field, so there is nothing to split; give the option fields"};
-    const std::optional<SplitCsr> given =
-        options_.schur_matrix ? std::optional(users_schur_matrix(fields.rows_of(last))) : std::nullopt;
+    const std::optional<SplitCsr> given = users_schur_matrix(fields.rows_of(last));
     primal_.clear();
     for (int field = 0; field < last; ++field) {
       a_.announce(fmt::format("setting up field {}, of {} rows", field, fields.rows_of(field).total()));
@@ -78,8 +79,8 @@ class FieldSplitSetup final : public Setup {
     }
     a_.announce("approximating the Schur complement");
     const SplitCsr c = fields.block(whole(), last, last);
-    if (given) schur_.emplace(parts_, primal_, c, *given);
-    else schur_.emplace(parts_, primal_, c);
+    schur_ = given ? std::make_unique<SchurInverse>(parts_, primal_, c, *given)
+                   : std::make_unique<SchurInverse>(parts_, primal_, c);
 
     const bool is_free =
         annihilates_ones(c, a_.noise()) && std::ranges::all_of(primal_, [&](const PrimalField& field) {
@@ -113,9 +114,9 @@ class FieldSplitSetup final : public Setup {
   InnerParts parts_;
 
   // Of the present values.
-  std::optional<Fields> fields_;
+  std::unique_ptr<Fields> fields_;
   std::vector<PrimalField> primal_;
-  std::optional<SchurInverse> schur_;
+  std::unique_ptr<SchurInverse> schur_;
   Index row_of_free_field_ = -1;
 };
 

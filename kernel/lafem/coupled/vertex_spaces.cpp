@@ -13,7 +13,8 @@ namespace {
 double share_of_each_component(int dimensions) { return 1 / (dimensions - 0.5); }
 
 SplitCsr gradient_for(const ScaledMatrix& a, const SolveOptions& options) {
-  const std::optional<SplitCsr> given = split_entries(*Containers::body(options.gradient.value()));
+  const std::optional<SplitCsr> given =
+      options.gradient ? split_entries(*Containers::body(*options.gradient)) : std::nullopt;
   if (!given) fail("solve: the option gradient is matrix-free, and needs entries");
   return given->in_format(a.wide);
 }

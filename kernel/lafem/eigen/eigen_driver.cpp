@@ -79,7 +79,7 @@ EigenDriver<T>::EigenDriver(const SharedOperator& k, SharedOperator m, EigenOpti
       // Multipliers make K indefinite, and the least Rayleigh quotient then means nothing.
       target_(options_.near || !problem_.has_multipliers() ? options_.near : 0.0),
       method_(problem_, target_ ? static_cast<int>(options_.count) : block_) {
-  if (target_) inverted_.emplace(problem_, block_);
+  if (target_) inverted_ = std::make_unique<Lobpcg<Number<T>>>(problem_, block_);
   setup_seconds_ = timer_.seconds();
 }
 
@@ -122,7 +122,9 @@ std::vector<int> EigenDriver<T>::active_pairs() const {
 template <class T>
 void EigenDriver<T>::make_preconditioner(double shift) {
   const Timer timer;
-  preconditioner_.emplace(problem_, options_.solver, shift, block_, target_.has_value());
+  preconditioner_.reset();  // two factorisations may not fit
+  preconditioner_ =
+      std::make_unique<ShiftedInverse>(problem_, options_.solver, shift, block_, target_.has_value());
   context().synchronize();
   setup_seconds_ += timer.seconds();
 }

@@ -46,8 +46,8 @@ class EigenDriver {
   int block_;
   std::optional<double> target_;
   Lobpcg<Number<T>> method_;
-  std::optional<Lobpcg<Number<T>>> inverted_;  // with a target it does the work, and the other only judges
-  std::optional<ShiftedInverse> preconditioner_;
+  std::unique_ptr<Lobpcg<Number<T>>> inverted_;  // with a target it does the work, and the other only judges
+  std::unique_ptr<ShiftedInverse> preconditioner_;
   bool is_set_up_ = true;
   double floor_margin_ = 1;
   double setup_seconds_ = 0;

@@ -104,7 +104,8 @@ DenseEigenpairs<V> lowest_ritz_pairs(const DenseMatrix<V>& h, const DenseMatrix<
   const auto [inverses, vectors] = dense_eigenpairs(congruent(g, basis.coefficients));
   std::vector<Index> places;
   std::vector<double> values;
-  for (Index j = std::ssize(inverses); j-- > 0 && inverses[j] > least_inverse_value * inverses.back();) {
+  for (Index j = std::ssize(inverses) - 1; j >= 0 && inverses[j] > least_inverse_value * inverses.back();
+       --j) {
     places.push_back(j);
     values.push_back(1 / inverses[j] - distance);
   }
