@@ -80,7 +80,6 @@ std::vector<Plan> contenders(const Situation& situation, const SolveOptions& opt
     plans.push_back({.method = situation.is_complex_symmetric() ? Method::cocg : method,
                      .preconditioner = facts.one_sign && !facts.is_complex ? jacobi : ilu0,
                      .is_last_resort = situation.has_local_null_vectors});
-
   plans.push_back({Method::gmres, direct});
   return plans;
 }

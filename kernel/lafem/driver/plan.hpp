@@ -23,9 +23,8 @@ struct Situation {
 
   // These take time to find out, and so are filled in only when a choice hangs on them.
   std::optional<Extent> extent{};
-  bool has_local_null_vectors =
-      false;            ///< nearly so, as curl-curl has; it comes with the extent or a gradient
-  double softness = 0;  ///< the mean_inverse_eigenvalue(), or 0 if it is not known
+  bool has_local_null_vectors = false;  ///< nearly, as curl-curl; known from the extent or a gradient
+  double softness = 0;                  ///< the mean_inverse_eigenvalue(), or 0 if it is not known
   std::optional<DirectCost> factors{};
   bool can_factor = true;
 

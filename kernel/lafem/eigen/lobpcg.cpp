@@ -34,7 +34,6 @@ Lobpcg<V>::Lobpcg(const Eigenproblem& problem, int block)
     : problem_(problem),
       context_(problem.stiffness.context),
       block_(block),
-
       basis_(context_, problem.stiffness.size, 3 * block),
       spare_(context_, problem.stiffness.size, 3 * block) {}
 

@@ -121,8 +121,7 @@ std::unique_ptr<Setup> make_one_level_setup(std::shared_ptr<SurveyedMatrix> a, c
       });
     case Preconditioner::chebyshev:
       // A polynomial of degree k can damp eigenvalues down to about 1 / k^2 of the largest, and CG copes with
-      // a
-      // range four times as wide.
+      // a range four times as wide.
       return make_chebyshev_setup(std::move(a), traits.hermitian, options.chebyshev_degree,
                                   4 * abs2(double(options.chebyshev_degree)));
     case Preconditioner::ilu0: return std::make_unique<Ilu0Setup>(std::move(a));
