@@ -137,10 +137,7 @@ class Run {
                                   SolveOptions options) const {
     ProgressLine line(comm_, options);
     MultiVector<T> unknowns(x);
-    const auto badness = [](const SolveResult& result) {
-      return std::tuple(!result.solved(), !result.converged(), result.relative_residual);
-    };
-    return std::ranges::max(solve(a, unknowns, MultiVector<T>(b), options), {}, badness);
+    return worst_of(solve(a, unknowns, MultiVector<T>(b), options));
   }
 
   const SolveArguments& arguments_;

@@ -23,6 +23,7 @@
 #include <lafem/container/sparse/sparse_vector.hpp>
 #include <lafem/coupled/coupled.hpp>
 #include <lafem/driver/analyze.hpp>
+#include <lafem/driver/chosen_part.hpp>
 #include <lafem/driver/solver.hpp>
 #include <lafem/eigen/eigen_solver.hpp>
 #include <lafem/gallery/problem.hpp>

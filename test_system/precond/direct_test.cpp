@@ -69,6 +69,25 @@ TYPED_TEST(DirectTypes, IsAPartThatInverts) {
     EXPECT_LE(relative_error(x.vector(j).to_vector(), exact), 10 * 180 * roundoff<T>);
 }
 
+/// The rows differ in size, so that the two scalings of the equilibration do too.
+TYPED_TEST(DirectTypes, TransposesByTheSameFactors) {
+  using T = TypeParam;
+  auto entries = grid_operator<T>(20, 3);
+  for (auto& [row, column, value] : entries) value *= T(row % 3 == 0 ? 4 : 1);
+  const auto a = this->make(400, 400, entries);
+  const auto inverse = precond::direct(a);
+  const DenseVector<T> exact(this->context, random_entries<T>(400, 5));
+  for (const Op op : {Op::transpose, Op::conjugate_transpose, Op::none}) {
+    DenseVector<T> b(this->context, 400);
+    DenseVector<T> x(this->context, 400);
+    a.apply(b, exact, 1.0, 0.0, op);
+    inverse.apply(x, b, 1.0, 0.0, op);
+    EXPECT_LE(relative_error(x.to_vector(), exact.to_vector()), 10 * 4 * 180 * roundoff<T>);
+  }
+  DenseVector<T> y(this->context, 400);
+  EXPECT_THAT([&] { adjoint(precond::ilu0(a)).apply(y, exact); }, fails_with("only where it is Hermitian"));
+}
+
 using ComplexDirect = DirectFixture<Z>;
 
 TEST_F(ComplexDirect, UsesComplexSymmetry) {

@@ -59,6 +59,10 @@ int lafem_context_create(lafem_context** context, int backend, int device) {
   return create(context, [&] { return Context(choice("backend", backend, Backend::cuda), device); });
 }
 
+int lafem_context_create_on_stream(lafem_context** context, void* stream, int device) {
+  return create(context, [&] { return Context::on_stream(static_cast<CUstream_st*>(stream), device); });
+}
+
 void lafem_context_destroy(lafem_context* context) { delete context; }
 
 int lafem_context_backend(int* backend, const lafem_context* context) {

@@ -42,6 +42,10 @@ int lafem_matrix_view(lafem_matrix** a, const lafem_context* context, int format
   });
 }
 
+int lafem_matrix_column(lafem_vector** x, lafem_matrix* a, int64_t j) {
+  return create_from(x, a, [&]<class T>(auto& self, T) { return self.column(j); });
+}
+
 void lafem_matrix_destroy(lafem_matrix* a) { delete a; }
 
 int lafem_matrix_upload(lafem_matrix* a, const void* entries, int64_t ld) {

@@ -9,26 +9,18 @@ using namespace lafem::detail::c;
 
 namespace {
 
-/// What the handle holds, which must be of the same format as the matrix.
-template <class Container, class Handle>
-auto& same_format(Handle* handle, const char* name) {
-  auto* const typed = std::get_if<Container>(&held(handle));
-  if (typed == nullptr) detail::fail("eigenpairs: {} has another format than the matrix", name);
-  return *typed;
-}
-
 template <class Handle>
 int find_pairs(double* values, lafem_matrix* x, double* residuals, const Handle* k, const Handle* m,
                const double* near, const lafem_options* options) {
   return with(k, [&]<class Matrix, class T>(const Matrix& stiffness, T) {
     need(values);
-    DenseMatrix<T>& vectors = same_format<DenseMatrix<T>>(x, "X");
+    DenseMatrix<T>& vectors = holding<DenseMatrix<T>>(x, "X");
     if (vectors.rows() != stiffness.rows())
       detail::fail("eigenpairs: X has {} rows, and the matrix {}", vectors.rows(), stiffness.rows());
     const EigenOptions wanted{vectors.columns(), near != nullptr ? std::optional(*near) : std::nullopt,
                               options_for(options)};
-    EigenResult<T> result = m != nullptr ? eigenpairs(stiffness, same_format<Matrix>(m, "M"), wanted)
-                                         : eigenpairs(stiffness, wanted);
+    EigenResult<T> result =
+        m != nullptr ? eigenpairs(stiffness, holding<Matrix>(m, "M"), wanted) : eigenpairs(stiffness, wanted);
     vectors.copy(result.vectors.matrix());
     std::ranges::copy(result.values, values);
     if (residuals != nullptr) std::ranges::copy(result.residuals, residuals);
@@ -57,10 +49,9 @@ int lafem_dense_eigenpairs(double* values, lafem_matrix* x, const lafem_matrix* 
   return with(a, [&]<class T>(const auto& matrix, T) {
     if constexpr (detail::ArithmeticEntry<T>) {
       need(values);
-      DenseMatrix<T>& vectors = same_format<DenseMatrix<T>>(x, "X");
-      const DenseEigenpairs<T> pairs = m != nullptr
-                                           ? dense_eigenpairs(matrix, same_format<DenseMatrix<T>>(m, "M"))
-                                           : dense_eigenpairs(matrix);
+      DenseMatrix<T>& vectors = holding<DenseMatrix<T>>(x, "X");
+      const DenseEigenpairs<T> pairs =
+          m != nullptr ? dense_eigenpairs(matrix, holding<DenseMatrix<T>>(m, "M")) : dense_eigenpairs(matrix);
       vectors.copy(pairs.vectors);
       std::ranges::copy(pairs.values, values);
     } else {

@@ -17,6 +17,10 @@ int lafem_context_ranks(int* rank, int* count, const lafem_context* context) {
   });
 }
 
+int lafem_context_local(lafem_context** local, const lafem_context* context) {
+  return create(local, [&] { return held(context).local(); });
+}
+
 int lafem_global_csr_create(lafem_global_csr** a, const lafem_context* context, int format, int64_t own_rows,
                             const int64_t* row_offsets, const int64_t* column_indices, const void* values,
                             int base) {
@@ -31,17 +35,27 @@ int lafem_global_csr_create_rectangular(lafem_global_csr** a, const lafem_contex
     return detail::together(held(context), [&] {
       const Partition rows(held(context), own_rows);
       const Partition columns(held(context), own_columns);
-      const std::vector<Index> offsets = from_base(row_offsets, own_rows + 1, base);
-      const std::vector<Index> indices = from_base(column_indices, offsets.back(), base);
+      const RowIndices given(own_rows, columns.global_size(), row_offsets, column_indices, base);
       return make_in<lafem_global_csr>(format, [&]<class T>(T) {
-        return GlobalMatrix<T>::from_arrays(rows, columns, offsets, indices,
-                                            span_of(static_cast<const T*>(values), offsets.back()));
+        return GlobalMatrix<T>::from_arrays(rows, columns, given.offsets, given.columns,
+                                            given.values<T>(values));
       });
     });
   });
 }
 
 void lafem_global_csr_destroy(lafem_global_csr* a) { delete a; }
+
+int lafem_global_csr_set_entries(lafem_global_csr* a, const int64_t* row_offsets,
+                                 const int64_t* column_indices, const void* values, int base) {
+  return with(a, [&]<class T>(GlobalMatrix<T>& self, T) {
+    detail::together(self.context(), [&] {
+      const RowIndices given(self.rows(), self.column_partition().global_size(), row_offsets, column_indices,
+                             base);
+      self.set_values(given.offsets, given.columns, given.values<T>(values));
+    });
+  });
+}
 
 int lafem_global_csr_apply(lafem_vector* y, const lafem_global_csr* a, const lafem_vector* x,
                            lafem_number alpha, lafem_number beta) {

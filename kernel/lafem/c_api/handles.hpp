@@ -3,11 +3,15 @@
 
 #include <lafem/c_api/lafem.h>
 #include <lafem/container/dense_matrix.hpp>
+#include <lafem/container/sparse/block_operator.hpp>
 #include <lafem/container/sparse/sparse_matrix_csr.hpp>
 #include <lafem/driver/solver.hpp>
+#include <lafem/global/gate.hpp>
 #include <lafem/global/global_matrix.hpp>
+#include <lafem/precond/parts.hpp>
 #include <lafem/util/fail.hpp>
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <type_traits>
@@ -19,6 +23,11 @@ namespace lafem::detail::c {
 template <template <class> class Of, class... More>
 using Arithmetic =
     std::variant<Of<float>, Of<double>, Of<std::complex<float>>, Of<std::complex<double>>, Of<More>...>;
+
+/// The same for several kinds of container.
+template <template <class> class... Of>
+using Kinds =
+    std::variant<Of<float>..., Of<double>..., Of<std::complex<float>>..., Of<std::complex<double>>...>;
 
 }  // namespace lafem::detail::c
 
@@ -39,6 +48,15 @@ struct lafem_csr {
 };
 struct lafem_global_csr {
   lafem::detail::c::Arithmetic<lafem::GlobalMatrix> held;
+};
+struct lafem_index_map {
+  lafem::IndexMap held;
+};
+struct lafem_gate {
+  lafem::Gate held;
+};
+struct lafem_operator {
+  lafem::detail::c::Kinds<lafem::LinearOperator, lafem::BlockOperator, lafem::precond::Part> held;
 };
 struct lafem_options {
   lafem::SolveOptions held;
@@ -78,14 +96,42 @@ std::span<const T> span_of(const T* entries, Index count) {
   return {count > 0 ? &need(entries) : nullptr, static_cast<std::size_t>(count)};
 }
 
-/// Indices that count from 0.
+/// Indices that count from 0. If they lie below an `extent`, a message names a wrong one as the caller does.
 template <class I>
-std::vector<Index> from_base(const I* indices, Index count, int base) {
+std::vector<Index> from_base(const I* indices, Index count, int base, std::optional<Index> extent = {}) {
   if (base != 0 && base != 1) fail("indices count from 0 or 1, not from {}", base);
   std::vector<Index> shifted(span_of(indices, count).size());
-  for (Index k = 0; k < count; ++k) shifted[k] = Index{indices[k]} - base;
+  for (Index k = 0; k < count; ++k) {
+    const Index index = indices[k];
+    if (extent && (index < base || index - base >= *extent))
+      fail("the index {} at place {} is outside {} to {}", index, k + base, base, *extent - 1 + base);
+    shifted[k] = larger(index, -INT64_MAX) - base;
+  }
   return shifted;
 }
+
+/// The caller's CSR indices, counted from 0.
+struct RowIndices {
+  template <class I>
+  RowIndices(Index rows, Index column_count, const int64_t* row_offsets, const I* column_indices, int base)
+      : offsets(from_base(row_offsets, rows + 1, base)) {
+    if (offsets.front() != 0 || offsets.back() < 0)
+      fail("the row offsets run from {} to {}, and indices count from {}", row_offsets[0], row_offsets[rows],
+           base);
+    if (const auto fall = std::ranges::is_sorted_until(offsets); fall != offsets.end())
+      fail("the row offsets fall from {} to {} in row {}", fall[-1] + base, *fall + base,
+           fall - offsets.begin() - 1 + base);
+    columns = from_base(column_indices, offsets.back(), base, column_count);
+  }
+
+  template <class T>
+  std::span<const T> values(const void* entries) const {
+    return span_of(static_cast<const T*>(entries), offsets.back());
+  }
+
+  std::vector<Index> offsets;
+  std::vector<Index> columns;
+};
 
 template <class Handle>
 auto& held(Handle* handle) {
@@ -139,6 +185,32 @@ auto& as(Handle* x) {
   return *typed;
 }
 
+/// What the handle holds, which must be this container. `name` is the operand's.
+template <class Container, class Handle>
+auto& holding(Handle* handle, const char* name) {
+  auto* const typed = std::get_if<Container>(&held(handle));
+  if (typed == nullptr) fail("{} has another format than the other operands need", name);
+  return *typed;
+}
+
+/// The operator, which must have entries of type T.
+template <class T>
+const LinearOperator<T>& operator_in(const lafem_operator* a) {
+  return std::visit(
+      []<class Kind>(const Kind& typed) -> const LinearOperator<T>& {
+        if constexpr (std::is_base_of_v<LinearOperator<T>, Kind>) return typed;
+        else
+          fail("an operator has the format {}, where {} is needed",
+               name_of(format_of<typename Kind::value_type>), name_of(format_of<T>));
+      },
+      held(a));
+}
+
+template <class Handle>
+AnyOperator any_of(const Handle* a) {
+  return std::visit([](const auto& matrix) { return AnyOperator(matrix); }, held(a));
+}
+
 /// The function sees handles of its own, for the vectors that it is given.
 template <class T>
 LinearOperator<T> from_callback(const Context& context, Index size, lafem_apply function, void* data) {
@@ -169,6 +241,14 @@ int with(Handle* handle, const Body& body) noexcept {
           }(container);
         },
         held(handle));
+  });
+}
+
+/// Makes a handle of what make(container, T{}) returns for the container that another holds.
+template <class Made, class Handle, class Make>
+int create_from(Made** place, Handle* handle, const Make& make) noexcept {
+  return with(handle, [&](auto& container, auto tag) {
+    return create(place, [&] { return decltype(Made::held)(make(container, tag)); });
   });
 }
 

@@ -5,11 +5,6 @@ using namespace lafem::detail::c;
 
 namespace {
 
-template <class Handle>
-AnyOperator any_of(const Handle* a) {
-  return std::visit([](const auto& matrix) { return AnyOperator(matrix); }, held(a));
-}
-
 void check_dimensions(int dimensions) {
   if (dimensions != 2 && dimensions != 3)
     detail::fail("the coordinates have {} dimensions, which must be 2 or 3", dimensions);
@@ -107,10 +102,18 @@ int lafem_options_set_preconditioner(lafem_options* options, const lafem_context
   });
 }
 
+int lafem_options_set_preconditioner_operator(lafem_options* options, const lafem_operator* m) {
+  return guarded([&] { held(options).user_preconditioner = any_of(m); });
+}
+
+int lafem_options_set_preconditioner_matrix(lafem_options* options, const lafem_operator* p) {
+  return guarded([&] { held(options).preconditioner_matrix = any_of(p); });
+}
+
 int lafem_options_add_unit_filter(lafem_options* options, const lafem_context* context, int64_t size,
                                   const int64_t* indices, const double* values, int64_t count, int base) {
   return guarded([&] {
-    const UnitFilter unit(held(context), size, from_base(indices, count, base),
+    const UnitFilter unit(held(context), size, from_base(indices, count, base, size),
                           values != nullptr ? span_of(values, count) : std::span<const double>{});
     held(options).filter = held(options).filter.then(unit);
   });
@@ -127,7 +130,8 @@ int lafem_options_add_slip_filter(lafem_options* options, const lafem_context* c
                                   int block_size, const int64_t* nodes, const double* normals, int64_t count,
                                   int base) {
   return guarded([&] {
-    const SlipFilter slip(held(context), size, block_size, from_base(nodes, count, base),
+    const SlipFilter slip(held(context), size, block_size,
+                          from_base(nodes, count, base, size / std::max(block_size, 1)),
                           span_of(normals, detail::entry_count("normals", count, block_size)));
     held(options).filter = held(options).filter.then(slip);
   });

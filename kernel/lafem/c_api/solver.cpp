@@ -10,8 +10,8 @@ namespace {
 /// Of the calling thread's latest solve.
 thread_local SolveResult last_result;
 thread_local std::string last_summary;
-thread_local bool last_solved = false;  // these two are of the worst of its right-hand sides
-thread_local double last_backward_error = 0;
+thread_local bool last_solved = false;
+thread_local double last_backward_error = 0;  // the largest of its right-hand sides
 
 int report(const SolveResult& result, int64_t* iterations, double* relative_residual) {
   if (iterations != nullptr) *iterations = result.iterations;
@@ -27,12 +27,8 @@ int solve_with(Solver<T>& solver, lafem_vector* x, const lafem_vector* b, int64_
 
 template <class Handle>
 int create_solver(lafem_solver** solver, const Handle* a, const lafem_options* options) {
-  return create(solver, [&] {
-    return std::visit(
-        [&](const auto& matrix) {
-          return decltype(lafem_solver::held)(Solver(matrix, options_for(options)));
-        },
-        held(a));
+  return create_from(solver, a, [&]<class T>(const LinearOperator<T>& matrix, T) {
+    return Solver<T>(matrix, options_for(options));
   });
 }
 
@@ -76,15 +72,12 @@ int lafem_solver_solve_many(lafem_solver* solver, lafem_matrix* x, const lafem_m
     if (unknowns == nullptr || loads == nullptr)
       detail::fail("solve: the solver is for matrices of {}", detail::name_of(detail::format_of<T>));
     MultiVector<T> columns(*unknowns);
-    int status = LAFEM_SUCCESS;
     const std::vector<SolveResult> results = self.solve(columns, MultiVector<T>(*loads));
-    for (Index j = 0; const SolveResult& result : results) {
-      if (report(result, iterations != nullptr ? iterations + j : nullptr,
-                 relative_residuals != nullptr ? relative_residuals + j : nullptr) != LAFEM_SUCCESS)
-        status = LAFEM_NOT_CONVERGED;
-      ++j;
+    for (Index j = 0; j < std::ssize(results); ++j) {
+      if (iterations != nullptr) iterations[j] = results[j].iterations;
+      if (relative_residuals != nullptr) relative_residuals[j] = results[j].relative_residual;
     }
-    last_solved = std::ranges::all_of(results, &SolveResult::solved);
+    const int status = report(worst_of(results), nullptr, nullptr);
     for (const SolveResult& result : results)
       last_backward_error = std::max(last_backward_error, result.backward_error);
     return status;
@@ -111,6 +104,11 @@ int lafem_solver_create_global(lafem_solver** solver, const lafem_global_csr* a,
   return create_solver(solver, a, options);
 }
 
+int lafem_solver_create_operator(lafem_solver** solver, const lafem_operator* a,
+                                 const lafem_options* options) {
+  return create_solver(solver, a, options);
+}
+
 void lafem_solver_destroy(lafem_solver* solver) { delete solver; }
 
 int lafem_solver_refresh(lafem_solver* solver, const lafem_csr* a) {
@@ -119,6 +117,10 @@ int lafem_solver_refresh(lafem_solver* solver, const lafem_csr* a) {
 
 int lafem_solver_refresh_global(lafem_solver* solver, const lafem_global_csr* a) {
   return refresh<GlobalMatrix>(solver, a);
+}
+
+int lafem_solver_refresh_operator(lafem_solver* solver, const lafem_operator* a) {
+  return with(solver, [&]<class T>(auto& self, T) { self.refresh(operator_in<T>(a)); });
 }
 
 int lafem_solver_set_limits(lafem_solver* solver, double tolerance, int64_t max_iterations) {

@@ -1,8 +1,7 @@
 #include <lafem/arch/sparse/csr_storage.hpp>
 #include <lafem/c_api/handles.hpp>
+#include <lafem/container/sparse/sparse_algebra.hpp>
 #include <lafem/io/matrix_market.hpp>
-
-#include <vector>
 
 using namespace lafem;
 using namespace lafem::detail::c;
@@ -12,15 +11,26 @@ int lafem_csr_create(lafem_csr** a, const lafem_context* context, int format, in
                      int base) {
   return create(a, [&] {
     detail::check_sparse_shape("lafem_csr_create", rows, columns);
-    const std::vector<Index> offsets = from_base(row_offsets, rows + 1, base);
-    if (offsets.front() != 0 || offsets.back() < 0)
-      detail::fail("the row offsets run from {} to {}, and indices count from {}", row_offsets[0],
-                   row_offsets[rows], base);
-    const std::vector<Index> indices = from_base(column_indices, offsets.back(), base);
+    const RowIndices given(rows, columns, row_offsets, column_indices, base);
     return make_in<lafem_csr>(format, [&]<class T>(T) {
-      const auto entries = DenseVector<T>::view(Context(Backend::generic),
-                                                static_cast<T*>(const_cast<void*>(values)), offsets.back());
-      return SparseMatrixCSR<T>::from_arrays(held(context), rows, columns, offsets, indices, entries.span());
+      return SparseMatrixCSR<T>::from_arrays(held(context), rows, columns, given.offsets, given.columns,
+                                             given.values<T>(values));
+    });
+  });
+}
+
+int lafem_csr_view(lafem_csr** a, const lafem_context* context, int format, int64_t rows, int64_t columns,
+                   const void* row_offsets, int offset_bytes, const int32_t* column_indices, void* values) {
+  return create(a, [&] {
+    detail::check_sparse_shape("lafem_csr_view", rows, columns);
+    if (offset_bytes != 4 && offset_bytes != 8)
+      detail::fail("a row offset has 4 or 8 bytes, not {}", offset_bytes);
+    const IndexSpan offsets = offset_bytes == 4
+                                  ? IndexSpan(static_cast<const int32_t*>(row_offsets), rows + 1)
+                                  : IndexSpan(static_cast<const int64_t*>(row_offsets), rows + 1);
+    return make_in<lafem_csr>(format, [&]<class T>(T) {
+      return SparseMatrixCSR<T>::view(held(context), rows, columns, offsets, column_indices,
+                                      static_cast<T*>(values));
     });
   });
 }
@@ -39,6 +49,15 @@ int lafem_csr_shape(int64_t* rows, int64_t* columns, int64_t* nonzeros, const la
   return with(a, [&]<class T>(auto& self, T) {
     std::tie(need(rows), need(columns), need(nonzeros)) =
         std::tuple(self.rows(), self.columns(), self.nonzeros());
+  });
+}
+
+int lafem_csr_set_entries(lafem_csr* a, const int64_t* row_offsets, const int32_t* column_indices,
+                          const void* values, int base) {
+  return with(a, [&]<class T>(auto& self, T) {
+    const RowIndices given(self.rows(), self.columns(), row_offsets, column_indices, base);
+    assign(self, SparseMatrixCSR<T>::from_arrays(self.context(), self.rows(), self.columns(), given.offsets,
+                                                 given.columns, given.values<T>(values)));
   });
 }
 

@@ -25,6 +25,15 @@ bool works_in_double(Preconditioner kind) {
   throw PivotError(fmt::format("{}: {}", to_string(kind), row_text(row, fault)), row);
 }
 
+/// z = M^H r = conj(M^T conj(r)). It uses up r.
+void apply_adjoint(const ApproximateInverse& m, Preconditioner kind, const Queue& queue, const ColumnsView& z,
+                   const ColumnsView& r) {
+  for (int j = 0; j < r.count; ++j) conjugate(queue, r[j], r[j]);
+  if (!m.apply_transposed(queue, z, r))
+    fail("apply: the preconditioner {} has a transpose only where it is Hermitian", to_string(kind));
+  for (int j = 0; j < z.count; ++j) conjugate(queue, z[j], z[j]);
+}
+
 }  // namespace
 
 std::shared_ptr<PartOperator> PartOperator::make(const std::shared_ptr<const Operator>& a,
@@ -39,6 +48,15 @@ std::shared_ptr<PartOperator> PartOperator::make(const std::shared_ptr<const Ope
     else static_cast<DirectSetup&>(*part->setup_).analyse(part->precision_for(a->format));
     return part;
   });
+}
+
+std::shared_ptr<PartOperator> PartOperator::with_one_level(const std::shared_ptr<const Operator>& a,
+                                                           const SolveOptions& options, Preconditioner kind,
+                                                           bool analyses_only) {
+  const auto make_setup = [](const ScaledMatrix& matrix, const SolveOptions& settings) {
+    return make_one_level_setup(matrix.working, matrix, settings);
+  };
+  return make(a, options, kind, {.make_setup = make_setup, .analyses_only = analyses_only});
 }
 
 PartOperator::PartOperator(const Operator& a, SolveOptions options, Recipe recipe)
@@ -177,9 +195,9 @@ void PartOperator::form(const Queue& queue, const Product& product, bool adjoint
                             (kind != Preconditioner::field_split || options_.method == Method::minres) &&
                             options_.multigrid.restrictions.empty() &&
                             (!has_cycles(kind) || options_.multigrid.cycle != Cycle::f);
-  if (adjoint && !is_hermitian && (kind != Preconditioner::jacobi || is_complex_format(format)))
-    fail("apply: the preconditioner {} has a transpose only where it is Hermitian", to_string(kind));
-  if (applies_directly(product)) return multiply(queue, product);
+  const bool transposes =
+      adjoint && !is_hermitian && (kind != Preconditioner::jacobi || is_complex_format(format));
+  if (!transposes && applies_directly(product)) return multiply(queue, product);
 
   ApproximateInverse& m = inverse_for(product.x.format);
   m.reserve(product.count);
@@ -194,7 +212,8 @@ void PartOperator::form(const Queue& queue, const Product& product, bool adjoint
     if (narrows) for_each(own, 1, arch::RoundToUnit{unit(j)});
     arch::scale(own, r[j], product.only(j).x, Factor::quotient(nullptr, unit(j)));
   }
-  m.apply(queue, z, r);
+  if (transposes) apply_adjoint(m, kind, queue, z, r);
+  else m.apply(queue, z, r);
   for (int j = 0; j < product.count; ++j)
     arch::scale(own, product.only(j).y, z[j], {{matrix_->scale, 0}, unit(j)});
 }

@@ -19,10 +19,16 @@ class PartOperator final : public DerivedOperator {
   static std::shared_ptr<PartOperator> make(const std::shared_ptr<const Operator>& a, SolveOptions options,
                                             Preconditioner kind, Recipe recipe);
 
+  /// For a kind that has no parts of its own.
+  static std::shared_ptr<PartOperator> with_one_level(const std::shared_ptr<const Operator>& a,
+                                                      const SolveOptions& options, Preconditioner kind,
+                                                      bool analyses_only = false);
+
   PartOperator(const Operator& a, SolveOptions options, Recipe recipe);
 
   void refresh(const std::shared_ptr<const Operator>& a) const;
   bool is_made_from(const Operator& a) const { return source_.lock().get() == &a; }
+  Preconditioner kind() const { return options_.preconditioner; }
 
   /// Remedies for a Solver that fails with this part. Each returns whether it has changed anything.
   bool widen() const;

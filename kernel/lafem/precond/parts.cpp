@@ -19,11 +19,8 @@ const PartOperator& operator_of(const Part<T>& part) {
 template <class Result, class T>
 Result part_of(Preconditioner kind, const LinearOperator<T>& a, const SolveOptions& options,
                bool analyses_only = false) {
-  const auto make = [](const detail::ScaledMatrix& matrix, const SolveOptions& settings) {
-    return detail::make_one_level_setup(matrix.working, matrix, settings);
-  };
-  return Containers::around<Result>(PartOperator::make(Containers::body(a), options, kind,
-                                                       {.make_setup = make, .analyses_only = analyses_only}));
+  return Containers::around<Result>(
+      PartOperator::with_one_level(Containers::body(a), options, kind, analyses_only));
 }
 
 }  // namespace
@@ -41,6 +38,11 @@ std::vector<std::string> Part<T>::notes() const {
 template <ArithmeticEntry T>
 std::vector<LevelSummary> Part<T>::levels() const {
   return operator_of(*this).report().levels;
+}
+
+template <ArithmeticEntry T>
+Preconditioner Part<T>::kind() const {
+  return operator_of(*this).kind();
 }
 
 template <ArithmeticEntry T>

@@ -30,6 +30,9 @@ class Part : public LinearOperator<T> {
   /// Of multigrid; else empty.
   std::vector<LevelSummary> levels() const;
 
+  /// Which preconditioner it is.
+  Preconditioner kind() const;
+
  protected:
   friend detail::Containers;
   explicit Part(std::shared_ptr<detail::Operator> body) : LinearOperator<T>(std::move(body)) {}
@@ -56,7 +59,7 @@ template <detail::ArithmeticEntry T>
 Part<T> ilu(const LinearOperator<T>& a, const SolveOptions& options = {});
 
 /// A^-1, by sparse factors. A product is one substitution, which no iteration follows; so the factors have
-/// the precision of T, unless another is named.
+/// the precision of T, unless another is named. Its adjoint and its transpose use the same factors.
 template <detail::ArithmeticEntry T>
 class Direct : public Part<T> {
  public:

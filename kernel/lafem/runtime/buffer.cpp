@@ -29,7 +29,8 @@ std::shared_ptr<void> allocate(Device& owner, Index count, Index item_bytes, Mem
 Buffer::Buffer(Device& device, Index count, Index item_bytes, Memory memory)
     : memory_(allocate(device, count, item_bytes, memory)) {}
 
-Buffer Buffer::borrow(const Context& context, const void* memory, Index count, Index alignment) {
+Buffer Buffer::borrow(const Context& context, const void* memory, Index count, Index alignment,
+                      const std::shared_ptr<const void>& owner) {
   if (count < 0) fail("view: the size {} is negative", count);
   if (count == 0) return {};
   if (memory == nullptr) fail("view: the pointer to {} entries is null", count);
@@ -40,7 +41,7 @@ Buffer Buffer::borrow(const Context& context, const void* memory, Index count, I
     fail("view: {} cannot use the memory at {}; copy it, or view it in a Context where it lives",
          context.description(), memory);
   }
-  return Buffer({std::shared_ptr<void>(), const_cast<void*>(memory)});
+  return Buffer({owner, const_cast<void*>(memory)});
 }
 
 Index entry_count(const char* what, Index rows, Index columns, Index count) {

@@ -30,8 +30,10 @@ class Buffer {
   Buffer(const Context& context, Index count, Index item_bytes)
       : Buffer(*device_of(context), count, item_bytes) {}
 
-  /// The caller's memory, which stays the caller's. Throws if the Context cannot use it.
-  static Buffer borrow(const Context& context, const void* memory, Index count, Index alignment);
+  /// The caller's memory, which stays the caller's; a share of its owner is kept. Throws if the Context
+  /// cannot use it.
+  static Buffer borrow(const Context& context, const void* memory, Index count, Index alignment,
+                       const std::shared_ptr<const void>& owner = {});
 
   /// The same memory from a later byte on.
   Buffer from(Index byte) const { return Buffer({memory_, as<char>() + byte}); }

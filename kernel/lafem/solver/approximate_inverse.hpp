@@ -19,6 +19,12 @@ class ApproximateInverse {
   virtual void apply(const Queue& queue, const ColumnsView& z, const ColumnsView& r,
                      Cell* dot = nullptr) const = 0;
 
+  /// z = M^T r. Returns false, having done nothing, if M offers no transpose.
+  virtual bool apply_transposed(const Queue& /*queue*/, const ColumnsView& /*z*/,
+                                const ColumnsView& /*r*/) const {
+    return false;
+  }
+
   /// Makes room for so many vectors at once. There is always room for one.
   virtual void reserve(int /*count*/) {}
 

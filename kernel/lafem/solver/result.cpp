@@ -1,5 +1,8 @@
 #include <lafem/solver/result.hpp>
 
+#include <algorithm>
+#include <tuple>
+
 namespace lafem {
 
 std::string_view to_string(SolveStatus status) {
@@ -14,6 +17,13 @@ std::string_view to_string(SolveStatus status) {
     case SolveStatus::zero_diagonal: return "zero_diagonal";
   }
   return "unknown";
+}
+
+SolveResult worst_of(const std::vector<SolveResult>& results) {
+  const auto badness = [](const SolveResult& result) {
+    return std::tuple(!result.solved(), !result.converged(), result.relative_residual);
+  };
+  return results.empty() ? SolveResult{} : *std::ranges::max_element(results, {}, badness);
 }
 
 }  // namespace lafem

@@ -73,4 +73,8 @@ struct SolveResult {
 
 std::string_view to_string(SolveStatus status);
 
+/// Of several right-hand sides, the result that fared worst: not solved, else not converged, else with the
+/// largest residual. For none, it is that of a converged solve.
+SolveResult worst_of(const std::vector<SolveResult>& results);
+
 }  // namespace lafem

@@ -106,9 +106,17 @@ template <ArithmeticEntry T>
 SparseMatrixCSR<T> SparseMatrixCSR<T>::view(const Context& context, Index rows, Index columns,
                                             IndexSpan row_offsets, const std::int32_t* column_indices,
                                             T* values) {
+  return view(context, rows, columns, row_offsets, column_indices, values, nullptr);
+}
+
+template <ArithmeticEntry T>
+SparseMatrixCSR<T> SparseMatrixCSR<T>::view(const Context& context, Index rows, Index columns,
+                                            IndexSpan row_offsets, const std::int32_t* column_indices,
+                                            T* values, const std::shared_ptr<const void>& owner) {
   detail::check_sparse_shape("view", rows, columns);
   check_offset_count("view", rows, row_offsets);
-  const Buffer offsets = Buffer::borrow(context, row_offsets.data(), rows + 1, row_offsets.entry_bytes());
+  const Buffer offsets =
+      Buffer::borrow(context, row_offsets.data(), rows + 1, row_offsets.entry_bytes(), owner);
   if (const Index first = read_offset(context, row_offsets, 0); first != 0) {
     fail("view: the row offsets start at {}; indices count from 0", first);
   }
@@ -122,8 +130,8 @@ SparseMatrixCSR<T> SparseMatrixCSR<T>::view(const Context& context, Index rows, 
                                    nonzeros,
                                    row_offsets.entry_bytes() == 8,
                                    offsets,
-                                   Buffer::borrow(context, column_indices, nonzeros, alignof(Column)),
-                                   Buffer::borrow(context, values, nonzeros, alignof(T))};
+                                   Buffer::borrow(context, column_indices, nonzeros, alignof(Column), owner),
+                                   Buffer::borrow(context, values, nonzeros, alignof(T), owner)};
   arch::check_csr(context, storage.view(), "view");
   return Containers::csr<T>(storage);
 }

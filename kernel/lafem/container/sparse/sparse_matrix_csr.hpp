@@ -38,6 +38,11 @@ class SparseMatrixCSR : public detail::SparseMatrix<T> {
   static SparseMatrixCSR view(const Context& context, Index rows, Index columns, IndexSpan row_offsets,
                               const std::int32_t* column_indices, T* values);
 
+  /// The same, and `owner` is kept for as long as the view, or anything that shares its arrays, lives.
+  static SparseMatrixCSR view(const Context& context, Index rows, Index columns, IndexSpan row_offsets,
+                              const std::int32_t* column_indices, T* values,
+                              const std::shared_ptr<const void>& owner);
+
   /// Zeros, with an entry for each two nodes that share an element. With two lists, taken in pairs, the rows
   /// and the columns have nodes of their own. Waits.
   static SparseMatrixCSR from_elements(const std::vector<Elements>& elements) {

@@ -11,12 +11,6 @@
 namespace lafem::detail {
 namespace {
 
-void conjugate(const Queue& queue, const VectorView& y, const VectorView& x) {
-  with_arithmetic_type(y.format, [&]<class V>(V) {
-    for_each(queue, y.size, arch::ConjugateValue<V>{static_cast<V*>(y.data), static_cast<const V*>(x.data)});
-  });
-}
-
 class AnyPrecision final : public UnfusedOperator {
  public:
   explicit AnyPrecision(const std::shared_ptr<const Operator>& a)
@@ -67,6 +61,12 @@ Scratch::Loan Scratch::borrow(Index size, Format format, int count) const {
   }
   if (taken.empty()) taken.emplace_back(context_, size, format, count);
   return {*this, std::move(taken)};
+}
+
+void conjugate(const Queue& queue, const VectorView& y, const VectorView& x) {
+  with_arithmetic_type(y.format, [&]<class V>(V) {
+    for_each(queue, y.size, arch::ConjugateValue<V>{static_cast<V*>(y.data), static_cast<const V*>(x.data)});
+  });
 }
 
 Product plain_product(const ColumnsView& image, const Product& product) {

@@ -66,6 +66,9 @@ class UnfusedOperator : public Operator {
   void complete(const Queue& queue, const Product& product, bool adjoint) const;
 };
 
+/// y = conj(x), where y may be the very same as x.
+void conjugate(const Queue& queue, const VectorView& y, const VectorView& x);
+
 /// y = op(A) x and what else the product asks for, with A or A^H.
 void multiply_by(const Operator& a, const Queue& queue, const Product& product, bool adjoint);
 

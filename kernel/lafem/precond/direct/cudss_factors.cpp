@@ -169,7 +169,7 @@ class CudssFactors final : public SparseFactors {
   }
 
   /// In its deterministic mode, cuDSS takes one right-hand side at a time, and does not refine.
-  void solve(const ColumnsView& x) override {
+  void solve(const ColumnsView& x, bool transposed) override {
     const CudaDevice::Access access(device());
     const Scratch::Loan room = scratch_.borrow(x.size, x.format, 3);
     const VectorView b = room[0];
@@ -177,10 +177,12 @@ class CudssFactors final : public SparseFactors {
     const VectorView correction = room[2];
     for (int j = 0; j < x.count; ++j) {
       arch::copy(context_, b, x[j]);
-      substitute(x[j], b);
+      substitute(x[j], b, transposed);
       for (int step = 0; step < refinement_steps_; ++step) {
-        product_->multiply(context_, Product::residual(residual, x[j], b));
-        substitute(correction, residual);
+        const Product defect = Product::residual(residual, x[j], b);
+        if (transposed) product_->multiply_transposed(context_, defect, false);
+        else product_->multiply(context_, defect);
+        substitute(correction, residual, transposed);
         arch::axpy(context_, x[j], correction, Factor::of(1));
       }
     }
@@ -248,7 +250,7 @@ class CudssFactors final : public SparseFactors {
     check_cudss(api_.execute(handle_.get(), phase, config_.get(), data_.get(), matrix_.get(), x, b), step);
   }
 
-  void substitute(const VectorView& x, const VectorView& b) const {
+  void substitute(const VectorView& x, const VectorView& b, bool transposed = false) const {
     const auto column = [&](const VectorView& v) {
       cudssMatrix_t dense = nullptr;
       check_cudss(api_.create_dense(&dense, v.size, 1, v.size, v.data, data_type_of(v.format),
@@ -256,6 +258,7 @@ class CudssFactors final : public SparseFactors {
                   "a solve");
       return Matrix(dense);
     };
+    configure(CUDSS_CONFIG_SOLVE_MODE, transposed ? CUDSS_SOLVE_MODE_TRANSPOSE : CUDSS_SOLVE_MODE_NORMAL);
     execute(CUDSS_PHASE_SOLVE, "a solve", column(x).get(), column(b).get());
   }
 

@@ -47,27 +47,37 @@ class FactoredInverse final : public ApproximateInverse {
 
   void apply(const Queue& queue, const ColumnsView& z, const ColumnsView& r, Cell* dot) const override {
     if (queue.has_halted()) return;
-    const Queue own = Queue::own_kernels(queue);
-    const Scratch::Loan x = scratch_.borrow(size, factor_format_, z.count);
-    const Scratch::Loan cells = scratch_.borrow(z.count, Format::complex128);
-    auto* const units = static_cast<Cell*>(cells.data);
-    for (int j = 0; j < z.count; ++j) {
-      run<arch::Weigh>(own, Factor::of(1), rows_, r[j], z[j]);
-      arch::norm2(own, units + j, z[j]);
-      for_each(own, 1, arch::RoundToUnit{units + j});
-      arch::scale(own, x[j], z[j], Factor::quotient(nullptr, units + j));
-    }
-    factors_->solve(x);
-    for (int j = 0; j < z.count; ++j) {
-      arch::scale(own, z[j], x[j], Factor::quotient(units + j, nullptr));
-      run<arch::Weigh>(own, Factor::of(1), columns_, z[j], z[j]);
-    }
+    substitute(queue, z, r, false);
     sum_dot(queue, dot, r, z);
+  }
+
+  /// z = R (R A C)^-T C r
+  bool apply_transposed(const Queue& queue, const ColumnsView& z, const ColumnsView& r) const override {
+    substitute(queue, z, r, true);
+    return true;
   }
 
   bool can_record() const override { return false; }
 
  private:
+  void substitute(const Queue& queue, const ColumnsView& z, const ColumnsView& r, bool transposed) const {
+    const Queue own = Queue::own_kernels(queue);
+    const Scratch::Loan x = scratch_.borrow(size, factor_format_, z.count);
+    const Scratch::Loan cells = scratch_.borrow(z.count, Format::complex128);
+    auto* const units = static_cast<Cell*>(cells.data);
+    for (int j = 0; j < z.count; ++j) {
+      run<arch::Weigh>(own, Factor::of(1), transposed ? columns_ : rows_, r[j], z[j]);
+      arch::norm2(own, units + j, z[j]);
+      for_each(own, 1, arch::RoundToUnit{units + j});
+      arch::scale(own, x[j], z[j], Factor::quotient(nullptr, units + j));
+    }
+    factors_->solve(x, transposed);
+    for (int j = 0; j < z.count; ++j) {
+      arch::scale(own, z[j], x[j], Factor::quotient(units + j, nullptr));
+      run<arch::Weigh>(own, Factor::of(1), transposed ? rows_ : columns_, z[j], z[j]);
+    }
+  }
+
   WorkVector rows_;
   WorkVector columns_;
   std::shared_ptr<SparseFactors> factors_;

@@ -95,7 +95,8 @@ class MumpsFactors final : public SparseFactors {
     return pivots;
   }
 
-  void solve(const ColumnsView& x) override {
+  void solve(const ColumnsView& x, bool transposed) override {
+    mumps_->icntl(9) = transposed ? 0 : 1;
     if (rank_count(context_) == 1 && context_.backend() == Backend::generic)
       return solve_whole(x.data, x.count, x.stride());
     const Index bytes = bytes_of(format_);

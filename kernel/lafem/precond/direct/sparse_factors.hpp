@@ -42,8 +42,8 @@ class SparseFactors {
   /// The matrix is equilibrated, and of the analysed kind. Pivots below `null_pivot` count as null.
   virtual Pivots factor(const SplitCsr& a, double null_pivot) = 0;
 
-  /// x = A^-1 x, for vectors of the factors' format in the Context's memory.
-  virtual void solve(const ColumnsView& x) = 0;
+  /// x = A^-1 x, or A^-T x, for vectors of the factors' format in the Context's memory.
+  virtual void solve(const ColumnsView& x, bool transposed) = 0;
 };
 
 /// MUMPS, on the host. Throws DeviceError, saying what is missing, if it cannot be loaded.
