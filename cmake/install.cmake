@@ -5,7 +5,7 @@ set_target_properties(lafem PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS lafem EXPORT lafem)
 
 # The public headers, and all that they include. That list is found anew whenever one of them changes.
-set(pending lafem/lafem.hpp lafem/fused.hpp lafem/mpi.hpp lafem/quad.hpp lafem/driver/problem.hpp)
+set(pending lafem/lafem.hpp lafem/eigen.hpp lafem/fused.hpp lafem/mpi.hpp lafem/quad.hpp lafem/driver/problem.hpp)
 set(installed lafem/util/config.hpp)
 install(FILES ${PROJECT_BINARY_DIR}/kernel/lafem/util/config.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/lafem/util)
 while(pending)

@@ -1,3 +1,4 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt 9 REQUIRED)
 find_package(GTest REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
@@ -19,7 +20,7 @@ add_dependencies(lafem_tests lafem_command)
 target_compile_options(lafem_tests PRIVATE -O1) # the time goes into software quads, which no level speeds up
 target_include_directories(lafem_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_precompile_headers(lafem_tests PRIVATE <gmock/gmock.h> <lafem/quad.hpp> <complex> <filesystem> <random>)
-target_link_libraries(lafem_tests PRIVATE lafem::lafem lafem::quad fmt::fmt GTest::gmock nlohmann_json::nlohmann_json
+target_link_libraries(lafem_tests PRIVATE lafem::lafem lafem::quad Eigen3::Eigen fmt::fmt GTest::gmock nlohmann_json::nlohmann_json
                                           OpenMP::OpenMP_CXX)
 if(LAFEM_HAS_CUDA)
   target_link_libraries(lafem_tests PRIVATE CUDA::cudart CUDA::cublas)
@@ -124,6 +125,19 @@ if(NOT LAFEM_SANITIZE)
     add_test(NAME ${backend}.contract COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/package_test.sh ${PROJECT_BINARY_DIR} ${backend}
                                               ${LAFEM_TEST_DATA}/../contract/first_program.cpp)
     set_tests_properties(${backend}.package ${backend}.contract PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK install)
+  endforeach()
+  foreach(backend IN LISTS backends)
+    if(LAFEM_PYTHON)
+      add_test(NAME ${backend}.python COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/python_test.sh ${PROJECT_BINARY_DIR} ${backend} ${Python_EXECUTABLE})
+      set_tests_properties(${backend}.python PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+    endif()
+    if(TARGET lafem_petsc)
+      foreach(ranks 1 3)
+        add_test(NAME ${backend}.petsc.${ranks} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/petsc/petsc_test.sh ${PROJECT_BINARY_DIR} ${backend} ${ranks}
+                                                        ${MPIEXEC_EXECUTABLE})
+        set_tests_properties(${backend}.petsc.${ranks} PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS ${ranks} TIMEOUT 300)
+      endforeach()
+    endif()
   endforeach()
   add_test(NAME bundles COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/bundles_test.sh ${PROJECT_BINARY_DIR})
   set_tests_properties(bundles PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK install)

@@ -69,6 +69,7 @@ struct EigenArguments {
 struct MeshArguments {
   std::optional<std::string> mesh;
   std::optional<std::string> out;
+  std::optional<std::string> system;
   int refinements = 0;
   std::optional<int> order;
   SolverArguments solver;

@@ -15,6 +15,10 @@ void check_mesh_arguments(const MeshArguments& arguments) {
   check_out_option(arguments.out, arguments.solver.json, {arguments.mesh});
   if (arguments.out && in_lower_case(*arguments.out).ends_with(".gz"))
     throw ArgumentError(fmt::format("--out {}: a .vtu file is not written compressed", *arguments.out));
+  if (std::error_code error;
+      arguments.system && (std::filesystem::create_directories(*arguments.system, error), error))
+    throw FileError(
+        fmt::format("--write-system {}: cannot make the folder: {}", *arguments.system, error.message()));
 }
 
 fem::Mesh read_mesh(const std::string& path, const Comm& comm) {
@@ -64,8 +68,8 @@ struct MeshRun {
 template <class Problem>
 ExitStatus solve_on(const Problem& problem, const MeshRun& run) {
   const MeshArguments& arguments = run.arguments;
-  const fem::Solution solution =
-      run.with_progress([&](SolveOptions options) { return problem.solve(run.space, std::move(options)); });
+  const fem::Solution solution = run.with_progress(
+      [&](SolveOptions options) { return problem.solve(run.space, std::move(options), arguments.system); });
   if (arguments.out) fem::write_vtu(*arguments.out, run.space, solution.fields);
   Record figures = Record::object();
   for (const auto& [name, value] : solution.figures) figures[name] = value;
@@ -77,7 +81,7 @@ ExitStatus find_modes(const fem::Elasticity& solid, int modes, const MeshRun& ru
   const MeshArguments& arguments = run.arguments;
   const fem::Vibrations found = run.with_progress([&](SolveOptions options) {
     try {
-      return solid.vibrate(run.space, modes, std::move(options));
+      return solid.vibrate(run.space, modes, std::move(options), arguments.system);
     } catch (const ArgumentError& error) {
       throw ArgumentError(replaced(error.what(), "eigenpairs: the option count", "--modes"));
     }

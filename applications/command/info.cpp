@@ -67,6 +67,7 @@ Record describe_entries(Input& file) {
     return !std::isfinite(std::real(value)) || !std::isfinite(std::imag(value));
   };
   Record record{{"rows", a.rows()}, {"columns", a.columns()}, {"nonzeros", a.nonzeros()}};
+  if (file.format) record["format"] = to_string(*file.format);
   if (const auto& header = file.header) {
     record.update({{"layout", to_string(header->layout)},
                    {"field", to_string(header->field)},

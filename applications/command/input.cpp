@@ -24,6 +24,11 @@ bool fits(const CheckpointItem& item, Input::Wanted wanted) {
   return (is_sparse_matrix(item) || is_dense_matrix(item)) && wanted != Input::Wanted::vector;
 }
 
+FileContent content_for(Input::Wanted wanted) {
+  if (wanted == Input::Wanted::any) return FileContent::any;
+  return wanted == Input::Wanted::matrix ? FileContent::sparse_matrix : FileContent::vectors;
+}
+
 }  // namespace
 
 std::string in_lower_case(std::string name) {
@@ -50,24 +55,20 @@ std::string file_of(const std::string& path) {
 
 Input::Input(const std::string& path, Wanted wanted)
     : file(file_of(path)), place(path), name(file == path ? "" : path.substr(file.size() + 1)) {
-  if (is_checkpoint(file)) {
-    open_checkpoint(wanted);
-    return;
-  }
-  // A Matrix Market file may have any name.
-  const bool may_be_text = kind_by_name(path) == FileKind::vector_text;
-  try {
-    if (std::error_code ignored; !may_be_text || fs::is_regular_file(path, ignored))
-      market_ = std::make_unique<MatrixMarketReader>(path);
-  } catch (const FileError&) {
-    if (!may_be_text) throw;
-  }
-  if (!market_) {
-    rows = text_.emplace(read_vector_text(Context(Backend::generic), path)).size();
-    return;
-  }
-  header = market_->header();
-  place = fmt::format("{}:{}", path, header->size_line);
+  if (is_checkpoint(file)) open_checkpoint(wanted);
+  else adopt(MatrixReader(path, content_for(wanted)));
+}
+
+std::optional<Input> Input::take_right_hand_sides() {
+  std::optional<MatrixReader> vectors = reader_ ? reader_->take_right_hand_sides() : std::nullopt;
+  return vectors ? std::optional(Input(file, std::move(*vectors))) : std::nullopt;
+}
+
+void Input::adopt(MatrixReader reader) {
+  format = reader.format();
+  header = reader.header();
+  reader_ = std::move(reader);
+  if (header->size_line > 0) place = fmt::format("{}:{}", place, header->size_line);
   rows = header->rows;
   columns = header->columns;
   is_complex = header->field == MatrixMarketHeader::Field::complex;
@@ -77,7 +78,7 @@ Input::Input(const std::string& path, Wanted wanted)
 void Input::open_checkpoint(Wanted wanted) {
   checkpoint_ = std::make_unique<CheckpointReader>(file);
   const char* const what =
-      wanted == Wanted::any ? "matrix or vector" : (wanted == Wanted::matrix ? "matrix" : "vector");
+      wanted == Wanted::matrix ? "matrix" : (wanted == Wanted::vector ? "vector" : "matrix or vector");
   const auto may_be_meant = [&](const CheckpointItem& item) { return fits(item, wanted); };
   if (const auto& items = checkpoint_->items(); name.empty()) {
     if (const auto count = std::ranges::count_if(items, may_be_meant); count != 1)
@@ -97,8 +98,7 @@ void Input::open_checkpoint(Wanted wanted) {
 
 template <class T>
 DenseVector<T> Input::vector(const Context& context) {
-  if (market_) return market_->read<DenseVector<T>>(context);
-  if (text_) return text_->convert<T>().clone(context);
+  if (reader_) return reader_->vector<T>(context);
   if (is_vector(checkpoint_->item(name))) return checkpoint_->read<DenseVector<T>>(context, name);
   if (rows != 1 && columns != 1)
     throw FileError(fmt::format("{}: the item is a {} x {} matrix, not a vector", place, rows, columns));
@@ -107,9 +107,8 @@ DenseVector<T> Input::vector(const Context& context) {
 
 template <class T>
 DenseMatrix<T> Input::dense(const Context& context) {
-  if (market_) return market_->read<DenseMatrix<T>>(context);
-  if (checkpoint_ && is_dense_matrix(checkpoint_->item(name)))
-    return checkpoint_->read<DenseMatrix<T>>(context, name);
+  if (reader_) return reader_->dense_matrix<T>(context);
+  if (is_dense_matrix(checkpoint_->item(name))) return checkpoint_->read<DenseMatrix<T>>(context, name);
   if (!is_sparse) return {context, rows, 1, vector<T>(Context(Backend::generic)).span()};
   DenseMatrix<T> a(Context(Backend::generic), rows, columns);
   for (const auto& [row, column, value] : matrix<T>(a.context()).to_triplets()) a.set(row, column, value);
@@ -118,7 +117,7 @@ DenseMatrix<T> Input::dense(const Context& context) {
 
 template <class T>
 SparseMatrixCSR<T> Input::matrix(const Context& context) {
-  if (market_) return market_->read<SparseMatrixCSR<T>>(context);
+  if (reader_) return reader_->sparse_matrix<T>(context);
   if (is_sparse) return checkpoint_->read<SparseMatrixCSR<T>>(context, name);
   std::vector<Triplet<T>> entries;
   for (Index k = 0; const T value : dense<T>(Context(Backend::generic)).to_vector()) {

@@ -14,12 +14,17 @@ std::string in_lower_case(std::string name);
 /// What a name says: .lafem; .exp or .txt; anything else. Text may be followed by .gz.
 FileKind kind_by_name(const std::string& path);
 
-/// A matrix or vector in a file of any kind. Its shape is known before any long work, except in vector text.
-/// An item of a checkpoint is given as FILE:NAME; the name may be left out if only one item could be meant.
+/// A matrix or vector in a file of any kind. In Matrix Market and in a checkpoint, its shape is known before
+/// any long work. An item of a checkpoint is given as FILE:NAME; the name may be left out if only one item
+/// could be meant.
 class Input {
  public:
-  enum class Wanted { any, matrix, vector };
+  /// `columns` are a vector or a dense matrix, such as coordinates.
+  enum class Wanted { any, matrix, vector, columns };
   Input(const std::string& path, Wanted wanted);
+
+  /// The right-hand sides that the file has beside its matrix.
+  std::optional<Input> take_right_hand_sides();
 
   template <class T>
   SparseMatrixCSR<T> matrix(const Context& context);
@@ -35,14 +40,16 @@ class Input {
   Index columns = 1;
   bool is_complex = false;
   bool is_sparse = false;
-  std::optional<MatrixMarketHeader> header;
+  std::optional<FileFormat> format;          ///< none for a checkpoint
+  std::optional<MatrixMarketHeader> header;  ///< likewise
 
  private:
+  Input(const std::string& path, MatrixReader reader) : file(path), place(path) { adopt(std::move(reader)); }
+  void adopt(MatrixReader reader);
   void open_checkpoint(Wanted wanted);
 
-  std::unique_ptr<MatrixMarketReader> market_;
+  std::optional<MatrixReader> reader_;
   std::unique_ptr<CheckpointReader> checkpoint_;
-  std::optional<DenseVector<double>> text_;
 };
 
 /// Without the :NAME of a checkpoint's item.

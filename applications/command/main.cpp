@@ -77,7 +77,8 @@ void add_side_files(CLI::App& app, SideFiles& files) {
 void add_solve(CLI::App& solve_app, SolveArguments& solve) {
   solve_app
       .add_option("matrix", solve.matrix,
-                  "A in Matrix Market, plain or gzipped, or FILE.lafem[:NAME]; - is standard input")
+                  "A in Matrix Market, PETSc binary, Rutherford-Boeing, hypre IJ or triplets, plain or "
+                  "gzipped; or FILE.lafem[:NAME]; - is standard input")
       ->type_name("A.mtx");
   solve_app
       .add_option(
@@ -124,6 +125,8 @@ void add_mesh_options(CLI::App& app, MeshArguments& arguments) {
       ->type_name("1|2")
       ->check(CLI::Range(1, 2).description(""));
   app.add_option("--out", arguments.out, "Where to write the mesh with the solution")->type_name("u.vtu");
+  app.add_option("--write-system", arguments.system, "A folder for the assembled system, in Matrix Market")
+      ->type_name("FOLDER");
   add_solver_options(app, arguments.solver);
 }
 
@@ -191,9 +194,7 @@ int parse_and_run(int argc, char** argv, const Comm& world) {
   ConvertArguments convert;
   CLI::App& convert_app =
       *app.add_subcommand("convert", "Write a matrix or vector again, in standard form or another format");
-  convert_app
-      .add_option("in", convert.in, "Matrix Market, FILE.lafem[:NAME], or .exp or .txt; - is standard input")
-      ->required();
+  convert_app.add_option("in", convert.in, "Any file that solve takes; - is standard input")->required();
   convert_app
       .add_option("out", convert.out,
                   "Its name gives the format, and .gz compresses text; - is standard output")

@@ -67,7 +67,7 @@ int SideData<T>::block_size() const {
 
 template <class T>
 DenseMatrix<double> SideData<T>::load_real(const std::string& path) const {
-  return Input(path, Input::Wanted::any).dense<double>(host_);
+  return Input(path, Input::Wanted::columns).dense<double>(host_);
 }
 
 template <class T>

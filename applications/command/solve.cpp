@@ -20,6 +20,7 @@ struct Inputs {
   void open(const SolveArguments& arguments) {
     if (arguments.matrix) matrix.emplace(*arguments.matrix, Input::Wanted::matrix);
     if (arguments.rhs && arguments.rhs != "random") rhs.emplace(*arguments.rhs, Input::Wanted::vector);
+    if (!arguments.rhs && matrix) rhs = matrix->take_right_hand_sides();
     if (!arguments.out) return;
     if (rhs && rhs->columns > 1 && (rhs->rows > 1 || (matrix && matrix->rows == 1)) &&
         kind_by_name(*arguments.out) == FileKind::vector_text)
@@ -52,6 +53,20 @@ void check_rhs(const Inputs& inputs, Index rows) {
                               b.place, b.rows, b.columns, rows));
 }
 
+/// Bare triplets cannot say that they are half of a symmetric matrix.
+template <class T>
+void warn_of_one_triangle(const std::vector<Triplet<T>>& entries, const std::string& file) {
+  const auto any = [&](const auto& lies) {
+    return std::ranges::any_of(entries,
+                               [&](const Triplet<T>& entry) { return lies(entry.row, entry.column); });
+  };
+  if (any(std::less{}) != any(std::greater{}))
+    fmt::print(stderr,
+               "lafem: {} has one triangle, and is read as a triangular matrix; if it is symmetric, give it "
+               "a Matrix Market banner that says so\n",
+               file);
+}
+
 template <class T>
 SparseMatrixCSR<T> read_matrix(const Context& context, Input& a, const Inputs& inputs) {
   if (a.rows != a.columns)
@@ -64,7 +79,9 @@ SparseMatrixCSR<T> read_matrix(const Context& context, Input& a, const Inputs& i
         fmt::format("{}: a system of {} rows needs {:.1f} GiB of memory, and {:.1f} GiB are available",
                     a.place, a.rows, gib_needed, gib_free));
   }
-  return a.matrix<T>(context);
+  SparseMatrixCSR<T> matrix = a.matrix<T>(context);
+  if (a.format == FileFormat::triplets) warn_of_one_triangle(matrix.to_triplets(), a.file);
+  return matrix;
 }
 
 /// One run. The first rank reads and writes all files, which are in the order of the rows' ids.
@@ -88,7 +105,8 @@ class Run {
     const SolveResult result = solve_with_progress(a, x, b, options);
     if (arguments_.out) write_columns(comm_, *arguments_.out, x, rows);
     const bool out_is_taken = arguments_.out && is_standard_output(*arguments_.out);
-    report({comm_, rows.global_size(), a.global_nonzeros(), arguments_.rhs.value_or("A times ones")},
+    report({comm_, rows.global_size(), a.global_nonzeros(),
+            arguments_.rhs.value_or(inputs_.rhs ? inputs_.rhs->file : "A times ones")},
            arguments_.solver, result, out_is_taken ? stderr : stdout);
     return arguments_.solver.accepts(result) ? success : not_converged;
   }
@@ -122,13 +140,15 @@ class Run {
     if (inputs_.rhs) whole = inputs_.rhs->template dense<T>(host_);
     if (inputs_.rhs && whole.rows() != rows.global_size()) whole = whole.transposed();
     DenseMatrix<T> b(comm_.context(), a.rows(), comm_.broadcast(whole.columns()), uninitialized);
+    const bool is_given = comm_.broadcast(inputs_.rhs.has_value());
     for (Index j = 0; j < b.columns(); ++j) {
       DenseVector<T> column = b.column(j);
       if (arguments_.rhs == "random") rows.fill_random(column);
-      else column.copy(arguments_.rhs ? rows.scatter(whole.column(comm_.rank() == 0 ? j : 0)) : a.row_sums());
+      else column.copy(is_given ? rows.scatter(whole.column(comm_.rank() == 0 ? j : 0)) : a.row_sums());
     }
     if (!arguments_.rhs && comm_.rank() == 0)
-      fmt::print(stderr, "lafem: no --rhs given, so the right-hand side is A times ones\n");
+      fmt::print(stderr, "lafem: no --rhs given, so the right-hand side is {}\n",
+                 is_given ? "the one in the matrix's file" : "A times ones");
     return b;
   }
 

@@ -167,7 +167,7 @@ FreeMotions Elasticity::support(const Space& space, SolveOptions& options) const
   return {space, is_fixed, slips};
 }
 
-Solution Elasticity::solve(const Space& space, SolveOptions options) const {
+Solution Elasticity::solve(const Space& space, SolveOptions options, const SystemFolder& folder) const {
   const Stopwatch watch;
   const DenseVector<double> coordinates = coordinates_of(space);
   const Assembly cells(space, space.side, coordinates);
@@ -175,6 +175,7 @@ Solution Elasticity::solve(const Space& space, SolveOptions options) const {
   DenseVector<double> b = load(space, cells, coordinates);
 
   const FreeMotions free = support(space, options);
+  if (folder) SystemFiles(*folder, space, a, options.filter).add_right_hand_side(b);
   Solution solution = solve_for("displacement", space, {a, b, free}, options, watch);
 
   std::vector<double> u = in_three_components(space, std::exchange(solution.fields[0].values, {}));
@@ -192,7 +193,8 @@ Solution Elasticity::solve(const Space& space, SolveOptions options) const {
   return solution;
 }
 
-Vibrations Elasticity::vibrate(const Space& space, int modes, SolveOptions options) const {
+Vibrations Elasticity::vibrate(const Space& space, int modes, SolveOptions options,
+                               const SystemFolder& folder) const {
   const Stopwatch watch;
   const DenseVector<double> coordinates = coordinates_of(space);
   const Assembly cells(space, space.side, coordinates);
@@ -200,6 +202,7 @@ Vibrations Elasticity::vibrate(const Space& space, int modes, SolveOptions optio
   const GlobalMatrix<double> m = space.gate().distributed(cells.vector_mass(density_));
   support(space, options);
   const double assembly_seconds = watch.seconds(space.comm);
+  if (folder) SystemFiles(*folder, space, k, options.filter).add_mass(m);
 
   Vibrations found{eigenpairs(k, m, {.count = modes, .solver = std::move(options)}),
                    {},

@@ -34,8 +34,9 @@ class Elasticity {
   int unknowns_at_node() const { return static_cast<int>(gravity_.size()); }
 
   /// Both are collective.
-  Solution solve(const Space& space, SolveOptions options) const;
-  Vibrations vibrate(const Space& space, int modes, SolveOptions options) const;
+  Solution solve(const Space& space, SolveOptions options, const SystemFolder& folder = {}) const;
+  Vibrations vibrate(const Space& space, int modes, SolveOptions options,
+                     const SystemFolder& folder = {}) const;
 
  private:
   /// Gives the options the filter and the levels that the supports ask for, and returns what those leave

@@ -14,6 +14,8 @@ struct Expression::Parser : mu::Parser {
     for (int d = 0; d < 3; ++d) DefineVar(std::string(1, "xyz"[d]), &point[d]);
     for (const char* name : {"pi", "_pi"})
       DefineConst(name, std::numbers::pi);  // muparser's own has 13 digits
+    // The optimiser folds a logical operation on constants in whole numbers, and so takes 0.5 for false.
+    EnableOptimizer(text.find_first_of("|&") == std::string::npos);
     SetExpr(text);
   }
 

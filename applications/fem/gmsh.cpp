@@ -1,6 +1,7 @@
 #include "gmsh.hpp"
 #include "gmsh_scanner.hpp"
 #include "mesh_builder.hpp"
+#include "simplices.hpp"
 
 #include <unordered_map>
 
@@ -14,9 +15,11 @@ struct ElementType {
   int nodes;
 };
 
-constexpr ElementType element_types[] = {
-    {15, 0, 1, 1}, {1, 1, 2, 2}, {8, 1, 2, 3},   {2, 2, 3, 3}, {9, 2, 3, 6},   {3, 2, 4, 4},  {16, 2, 4, 8},
-    {10, 2, 4, 9}, {4, 3, 4, 4}, {11, 3, 4, 10}, {5, 3, 8, 8}, {17, 3, 8, 20}, {12, 3, 8, 27}};
+constexpr ElementType element_types[] = {{15, 0, 1, 1},  {1, 1, 2, 2},   {8, 1, 2, 3},   {2, 2, 3, 3},
+                                         {9, 2, 3, 6},   {3, 2, 4, 4},   {16, 2, 4, 8},  {10, 2, 4, 9},
+                                         {4, 3, 4, 4},   {11, 3, 4, 10}, {5, 3, 8, 8},   {17, 3, 8, 20},
+                                         {12, 3, 8, 27}, {6, 3, 6, 6},   {18, 3, 6, 15}, {13, 3, 6, 18},
+                                         {7, 3, 5, 5},   {19, 3, 5, 13}, {14, 3, 5, 14}};
 
 class GmshReader {
  public:
@@ -44,6 +47,7 @@ class GmshReader {
     else if (version_ == 4 && section == "Entities") read_entities(false);
     else if (version_ == 4 && section == "PartitionedEntities") read_entities(true);
     else if (section == "Nodes") version_ == 2 ? read_nodes_2() : read_nodes_4();
+    else if (version_ == 2 && section == "ParametricNodes") read_parametric_nodes();
     else if (section == "Elements") version_ == 2 ? read_elements_2() : read_elements_4();
     else return false;
     return true;
@@ -118,7 +122,7 @@ class GmshReader {
       x = in_.number<double>("a coordinate");
       if (!std::isfinite(x)) in_.refuse(fmt::format("node {} has the coordinate {}", tag, x));
     }
-    if (!nodes_.try_emplace(tag, builder_.add_node(point)).second)
+    if (!nodes_.try_emplace(tag, builder_.add_node(point, tag)).second)
       in_.refuse(fmt::format("there is a second node {}", tag));
   }
 
@@ -130,6 +134,16 @@ class GmshReader {
 
   void read_nodes_2() {
     for (Index left = count_2(); left > 0; --left) read_node(in_.size("a node's tag"));
+  }
+
+  /// Each node goes on with its entity, and with its place there if that is a curve or a surface.
+  void read_parametric_nodes() {
+    for (Index left = count_2(); left > 0; --left) {
+      read_node(in_.size("a node's tag"));
+      const int dimension = checked_dimension(in_.number<int>("a dimension"));
+      in_.number<int>("an entity's tag");
+      for (int k = 0; k < dimension % 3; ++k) in_.number<double>("a parameter");
+    }
   }
 
   /// The blocks of a section of format 4.1. Each call returns the number of its items.
@@ -165,13 +179,10 @@ class GmshReader {
     const int number = in_.number<int>("an element type");
     const auto* const type = std::ranges::find(element_types, number, &ElementType::number);
     if (type != std::end(element_types)) return *type;
-    const char* const kind = number == 6 || number == 13 || number == 18
-                                 ? ", a prism,"
-                                 : (number == 7 || number == 14 || number == 19 ? ", a pyramid," : "");
     in_.refuse(
-        fmt::format("the element type {}{} is not supported; triangles, quadrilaterals, tetrahedra and "
-                    "hexahedra of order 1 and 2 are",
-                    number, kind));
+        fmt::format("the element type {} is not supported; triangles, quadrilaterals, tetrahedra, hexahedra, "
+                    "prisms and pyramids of order 1 and 2 are",
+                    number));
   }
 
   void read_element(const ElementType& type, Label label, Index tag) {
@@ -184,8 +195,10 @@ class GmshReader {
         in_.refuse(fmt::format("element {} has the node {}, which is not in $Nodes", tag, node));
       own[a] = found->second;
     }
-    builder_.add_element(shape_index(type.dimension, type.corners), std::span(own).first(type.nodes), label,
-                         tag, place);
+    const std::span<const Node> nodes = std::span(own).first(type.nodes);
+    if (type.corners == 5 || type.corners == 6)
+      builder_.add_element(type.corners == 6 ? prism() : pyramid(), nodes, label, tag, place);
+    else builder_.add_element(shape_index(type.dimension, type.corners), nodes, label, tag, place);
   }
 
   /// An element's first tag is its group, or 0. A binary file has one header for a run of elements.

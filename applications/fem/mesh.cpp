@@ -10,6 +10,9 @@ Block Block::select(std::span<const Index> elements) const {
   for (const Index element : elements) {
     std::ranges::copy((*this)[element], std::back_inserter(part.nodes));
     if (!curves.empty()) std::ranges::copy(curve(element), std::back_inserter(part.curves));
+    if (!curve_tags.empty())
+      std::copy_n(&curve_tags[element * shape->nodes.size()], shape->nodes.size(),
+                  std::back_inserter(part.curve_tags));
     part.labels.push_back(labels[element]);
   }
   return part;
@@ -22,9 +25,11 @@ Mesh::Mesh() {
 void Mesh::renumber(std::span<const Node> kept) {
   std::vector<Node> numbers(points.size());
   const std::vector<Point> before = std::exchange(points, {});
+  const std::vector<Index> tags_before = std::exchange(tags, {});
   for (const Node node : kept) {
     numbers[node] = static_cast<Node>(points.size());
     points.push_back(before[node]);
+    if (has_tags) tags.push_back(tags_before[node]);
   }
   for (Block& block : blocks) {
     for (Node& node : block.nodes) node = numbers[node];

@@ -26,6 +26,9 @@ struct Block {
   /// For curved cells, the positions of each one's nodes of second order, whatever `order` is.
   std::vector<Point> curves{};
 
+  /// The tags of those nodes, until the cells are split.
+  std::vector<Index> curve_tags{};
+
   Index size() const { return std::ssize(labels); }
   int width() const { return shape->node_count(order); }
   std::span<const Node> operator[](Index element) const {
@@ -78,6 +81,11 @@ struct Mesh {
   int dimension = 0;
   int given_order = 1;
   std::vector<Point> points;
+
+  /// For a mesh from a file: each point's tag there, or 0 if it is new.
+  bool has_tags = false;
+  std::vector<Index> tags;
+
   std::array<Block, shape_count> blocks;
   std::vector<Group> groups;
   std::vector<std::vector<int>> groups_of_label{{}, {}};

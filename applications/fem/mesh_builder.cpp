@@ -1,5 +1,6 @@
 #include "mesh_builder.hpp"
 #include "quadrature.hpp"
+#include "simplices.hpp"
 
 #include <fmt/core.h>
 
@@ -27,10 +28,12 @@ std::optional<bool> is_upright(std::span<const Basis> bases, std::span<const Poi
 
 }  // namespace
 
-Node MeshBuilder::add_node(const Point& point) {
+Node MeshBuilder::add_node(const Point& point, std::optional<Index> tag) {
   if (mesh_.points.size() == INT32_MAX)
     throw FileError(fmt::format("{}: there are too many nodes", mesh_.name));
   mesh_.points.push_back(point);
+  mesh_.tags.push_back(tag.value_or(0));
+  mesh_.has_tags = mesh_.has_tags || tag;
   return static_cast<Node>(mesh_.points.size() - 1);
 }
 
@@ -60,9 +63,47 @@ void MeshBuilder::add_element(int shape, std::span<const Node> nodes, Label labe
   mesh_.dimension = std::max(mesh_.dimension, shape_at(shape).dimension);
 }
 
-void MeshBuilder::refuse(const Given& element, int shape, std::string_view fault) const {
-  throw FileError(fmt::format("{}: element {}, a {}, {}", place_text_(element.place), element.tag,
-                              shape_at(shape).name, fault));
+void MeshBuilder::add_element(const Shape& solid, std::span<const Node> nodes, Label label, Index tag,
+                              Index place) {
+  prisms_and_pyramids_.push_back(
+      {{tag, place, std::ssize(nodes_), static_cast<int>(nodes.size()), label}, &solid});
+  nodes_.insert(nodes_.end(), nodes.begin(), nodes.end());
+  mesh_.dimension = 3;
+}
+
+/// Hexahedra and quadrilaterals have to follow, as their faces meet those of the prisms and pyramids.
+void MeshBuilder::cut_into_simplices() {
+  for (const auto& [element, shape] : prisms_and_pyramids_) cut(element, *shape);
+  for (const int shape : {shape_index(2, 4), shape_index(3, 8)}) {
+    for (const Given& element : std::exchange(given_[shape], {})) cut(element, shape_at(shape));
+  }
+}
+
+void MeshBuilder::cut(const Given& element, const Shape& shape) {
+  std::vector<Node> own(nodes_.begin() + element.first, nodes_.begin() + element.first + element.count);
+  const bool is_curved = element.count > shape.corners;
+  if (is_curved) {
+    const std::vector<Point> curve = curve_of(element, shape, 2);
+    while (own.size() < curve.size()) own.push_back(add_node(curve[own.size()]));
+  }
+  const int index = shape_index(shape.dimension, shape.dimension + 1);
+  int upright = 0;
+  const std::vector<std::vector<int>> pieces = simplices_of(shape, own);
+  for (const std::vector<int>& piece : pieces) {
+    std::vector<Node> nodes;
+    for (const int a : std::span(piece).first(shape_at(index).node_count(is_curved ? 2 : 1)))
+      nodes.push_back(own[a]);
+    const auto edge = [&](int corner) { return mesh_.points[nodes[corner]] - mesh_.points[nodes[0]]; };
+    if (shape.dimension == 3 && determinant({edge(1), edge(2), edge(3)}) > 0) ++upright;
+    add_element(index, nodes, element.label, element.tag, element.place);
+  }
+  if (upright > 0 && upright < std::ssize(pieces))
+    refuse(element, shape, "is degenerate, or so twisted that the tetrahedra which it is cut into overlap");
+}
+
+void MeshBuilder::refuse(const Given& element, const Shape& shape, std::string_view fault) const {
+  throw FileError(
+      fmt::format("{}: element {}, a {}, {}", place_text_(element.place), element.tag, shape.name, fault));
 }
 
 /// Format 2.2 lists an element once for each of its groups.
@@ -87,8 +128,8 @@ void MeshBuilder::merge_repeats(int shape) {
 }
 
 /// A node that is missing lies where the serendipity functions put it.
-std::vector<Point> MeshBuilder::curve_of(const Given& element, const Shape& shape) const {
-  std::vector<Point> curve(shape.node_count(mesh_.given_order));
+std::vector<Point> MeshBuilder::curve_of(const Given& element, const Shape& shape, int order) const {
+  std::vector<Point> curve(shape.node_count(order));
   for (int a = 0; a < std::ssize(curve); ++a) {
     const std::string_view amid = shape.nodes[a];
     if (a < element.count) curve[a] = mesh_.points[nodes_[element.first + a]];
@@ -111,15 +152,18 @@ void MeshBuilder::take_cells(int index) {
     mirrored[a] = shape.node_at({shape.position(a)[1], shape.position(a)[0], shape.position(a)[2]});
 
   for (const Given& element : given_[index]) {
-    const std::vector<Point> curve = curve_of(element, shape);
+    const std::vector<Point> curve = curve_of(element, shape, mesh_.given_order);
     const std::span<const Node> own = corners(element, index);
     if (std::ranges::any_of(own, [&](Node node) { return std::ranges::count(own, node) > 1; }))
-      refuse(element, index, "is degenerate: it has one node twice");
+      refuse(element, shape, "is degenerate: it has one node twice");
     const std::optional<bool> upright = is_upright(bases, curve);
-    if (!upright) refuse(element, index, "is degenerate: it is flat, or folds over");
+    if (!upright) refuse(element, shape, "is degenerate: it is flat, or folds over");
     for (int a = 0; a < std::ssize(curve); ++a) {
-      if (a < shape.corners) block.nodes.push_back(own[*upright ? a : mirrored[a]]);
-      if (mesh_.given_order == 2) block.curves.push_back(curve[*upright ? a : mirrored[a]]);
+      const int given = *upright ? a : mirrored[a];
+      if (a < shape.corners) block.nodes.push_back(own[given]);
+      if (mesh_.given_order == 1) continue;
+      block.curves.push_back(curve[given]);
+      block.curve_tags.push_back(given < element.count ? mesh_.tags[nodes_[element.first + given]] : 0);
     }
     block.labels.push_back(element.label);
   }
@@ -132,7 +176,7 @@ void MeshBuilder::take_parts_of_cells(int shape, const CellsAtNodes& cells) {
     if (element.label == no_groups ||
         std::ranges::any_of(own, [&](Node node) { return cells.holding({&node, 1}).first == 0; }))
       continue;
-    if (cells.holding(own).first == 0) refuse(element, shape, "is no side or edge of any cell");
+    if (cells.holding(own).first == 0) refuse(element, shape_at(shape), "is no side or edge of any cell");
     block.nodes.insert(block.nodes.end(), own.begin(), own.end());
     block.labels.push_back(element.label);
   }
@@ -184,6 +228,7 @@ Mesh MeshBuilder::finish(const std::function<std::string(Index)>& place_text) &&
         fmt::format("{}: there are no triangles, quadrilaterals, tetrahedra or hexahedra; if there are "
                     "physical groups, Gmsh saves only their elements",
                     mesh_.name));
+  if (!prisms_and_pyramids_.empty()) cut_into_simplices();
   const int first_cells = shape_index(mesh_.dimension, mesh_.dimension + 1);
   for (int shape = 0; shape < shape_count; ++shape) {
     merge_repeats(shape);

@@ -13,7 +13,8 @@ class MeshBuilder {
  public:
   explicit MeshBuilder(std::string name) { mesh_.name = std::move(name); }
 
-  Node add_node(const Point& point);
+  /// With its tag in the file, if there is one.
+  Node add_node(const Point& point, std::optional<Index> tag = {});
   void name_group(int dimension, int number, std::string name) {
     mesh_.groups[group(dimension, number)].name = std::move(name);
   }
@@ -21,6 +22,9 @@ class MeshBuilder {
 
   /// With its corners, all nodes of second order, or those on its edges. `tag` and `place` are for messages.
   void add_element(int shape, std::span<const Node> nodes, Label label, Index tag, Index place);
+
+  /// A prism or a pyramid, likewise. With one of these, finish() cuts all elements into simplices.
+  void add_element(const Shape& solid, std::span<const Node> nodes, Label label, Index tag, Index place);
 
   /// Throws FileError for a degenerate cell; `place_text` starts the message.
   Mesh finish(const std::function<std::string(Index place)>& place_text) &&;
@@ -39,16 +43,19 @@ class MeshBuilder {
   std::span<const Node> corners(const Given& element, int shape) const {
     return std::span(nodes_).subspan(element.first, shape_at(shape).corners);
   }
+  void cut_into_simplices();
+  void cut(const Given& element, const Shape& shape);
   void merge_repeats(int shape);
-  std::vector<Point> curve_of(const Given& element, const Shape& shape) const;
+  std::vector<Point> curve_of(const Given& element, const Shape& shape, int order) const;
   void take_cells(int index);
   void take_parts_of_cells(int shape, const CellsAtNodes& cells);
   void add_outer_boundary(const CellsAtNodes& cells);
   void reorder();
-  [[noreturn]] void refuse(const Given& element, int shape, std::string_view fault) const;
+  [[noreturn]] void refuse(const Given& element, const Shape& shape, std::string_view fault) const;
 
   Mesh mesh_;
   std::array<std::vector<Given>, shape_count> given_;
+  std::vector<std::pair<Given, const Shape*>> prisms_and_pyramids_;
   std::vector<Node> nodes_;
   std::map<std::pair<int, int>, int> groups_;
   std::map<std::vector<int>, Label> labels_{{{}, no_groups}};

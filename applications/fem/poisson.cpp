@@ -77,7 +77,7 @@ double Poisson::l2_error(const Space& space, const Expression& exact, const std:
   return std::sqrt(integral([=](double error) { return (error - shift) * (error - shift); }));
 }
 
-Solution Poisson::solve(const Space& space, SolveOptions options) const {
+Solution Poisson::solve(const Space& space, SolveOptions options, const SystemFolder& folder) const {
   const Stopwatch watch;
   const DenseVector<double> coordinates = coordinates_of(space);
   std::optional<Assembly> assembly(std::in_place, space, space.mesh.dimension, coordinates);
@@ -95,6 +95,12 @@ Solution Poisson::solve(const Space& space, SolveOptions options) const {
     options.filter = MeanFilter(ones, weights);
   } else {
     options.filter = fix_values(space, is_fixed);
+  }
+  if (folder) {  // a mean is no constraint of nodes: it leaves the matrix singular, and makes the load
+                 // consistent
+    DenseVector<double> load = b.clone();
+    if (dirichlet_.empty()) options.filter.rhs(load);
+    SystemFiles(*folder, space, a, dirichlet_.empty() ? Filter() : options.filter).add_right_hand_side(load);
   }
   // The filter holds a mesh of one body as well as a fixed node would.
   const bool is_held_by_mean = dirichlet_.empty() && space.mesh.bodies.size() == 1;

@@ -23,7 +23,7 @@ class Poisson {
   static int unknowns_at_node() { return 1; }
 
   /// Collective.
-  Solution solve(const Space& space, SolveOptions options) const;
+  Solution solve(const Space& space, SolveOptions options, const SystemFolder& folder = {}) const;
 
  private:
   Filter fix_values(const Space& space, std::vector<char>& is_fixed) const;

@@ -109,6 +109,15 @@ void place_nodes(const Block& block, std::span<const Node> raised, std::span<con
   }
 }
 
+void carry_tags(const Block& block, std::span<const Node> raised, std::span<const Index> before,
+                std::vector<Index>& tags) {
+  const Index width = block.shape->node_count(2);
+  for (Index k = 0; k < std::ssize(raised); ++k) {
+    if (k % width < block.shape->corners) tags[raised[k]] = before[block[k / width][k % width]];
+    else if (!block.curve_tags.empty() && block.curve_tags[k] != 0) tags[raised[k]] = block.curve_tags[k];
+  }
+}
+
 }  // namespace
 
 Parents raise_order(Mesh& mesh) {
@@ -122,15 +131,18 @@ Parents raise_order(Mesh& mesh) {
   parents.nodes.assign(parents.offsets.back(), -1);
 
   std::vector<Point> points(parents.offsets.size() - 1);
+  std::vector<Index> tags(mesh.has_tags ? points.size() : 0);
   for (Block& block : mesh.blocks) {
     std::vector<Node> raised = raised_nodes(block, entities);
     if (std::ranges::count(raised, -1) > 0)
       throw FileError(fmt::format("{}: a {} of a group cuts across a cell", mesh.name, block.shape->name));
     if (block.shape->dimension == mesh.dimension) place_nodes(block, raised, mesh.points, parents, points);
+    if (block.shape->dimension == mesh.dimension && mesh.has_tags) carry_tags(block, raised, mesh.tags, tags);
     block.nodes = std::move(raised);
     block.order = 2;
   }
   mesh.points = std::move(points);
+  mesh.tags = std::move(tags);
   return parents;
 }
 

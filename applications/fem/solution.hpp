@@ -1,6 +1,7 @@
 #pragma once
 
 #include "free_motions.hpp"
+#include "system_files.hpp"
 
 #include <chrono>
 

@@ -88,7 +88,10 @@ Space::Space(const Comm& ranks, Mesh whole, int refinements, int element_order, 
     split_cells(mesh);
   }
   if (order == 2) add_level(host);
-  for (Block& block : mesh.blocks) block.curves = std::vector<Point>();
+  for (Block& block : mesh.blocks) {
+    block.curves = std::vector<Point>();
+    block.curve_tags = std::vector<Index>();
+  }
   gate_ = std::make_unique<Gate>(comm.context(), nodes().global, side);
 }
 

@@ -83,8 +83,9 @@ class VtuWriter {
     text("</DataArray>\n");
   }
 
-  void at_nodes(std::string_view name, int components, const double* values) const {
-    std::vector<double> own;
+  template <class Number>
+  void at_nodes(std::string_view name, int components, const Number* values) const {
+    std::vector<Number> own;
     own.reserve(space_.nodes().own.size() * components);
     for (const Index node : space_.nodes().own)
       own.insert(own.end(), values + node * components, values + (node + 1) * components);
@@ -167,6 +168,7 @@ void write_vtu(const std::string& path, const Space& space, const std::vector<Fi
   out.text(fmt::format("</Cells>\n<PointData {}=\"{}\">\n", shown.components > 1 ? "Vectors" : "Scalars",
                        shown.name));
   for (const Field& field : fields) out.at_nodes(field.name, field.components, field.values.data());
+  if (mesh.has_tags) out.at_nodes("node_tag", 1, mesh.tags.data());
   out.text("</PointData>\n<CellData>\n");
   out.array("group", 1, out.for_cells([&](const Block& block, Index cell) {
     const std::vector<int>& groups = mesh.groups_of_label[block.labels[cell]];

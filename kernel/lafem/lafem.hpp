@@ -33,6 +33,7 @@
 #include <lafem/global/global_checkpoint.hpp>
 #include <lafem/io/checkpoint.hpp>
 #include <lafem/io/input_file.hpp>
+#include <lafem/io/matrix_file.hpp>
 #include <lafem/io/matrix_market.hpp>
 #include <lafem/io/output_file.hpp>
 #include <lafem/io/vector_text.hpp>

@@ -204,7 +204,7 @@ TEST_F(FiniteElements, BadInputIsNamedAndNothingIsWritten) {
     folder.write("bad.msh", text.replace(text.find(from), from.size(), to));
     return "poisson bad.msh";
   };
-  refuses(changed("6 2 2 4 2", "6 6 2 4 2"), "bad.msh:29: the element type 6, a prism, is not supported");
+  refuses(changed("6 2 2 4 2", "6 21 2 4 2"), "bad.msh:29: the element type 21 is not supported");
   refuses(changed("20 30 60", "20 30 10"), "bad.msh:29: element 6, a triangle, is degenerate");
   refuses(changed("10 20 50 40", "10 20 40 50"), "bad.msh:28: element 5, a quadrilateral, is degenerate");
   refuses(changed("20 30 60", "20 30 61"), "bad.msh:29: element 6 has the node 61");

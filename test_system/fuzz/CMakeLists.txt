@@ -2,7 +2,7 @@
 # only compiled.
 set(LAFEM_FUZZ_SECONDS 60 CACHE STRING "How long each fuzzer runs")
 
-foreach(reader matrix_market checkpoint gmsh)
+foreach(reader matrix_market matrix_file checkpoint gmsh)
   if(LAFEM_SANITIZE MATCHES "fuzzer")
     add_executable(fuzz_${reader} ${reader}.cpp)
     target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)

@@ -23,5 +23,5 @@ for prefix in "$work/tarball" "$work/deb/usr"; do
   PKG_CONFIG_PATH=$(find "$prefix" -name pkgconfig) && export PKG_CONFIG_PATH
   read -ra flags <<<"$(pkg-config --cflags --libs lafem) -Wl,-rpath,$(pkg-config --variable=libdir lafem)"
   cc "$examples/solve.c" "${flags[@]}" -o in_c && ./in_c || exit 1
-  gfortran "$examples/solve.f90" "${flags[@]}" -o in_fortran && ./in_fortran || exit 1
+  gfortran "$(pkg-config --variable=fortran_module lafem)" "$examples/solve.f90" "${flags[@]}" -o in_fortran && ./in_fortran || exit 1
 done

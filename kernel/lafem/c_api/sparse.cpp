@@ -1,7 +1,7 @@
 #include <lafem/arch/sparse/csr_storage.hpp>
 #include <lafem/c_api/handles.hpp>
 #include <lafem/container/sparse/sparse_algebra.hpp>
-#include <lafem/io/matrix_market.hpp>
+#include <lafem/io/matrix_file.hpp>
 
 using namespace lafem;
 using namespace lafem::detail::c;
@@ -38,7 +38,7 @@ int lafem_csr_view(lafem_csr** a, const lafem_context* context, int format, int6
 int lafem_csr_read(lafem_csr** a, const lafem_context* context, int format, const char* path) {
   return create(a, [&] {
     return make_in<lafem_csr>(format, [&]<class T>(T) {
-      return read_matrix_market<SparseMatrixCSR<T>>(held(context), &need(path));
+      return MatrixReader(&need(path), FileContent::sparse_matrix).sparse_matrix<T>(held(context));
     });
   });
 }

@@ -1,12 +1,11 @@
+#include <lafem/io/gzip.hpp>
 #include <lafem/io/input_file.hpp>
 #include <lafem/util/fail.hpp>
 #include <lafem/util/parallel.hpp>
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
-#include <array>
 #include <cerrno>
 
 namespace lafem {
@@ -18,39 +17,66 @@ namespace {
 constexpr Index greatest_compression = 1032;  // of the deflate format
 constexpr Index read_grain = Index{256} << 10;
 
-bool starts_as_gzip(int file) {
-  std::array<unsigned char, 2> magic{};
-  return pread(file, magic.data(), magic.size(), 0) == 2 && magic[0] == 0x1f && magic[1] == 0x8b;
+/// Moves bytes from the start of the text, and returns their number.
+Index take_from(std::string& text, char* to, Index bytes) {
+  const std::size_t taken = text.copy(to, bytes);
+  text.erase(0, taken);
+  return static_cast<Index>(taken);
 }
 
 }  // namespace
 
 InputFile::InputFile(const std::filesystem::path& path)
     : name_(path == "-" ? "standard input" : path.string()),
-      file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)),
-      stream_(nullptr, gzclose) {
+      file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
   struct stat status{};
   if (file_.get() < 0 || fstat(file_.get(), &status) != 0)
     fail<FileError>("{}: cannot open: {}", name_, error_text(errno));
   if (S_ISDIR(status.st_mode)) fail<FileError>("{}: is a folder, not a file", name_);
+  if (S_ISREG(status.st_mode) && path != "-") size_ = status.st_size;
 
-  if (S_ISREG(status.st_mode)) {
-    const bool gzip = starts_as_gzip(file_.get());
-    most_bytes_ = status.st_size * (gzip ? greatest_compression : 1);
-    if (!gzip && path != "-") return;
-  }
-  stream_.reset(gzdopen(file_.get(), "rb"));
-  if (!stream_) fail<ResourceError>("{}: out of memory", name_);
-  file_.release();
-  gzbuffer(stream_.get(), read_grain);
+  std::string first(gzip_signature.size(), '\0');
+  first.resize(read_stored(first.data(), std::ssize(first)));
+  signature_ = first;
+  if (first == gzip_signature) inflater_ = std::make_unique<Inflater>(name_);
+  if (S_ISREG(status.st_mode)) most_bytes_ = status.st_size * (inflater_ ? greatest_compression : 1);
 }
+
+InputFile::InputFile(InputFile&& other) noexcept = default;
+InputFile& InputFile::operator=(InputFile&& other) noexcept = default;
+InputFile::~InputFile() = default;
 
 Index InputFile::read(char* to, Index bytes) {
-  return stream_ ? read_stream(to, bytes) : read_plain(to, bytes);
+  const Index early = take_from(peeked_, to, bytes);
+  return early + read_decoded(to + early, bytes - early);
 }
 
-Index InputFile::read_plain(char* to, Index bytes) {
-  bytes = smaller(bytes, most_bytes_.value_or(0) - position_);
+std::string_view InputFile::peek(Index bytes) {
+  if (const Index held = std::ssize(peeked_); held < bytes) {
+    std::string more(bytes - held, '\0');
+    peeked_.append(more, 0, read_decoded(more.data(), bytes - held));
+  }
+  return std::string_view(peeked_).substr(0, bytes);
+}
+
+Index InputFile::read_decoded(char* to, Index bytes) {
+  if (!inflater_) return read_stored(to, bytes);
+  return inflater_->read(to, bytes, [&](char* stored, Index wanted) { return read_stored(stored, wanted); });
+}
+
+Index InputFile::read_stored(char* to, Index bytes) {
+  Index done = take_from(signature_, to, bytes);
+  if (size_) return done + read_regular(to + done, smaller(bytes - done, *size_ - position_));
+  while (done < bytes) {
+    const Index got = ::read(file_.get(), to + done, bytes - done);
+    if (got == 0) break;
+    if (got < 0 && errno != EINTR) fail<FileError>("{}: cannot read: {}", name_, error_text(errno));
+    done += larger<Index>(got, 0);
+  }
+  return done;
+}
+
+Index InputFile::read_regular(char* to, Index bytes) {
   parallel_ranges(bytes, read_grain, [&](Index begin, Index end) {
     while (begin < end) {
       const Index got = pread(file_.get(), to + begin, end - begin, position_ + begin);
@@ -61,16 +87,6 @@ Index InputFile::read_plain(char* to, Index bytes) {
   });
   position_ += bytes;
   return bytes;
-}
-
-Index InputFile::read_stream(char* to, Index bytes) {
-  const auto got = static_cast<Index>(gzfread(to, 1, bytes, stream_.get()));
-  int status = Z_OK;
-  gzerror(stream_.get(), &status);
-  if (status == Z_ERRNO) fail<FileError>("{}: cannot read: {}", name_, error_text(errno));
-  if (status == Z_BUF_ERROR) fail<FileError>("{}: the gzip data is cut short", name_);
-  if (status != Z_OK) fail<FileError>("{}: the gzip data is corrupt", name_);
-  return got;
 }
 
 }  // namespace lafem

@@ -7,16 +7,22 @@
 #include <memory>
 #include <optional>
 #include <string>
-
-struct gzFile_s;
+#include <string_view>
 
 namespace lafem {
+
+namespace detail {
+class Inflater;
+}
 
 /// The bytes of a file or pipe, or of standard input if the path is "-". Gzip is recognised by its content,
 /// and undone. Failures throw FileError.
 class InputFile {
  public:
   explicit InputFile(const std::filesystem::path& path);
+  InputFile(InputFile&& other) noexcept;
+  InputFile& operator=(InputFile&& other) noexcept;
+  ~InputFile();
 
   /// As messages show it.
   const std::string& name() const { return name_; }
@@ -27,15 +33,22 @@ class InputFile {
   /// Gives fewer than `bytes` only at the end.
   Index read(char* to, Index bytes);
 
+  /// What read() will give next, without using it up. It is valid until the next call.
+  std::string_view peek(Index bytes);
+
  private:
-  Index read_plain(char* to, Index bytes);
-  Index read_stream(char* to, Index bytes);
+  Index read_decoded(char* to, Index bytes);
+  Index read_stored(char* to, Index bytes);
+  Index read_regular(char* to, Index bytes);
 
   std::string name_;
   detail::Descriptor file_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;  // for gzip and for pipes
-  std::optional<Index> most_bytes_;
+  std::optional<Index> size_;  // of a regular file that can be read at any place
   Index position_ = 0;
+  std::optional<Index> most_bytes_;
+  std::string signature_;  // stored bytes that were taken to recognise gzip
+  std::string peeked_;
+  std::unique_ptr<detail::Inflater> inflater_;
 };
 
 }  // namespace lafem

@@ -13,8 +13,8 @@ constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 }  // namespace
 
-LineReader::LineReader(const std::filesystem::path& path)
-    : file_(path),
+LineReader::LineReader(InputFile file)
+    : file_(std::move(file)),
       capacity_(longest_line + thread_count() * window_for_each_thread),
       buffer_(std::make_unique_for_overwrite<char[]>(capacity_ + 1)) {}
 

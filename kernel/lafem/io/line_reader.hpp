@@ -13,7 +13,7 @@ namespace lafem::detail {
 /// every line ends in '\n', the last too. The '\r' of CRLF stays, for parsers to take as a blank.
 class LineReader {
  public:
-  explicit LineReader(const std::filesystem::path& path);
+  explicit LineReader(InputFile file);
 
   const InputFile& file() const { return file_; }
 

@@ -9,16 +9,14 @@
 namespace lafem {
 
 DenseVector<double> read_vector_text(const Context& context, const std::filesystem::path& path) {
-  detail::LineReader lines(path);
+  detail::LineReader lines{InputFile(path)};
   std::vector<double> entries;
   std::string uncommented;
-  while (std::optional<std::string_view> line = lines.next_line()) {
-    if (const auto comment = line->find('#'); comment != std::string_view::npos)
-      line = uncommented.assign(line->substr(0, comment)).append("\n");
-    else if (line->starts_with("%%MatrixMarket"))
+  while (const std::optional<std::string_view> line = lines.next_line()) {
+    if (line->starts_with("%%MatrixMarket"))
       lines.refuse(lines.line(), "this is a Matrix Market file, not one number on each line");
     try {
-      detail::Words words(*line);
+      detail::Words words(uncommented.assign(detail::before_comment(*line)).append("\n"));
       if (words.at_line_end()) continue;
       entries.push_back(words.real("value"));
       if (!words.at_line_end())

@@ -3,6 +3,7 @@
 #include <lafem/util/portable.hpp>
 
 #include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,16 @@ struct BadLine {
 
 /// A word of a file in quotes, shortened, with unprintable bytes escaped.
 std::string quoted(std::string_view word);
+
+/// The word as a number, by the rules of Words::real; nothing if it is none.
+std::optional<double> number_in(std::string_view word, const char* what);
+
+/// The same, and throws BadLine if it is none.
+double real_in(std::string_view word, const char* what);
+
+/// A line, with its '\n' or without, up to that or to a comment after '#' or '%'. Throws BadLine where the
+/// '#' belongs to a value that is no number, such as 1.#INF or #DIV/0!.
+std::string_view before_comment(std::string_view line);
 
 /// Reads words and numbers from text whose last line ends in '\n', in any locale. `what` names the value
 /// that is expected, for the BadLine that is thrown if it is not there.
@@ -38,7 +49,7 @@ class Words {
   /// Empty at the end of the line.
   std::string_view word();
 
-  /// A whole number that is not negative.
+  /// A whole number that is not negative. It may be written as a real one, if that shows all its digits.
   Index count(const char* what) {
     skip_blanks();
     const char* stop = next_;
@@ -49,7 +60,8 @@ class Words {
     return static_cast<Index>(value);
   }
 
-  /// Takes a leading plus, Fortran's D exponent, inf and nan too. What is too small for a double is zero.
+  /// Takes a leading plus, inf and nan too, and Fortran's exponents: with a D, or of three digits with no
+  /// letter. What is too small for a double is zero.
   double real(const char* what) {
     skip_blanks();
     double value = 0;

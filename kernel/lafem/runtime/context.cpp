@@ -117,6 +117,19 @@ void Context::wait_for(const Event& event) const {
   else device_->queue_wait(event.marker_);
 }
 
+int Context::device() const {
+#if LAFEM_HAS_CUDA
+  if (!device_->is_host()) return static_cast<const detail::CudaDevice&>(*device_).ordinal();
+#endif
+  return cpu;
+}
+
+void Context::order_before([[maybe_unused]] CUstream_st* stream) const {
+#if LAFEM_HAS_CUDA
+  if (!device_->is_host()) static_cast<detail::CudaDevice&>(*device_).order_before(stream);
+#endif
+}
+
 CUstream_st* Context::stream() const {
 #if LAFEM_HAS_CUDA
   if (!device_->is_host()) return detail::CudaDevice::Access(*device_).stream();

@@ -120,6 +120,9 @@ class Context {
   /// Backend::generic or Backend::cuda.
   Backend backend() const;
 
+  /// The GPU's number, or -1 on the CPU.
+  int device() const;
+
   /// The hardware, in words.
   std::string description() const;
 
@@ -134,6 +137,10 @@ class Context {
 
   /// What is queued here from now on runs after the event. Only a CPU Context blocks for that.
   void wait_for(const Event& event) const;
+
+  /// What is queued on the caller's CUDA stream from now on runs after all that is queued here. It does not
+  /// wait.
+  void order_before(CUstream_st* stream) const;
 
   /// The CUDA stream, and the cuBLAS handle bound to it; null on the CPU. The handle is in host pointer
   /// mode; its modes have to be left as they are.

@@ -290,6 +290,11 @@ void CudaDevice::queue_wait(const Marker& marker) {
   if (marker) check(cudaStreamWaitEvent(access.stream(), static_cast<cudaEvent_t>(marker.get())), "wait_for");
 }
 
+void CudaDevice::order_before(CUstream_st* stream) {
+  const Access access(*this);
+  check(cudaStreamWaitEvent(stream, static_cast<cudaEvent_t>(mark().get())), "order_before");
+}
+
 std::shared_ptr<Device> CudaDevice::sibling(std::string name) {
   return std::make_shared<CudaDevice>(ordinal_, std::move(name));
 }

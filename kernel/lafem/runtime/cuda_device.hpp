@@ -52,6 +52,9 @@ class CudaDevice final : public Device {
   void begin_range(const char* name) override;
   void end_range() override;
 
+  int ordinal() const { return ordinal_; }
+  void order_before(CUstream_st* stream);
+
   /// The right to queue work: it holds the lock and makes this GPU the thread's current one.
   class Access {
    public:

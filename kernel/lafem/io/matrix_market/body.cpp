@@ -11,17 +11,6 @@
 namespace lafem::detail {
 namespace {
 
-/// The least magnitude that rounds to infinity.
-double overflow_threshold(Format format) {
-  switch (format) {
-    case Format::half: return 0x1.ffep15;
-    case Format::bfloat16: return 0x1.ffp127;
-    case Format::float32:
-    case Format::complex64: return 0x1.ffffffp127;
-    default: return std::numeric_limits<double>::infinity();
-  }
-}
-
 /// One thread's share of a window, and what it found there.
 template <class V>
 struct alignas(64) Piece {
@@ -230,6 +219,16 @@ class BodyParser {
 };
 
 }  // namespace
+
+double overflow_threshold(Format format) {
+  switch (format) {
+    case Format::half: return 0x1.ffep15;
+    case Format::bfloat16: return 0x1.ffp127;
+    case Format::float32:
+    case Format::complex64: return 0x1.ffffffp127;
+    default: return std::numeric_limits<double>::infinity();
+  }
+}
 
 template <class V>
 MarketEntries<V> read_entries(MarketFile& file, Format target, double further_bytes) {

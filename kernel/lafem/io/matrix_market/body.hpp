@@ -35,6 +35,9 @@ struct MarketEntries {
   }
 };
 
+/// The least magnitude that rounds to infinity.
+double overflow_threshold(Format format);
+
 /// Parses the rest of the file on all threads. Values that would overflow the target format are refused, and
 /// so is a file that needs more memory than there is, counting `further_bytes` for the caller's container.
 template <class V>

@@ -35,7 +35,28 @@ int banner_word(Words& words, const char* what, std::span<const std::string_view
                                            fmt::join(known, ", "))};
 }
 
+/// PETSc's viewer writes the object's name and type before the banner.
+bool is_petsc_preamble(std::string_view line) {
+  return line.starts_with("Mat Object:") || line.starts_with("Vec Object:") || Words(line).word() == "type:";
+}
+
+/// AmgX can append vectors to the entries, and says so in a comment.
+void refuse_amgx_vectors(std::string_view comment) {
+  if (!comment.starts_with("%%AMGX") && !comment.starts_with("%%NVAMG")) return;
+  const auto has = [&](std::string_view word) { return comment.find(word) != std::string_view::npos; };
+  if (has("diagonal"))
+    throw BadLine{"this is AmgX's extension with the diagonal apart from the entries, which is not read"};
+  if (has("rhs") || has("solution"))
+    throw BadLine{
+        "this is AmgX's extension with vectors after the matrix, which is not read; take the matrix out "
+        "with: awk 'NF > 1 && !/^%%(AMGX|NVAMG)/' IN.mtx > A.mtx"};
+}
+
 }  // namespace
+
+bool is_market_banner(std::string_view word) {
+  return lower_case(word) == "%%matrixmarket" || lower_case(word) == "%matrixmarket";
+}
 
 const char* why_forbidden(const MatrixMarketHeader& header) {
   if (header.field == Field::pattern && header.layout == Layout::array) return "an array cannot be a pattern";
@@ -48,7 +69,7 @@ const char* why_forbidden(const MatrixMarketHeader& header) {
              : nullptr;
 }
 
-MarketFile::MarketFile(const std::filesystem::path& path) : lines(path) {
+MarketFile::MarketFile(InputFile file) : lines(std::move(file)) {
   try {
     read_banner();
     read_size();
@@ -61,8 +82,8 @@ void MarketFile::read_banner() {
   while (const auto line = lines.next_line()) {
     Words words(*line);
     const std::string_view first = words.word();
-    if (first.empty()) continue;
-    if (lower_case(first) != "%%matrixmarket" && lower_case(first) != "%matrixmarket") {
+    if (first.empty() || is_petsc_preamble(*line)) continue;
+    if (!is_market_banner(first)) {
       throw BadLine{
           fmt::format("the file starts with {}, not with a banner such as '%%MatrixMarket matrix coordinate "
                       "real general'",
@@ -82,7 +103,7 @@ void MarketFile::read_banner() {
 
 void MarketFile::read_size() {
   std::optional<std::string_view> line = lines.next_line();
-  while (line && Words(*line).at_line_end()) line = lines.next_line();
+  for (; line && Words(*line).at_line_end(); line = lines.next_line()) refuse_amgx_vectors(*line);
   if (!line) throw BadLine{"the file ends inside its header, before the size line"};
   header.size_line = lines.line();
 

@@ -12,6 +12,9 @@ using Layout = MatrixMarketHeader::Layout;
 using Field = MatrixMarketHeader::Field;
 using Symmetry = MatrixMarketHeader::Symmetry;
 
+/// Whether a file's first word is that of a banner.
+bool is_market_banner(std::string_view word);
+
 /// Why the format forbids this combination of banner words; null if it does not.
 const char* why_forbidden(const MatrixMarketHeader& header);
 
@@ -32,7 +35,7 @@ V mirrored(Symmetry symmetry, V value) {
 /// A file whose header has been read and found plausible.
 class MarketFile {
  public:
-  explicit MarketFile(const std::filesystem::path& path);
+  explicit MarketFile(InputFile file);
 
   /// The numbers on an entry's line.
   int words_per_entry() const;

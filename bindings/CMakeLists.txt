@@ -1,0 +1,7 @@
+add_subdirectory(fortran)
+if(LAFEM_PYTHON)
+  add_subdirectory(python)
+endif()
+if(LAFEM_PETSC)
+  add_subdirectory(petsc)
+endif()

@@ -1,0 +1,30 @@
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(nanobind CONFIG QUIET)
+if(NOT nanobind_FOUND)
+  message(FATAL_ERROR "lafem: the Python module needs nanobind: ${Python_EXECUTABLE} -m pip install nanobind")
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*.cpp)
+nanobind_add_module(lafem_python NB_STATIC NB_SUPPRESS_WARNINGS ${sources})
+lafem_compile_options(lafem_python)
+lafem_compile_by_folder(lafem_python "^$")
+target_link_libraries(lafem_python PRIVATE lafem::lafem)
+
+# The build folder has the whole package, for PYTHONPATH=BUILD/python.
+set(package ${PROJECT_BINARY_DIR}/python/lafem)
+set_target_properties(lafem_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib)
+nanobind_add_stub(lafem_python_stub MODULE _core OUTPUT ${package}/_core.pyi PYTHON_PATH ${package} DEPENDS lafem_python)
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/lafem lafem/*.py lafem/py.typed)
+file(MAKE_DIRECTORY ${package})
+foreach(name IN LISTS files)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/lafem/${name} ${package}/${name} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ../../bin ${package}/bin SYMBOLIC)
+
+# A wheel is installed into the package's folder, and has no links.
+if(SKBUILD)
+  set_property(TARGET lafem PROPERTY VERSION)
+  set_property(TARGET lafem PROPERTY SOVERSION)
+  install(TARGETS lafem_python DESTINATION .)
+  install(FILES ${package}/_core.pyi DESTINATION .)
+endif()
