@@ -1,7 +1,3 @@
-find_package(CLI11 2 REQUIRED)
-find_package(fmt 9 REQUIRED)
-find_package(nlohmann_json 3 REQUIRED)
-find_package(muparser 2.3 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fem/*.cpp)

@@ -1,6 +1,4 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(ZLIB REQUIRED)
-find_package(fmt 9 REQUIRED)
 
 configure_file(lafem/util/config.hpp.in lafem/util/config.hpp)
 

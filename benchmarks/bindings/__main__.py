@@ -37,7 +37,9 @@ def in_petsc(problem: str, build: Path, outer: str) -> float:
     import lafem
     import petsc4py
 
-    options = f"-pc_type lafem -ksp_type {outer} -ksp_rtol 1e-8" + (" -ksp_norm_type unpreconditioned" * (outer == "cg"))
+    options = f"-pc_type lafem -ksp_type {outer} -ksp_rtol 1e-8" + (
+        " -ksp_norm_type unpreconditioned" * (outer == "cg")
+    )
     petsc4py.init(["", "-dll_append", str(build / "lib/liblafem_petsc.so"), *options.split()])
     from petsc4py import PETSc
 

@@ -46,14 +46,19 @@ void add_levels(const std::vector<LevelSummary>& levels, std::vector<std::string
 }  // namespace
 
 void Inverse::take_matrix(Mat a, bool has_same_pattern) {
-  if (matrix_ && has_same_pattern) {
-    matrix_->take_values(a);
+  if (matrix_ && has_same_pattern && matrix_->take_values(a)) {
     for (SetUp& each : set_ups_) each.is_stale = true;
     return;
   }
   forget_matrix();
-  matrix_ = std::make_unique<MatrixCopy>(context_for(a, settings.backend), a);
+  matrix_ = std::make_unique<Matrix>(context_for(a, settings.backend), a, may_share_);
   describe_matrix(a);
+}
+
+void Inverse::keep_matrix(Mat a) {
+  if (!matrix_ || matrix_->is_intact()) return;
+  may_share_ = false;
+  take_matrix(a, false);
 }
 
 void Inverse::describe_matrix(Mat a) {
@@ -68,7 +73,7 @@ void Inverse::describe_matrix(Mat a) {
   structure_ = {};
   structure_.direct.allow_singular = null_space != nullptr;
   if (gradient) {
-    structure_.gradient = MatrixCopy(matrix.context(), gradient.get()).get();
+    structure_.gradient = Matrix(matrix.context(), gradient.get(), false).get();
     structure_.coordinates = coordinates;
     return;
   }

@@ -21,12 +21,16 @@ struct Settings {
 };
 
 /// What stands behind a PC of the type lafem. PETSc names the outer method only when a solve starts, and that
-/// decides between a solver and a preconditioner; so PCSetUp copies the matrix, and the first solve sets up.
+/// decides between a solver and a preconditioner; so PCSetUp takes the matrix, and the first solve sets up.
 /// All is collective.
 class Inverse {
  public:
   /// Before each set-up. With the same pattern, the earlier one is refreshed.
   void take_matrix(Mat a, bool has_same_pattern);
+
+  /// Before each application. A program that reuses the preconditioner may have changed the arrays that this
+  /// works in. Then it sets up once more, for the present Mat, and keeps copies from then on.
+  void keep_matrix(Mat a);
 
   /// The KSP that calls from now on, or null until one is known. PETSc may set up after it has named that.
   void serve(KSP outer);
@@ -69,7 +73,8 @@ class Inverse {
   SetUp& set_up(bool transposed);
   PCFailedReason solve(Solver<Entry>& solver, DenseVector<Entry>& y, const DenseVector<Entry>& x);
 
-  std::unique_ptr<MatrixCopy> matrix_;
+  std::unique_ptr<Matrix> matrix_;
+  bool may_share_ = true;
   SolveOptions structure_;  // what the Mat and the program say of the unknowns
   Role role_;
   Role set_up_for_;

@@ -1,5 +1,7 @@
 #include "operands.hpp"
 
+#include <petsc/private/petscimpl.h>
+
 #include <algorithm>
 
 namespace lafem::petsc {
@@ -15,7 +17,7 @@ bool is_of_type(Type object, const char* name) {
 /// A sequential AIJ matrix of this rank's rows, with all columns.
 OwnedMat own_rows_of(Mat a) {
   Mat made = nullptr;
-  if (is_of_type(a, MATSEQAIJ)) return {a, [](Mat) {}};
+  if (is_of_type(a, MATSEQAIJ)) return shared(a);
   if (is_of_type(a, MATMPIAIJ)) {
     check(MatMPIAIJGetLocalMat(a, MAT_INITIAL_MATRIX, &made));
     return owned(made);
@@ -58,7 +60,19 @@ class OwnRows {
   const Entry* values_ = nullptr;
 };
 
-std::variant<SparseMatrixCSR<Entry>, GlobalMatrix<Entry>> copy_of(const Context& context, Mat a) {
+PetscObjectState state_of(Mat a) {
+  PetscObjectState state = 0;
+  check(PetscObjectStateGet(reinterpret_cast<PetscObject>(a), &state));
+  return state;
+}
+
+bool can_share(const Context& context, Mat a) {
+  return sizeof(PetscInt) == sizeof(std::int32_t) && context == Context(Backend::generic) &&
+         is_of_type(a, MATSEQAIJ);
+}
+
+std::variant<SparseMatrixCSR<Entry>, GlobalMatrix<Entry>> entries_of(const Context& context, Mat a,
+                                                                     bool shares) {
   PetscInt rows = 0;
   PetscInt columns = 0;
   check(MatGetLocalSize(a, &rows, &columns));
@@ -69,10 +83,10 @@ std::variant<SparseMatrixCSR<Entry>, GlobalMatrix<Entry>> copy_of(const Context&
   if (own.columns().entry_bytes() != sizeof(std::int32_t))
     return SparseMatrixCSR<Entry>::from_arrays(context, rows, columns, own.offsets(), own.columns(),
                                                own.values());
-  return SparseMatrixCSR<Entry>::view(Context(Backend::generic), rows, columns, own.offsets(),
-                                      static_cast<const std::int32_t*>(own.columns().data()),
-                                      const_cast<Entry*>(own.values().data()))
-      .clone(context);
+  auto view = SparseMatrixCSR<Entry>::view(Context(Backend::generic), rows, columns, own.offsets(),
+                                           static_cast<const std::int32_t*>(own.columns().data()),
+                                           const_cast<Entry*>(own.values().data()));
+  return shares ? std::move(view) : view.clone(context);
 }
 
 /// A Vec's own entries, for as long as it lives.
@@ -103,21 +117,35 @@ class OwnEntries {
 
 }  // namespace
 
-MatrixCopy::MatrixCopy(const Context& context, Mat a) : held_(copy_of(context, a)) {}
+Matrix::Matrix(const Context& context, Mat a, bool may_share)
+    : source_(may_share && can_share(context, a) ? shared(a) : nullptr),
+      source_state_(state_of(a)),
+      held_(entries_of(context, a, source_ != nullptr)) {}
 
-void MatrixCopy::take_values(Mat a) {
+bool Matrix::take_values(Mat a) {
   const OwnRows own(a);
-  if (auto* const distributed = std::get_if<GlobalMatrix<Entry>>(&held_))
-    return distributed->set_values(own.offsets(), own.columns(), own.values());
-  std::get<SparseMatrixCSR<Entry>>(held_).values().copy(DenseVector<Entry>::view(
+  if (auto* const distributed = std::get_if<GlobalMatrix<Entry>>(&held_)) {
+    distributed->set_values(own.offsets(), own.columns(), own.values());
+    return true;
+  }
+  auto& local = std::get<SparseMatrixCSR<Entry>>(held_);
+  source_state_ = state_of(a);
+  if (source_)
+    return a == source_.get() && own.values().data() == local.values().data() &&
+           own.columns().data() == local.column_indices() &&
+           own.offsets().data() == local.row_offsets().data();
+  local.values().copy(DenseVector<Entry>::view(
       Context(Backend::generic), const_cast<Entry*>(own.values().data()), std::ssize(own.values())));
+  return true;
 }
 
-const LinearOperator<Entry>& MatrixCopy::get() const {
+bool Matrix::is_intact() const { return !source_ || state_of(source_.get()) == source_state_; }
+
+const LinearOperator<Entry>& Matrix::get() const {
   return std::visit([](const auto& a) -> const LinearOperator<Entry>& { return a; }, held_);
 }
 
-LinearOperator<Entry> MatrixCopy::transposed() const {
+LinearOperator<Entry> Matrix::transposed() const {
   return std::visit([](const auto& a) { return LinearOperator<Entry>(a.transposed()); }, held_);
 }
 

@@ -18,14 +18,23 @@ inline OwnedMat owned(Mat a) {
   return {a, [](Mat held) { static_cast<void>(MatDestroy(&held)); }};
 }
 
-/// A copy of a Mat of any format that has entries. PETSc may free or change its own arrays while a
-/// preconditioner is being reused, so they are not shared. All is collective.
-class MatrixCopy {
- public:
-  MatrixCopy(const Context& context, Mat a);
+inline OwnedMat shared(Mat a) {
+  check(PetscObjectReference(reinterpret_cast<PetscObject>(a)));
+  return owned(a);
+}
 
-  /// The Mat has new values on the same pattern.
-  void take_values(Mat a);
+/// The entries of a Mat of any format that has some. All is collective.
+class Matrix {
+ public:
+  /// With `may_share`, it works in the arrays of a sequential AIJ matrix if the Context is the CPU. Else it
+  /// copies.
+  Matrix(const Context& context, Mat a, bool may_share);
+
+  /// For a Mat with new values on the same pattern. Returns false if that needs a new Matrix.
+  bool take_values(Mat a);
+
+  /// False once the program has changed a Mat whose arrays are shared. They may then be gone.
+  bool is_intact() const;
 
   const LinearOperator<Entry>& get() const;
 
@@ -33,6 +42,8 @@ class MatrixCopy {
   LinearOperator<Entry> transposed() const;
 
  private:
+  OwnedMat source_;  // if it is shared
+  PetscObjectState source_state_;
   std::variant<SparseMatrixCSR<Entry>, GlobalMatrix<Entry>> held_;
 };
 

@@ -29,6 +29,7 @@ PetscErrorCode set_up(PC pc) {
 template <bool transposed>
 PetscErrorCode apply(PC pc, Vec x, Vec y) {
   return guarded([&] {
+    inverse_of(pc).keep_matrix(pc->pmat);
     const PCFailedReason reason = inverse_of(pc).apply(y, x, transposed);
     if (reason == PC_NOERROR) return;
     const char* const cause = inverse_of(pc).failure().c_str();
@@ -98,10 +99,7 @@ PetscErrorCode set_coordinates(PC pc, PetscInt dimensions, PetscInt count, Petsc
 
 /// What a program gives hypre's AMS serves here too.
 PetscErrorCode set_gradient(PC pc, Mat gradient) {
-  return guarded([&] {
-    check(PetscObjectReference(reinterpret_cast<PetscObject>(gradient)));
-    inverse_of(pc).gradient = owned(gradient);
-  });
+  return guarded([&] { inverse_of(pc).gradient = shared(gradient); });
 }
 
 PetscErrorCode offer_methods(PC pc, bool offers) {

@@ -80,6 +80,7 @@ TEST_F(Formats, Tables) {
                            "\xef\xbb\xbf\"1.5\";\"2\"\n3;4\n;\n", "# x y\n  1.5\t2\n3 4 # last\n"})
     EXPECT_EQ(table(text), (Numbers{1.5, 3, 2, 4})) << text;
   expect_refused("1,5\n2,25\n", "f:1: each line has one comma", FileContent::vectors);
+  expect_refused("x y\n", "the file is empty, or has no numbers", FileContent::vectors);
   expect_refused("1,5;2\n", "decimal comma", FileContent::vectors);
   expect_refused("1 2\n3\n", "f:2: the line has 1 numbers, and line 1 has 2", FileContent::vectors);
   expect_refused("1.0,,2\n", "f:1: the value '' is not a number", FileContent::vectors);

@@ -135,6 +135,18 @@ class PlugIn(unittest.TestCase):
             self.assertIn("near-null-space vectors: 3" if source == "space" else "coordinates in 2", view(ksp))
         self.assertLess(max(iterations), 45)
 
+    def test_a_gradient_that_is_meant_for_hypre(self):
+        step = sp.diags([-1.0, 1.0], [0, 1], shape=(N - 1, N))
+        gradient = sp.vstack([sp.kron(step, sp.eye(N)), sp.kron(sp.eye(N), step)], "csr")
+        curl = sp.hstack([-sp.kron(sp.eye(N - 1), step), sp.kron(step, sp.eye(N - 1))])
+        whole = (curl.T @ curl + 1e-3 * sp.eye(curl.shape[1])).tocsr()
+        G = distributed(gradient)
+        ksp = make_ksp(distributed(whole), "cg")
+        ksp.getPC().setHYPREDiscreteGradient(G)
+        ksp.getPC().setCoordinates(np.array(np.divmod(np.arange(*G.getOwnershipRangeColumn()), N), float).T.copy())
+        self.assertLess(self.solves(ksp, whole, 8 / 1e-3), 50)
+        self.assertIn("the preconditioner auxiliary", view(ksp))
+
     def test_a_null_space(self):
         whole = grid(ends=1.0)
         for outer, precond in (("cg", "amg"), ("gmres", "direct"), ("cg", "auto"), ("preonly", "auto")):
@@ -164,6 +176,19 @@ class PlugIn(unittest.TestCase):
         ksp.setOperators(distributed(3 * grid()))
         self.assertLessEqual(self.solves(ksp, 3 * grid()), 2)
         self.assertIn("set-ups: 1; refreshes on the same pattern: 0", view(ksp))
+
+    def test_a_reused_preconditioner_bears_a_new_pattern(self):
+        A = distributed(grid())
+        A.setOption(PETSc.Mat.Option.NEW_NONZERO_ALLOCATION_ERR, False)
+        ksp = make_ksp(A, "cg", precond="amg")
+        self.solves(ksp, grid())
+        ksp.getPC().setReusePreconditioner(True)
+        whole = grid()
+        for _ in range(3):
+            A.axpy(1e-4, distributed(grid() @ grid()), structure=PETSc.Mat.Structure.DIFFERENT_NONZERO_PATTERN)
+            whole = whole + 1e-4 * grid() @ grid()
+            self.assertLess(self.solves(ksp, whole), 30)
+        self.assertRegex(view(ksp), "set-ups: [12]; refreshes on the same pattern: 0")
 
     def test_flows_and_their_transposes(self):
         for outer in ("gmres", "preonly"):

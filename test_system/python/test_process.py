@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -107,3 +108,16 @@ def test_script(script):
     if "scikit_fem" in script.name:
         pytest.importorskip("skfem")
     subprocess.run([sys.executable, script], check=True)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/recipes.md"])
+def test_the_manuals_samples(page, tmp_path, monkeypatch):
+    """A page's samples run one after the other, as far as the libraries that they import are installed."""
+    monkeypatch.chdir(tmp_path)
+    samples = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
+    assert samples
+    names = {}
+    for sample in samples:
+        for library in re.findall(r"^import (\w+)", sample, re.MULTILINE):
+            pytest.importorskip(library)
+        exec(sample, names)

@@ -27,7 +27,9 @@ class EigenSolver:
         self._options = Options(self._matrix, options)
         self._locks = self._options.locks | (mass._locks if mass else set()) | {threading.RLock()}
         with holding(self._locks):
-            self._core = _core.EigenSolver(self._matrix._core, mass and mass._core, k, sigma, self._options.core)
+            self._core = _core.EigenSolver(
+                self._matrix._core, mass._core if mass else None, k, sigma, self._options.core
+            )
 
     def refresh(self, A: Any, M: Any = None) -> None:
         """Sets up for new values. Without a new M, the earlier one is read again."""

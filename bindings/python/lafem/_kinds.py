@@ -26,7 +26,7 @@ class Kind:
 
     def packed(self, array: Any, format: str) -> Any:
         """The array itself if it has this format and no gaps, and else such a copy."""
-        return np.require(array, np.dtype(format), "A" if array.flags.forc else "AC")
+        return np.require(array, np.dtype(format), ["A"] if array.flags.forc else ["A", "C"])
 
     def empty(self, like: Any, shape: tuple[int, ...], format: str) -> Any:
         """A new array on the device of `like`, stored row by row; None if the library offers no way to write one."""

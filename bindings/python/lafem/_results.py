@@ -51,7 +51,10 @@ class Result:
 
     @classmethod
     def _of(cls, x: Any, report: dict[str, Any], columns: list[dict[str, Any]]) -> Self:
-        plain = {"history": np.array(report["history"]), "levels": [Level(*level) for level in report["levels"]]}
+        plain: dict[str, Any] = {
+            "history": np.array(report["history"]),
+            "levels": [Level(*level) for level in report["levels"]],
+        }
         return cls(x=x, columns=[cls._of(None, each, []) for each in columns if len(columns) > 1], **(report | plain))
 
     def plot(self, axes: Any = None) -> Any:

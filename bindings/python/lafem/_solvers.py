@@ -51,7 +51,7 @@ class Solver:
             if matrix._core.format != own:
                 return self._set_up(matrix)
             with holding(self._locks | matrix._locks):
-                self._core.refresh(matrix._core, other and other._core)
+                self._core.refresh(matrix._core, other._core if other else None)
             self._matrix = matrix
 
     def solve(self, b: Any, x0: Any = None, *, tol: float | None = None, max_iter: int | None = None) -> Result:

@@ -13,7 +13,7 @@ from ._kinds import Kind, is_complex
 _FIXED_POINT = {"fixed16": "float32", "complex_fixed16": "complex64"}
 
 
-def format_named(dtype: DTypeLike | str) -> str:
+def format_named(dtype: DTypeLike) -> str:
     return dtype if isinstance(dtype, str) and dtype in ("bfloat16", *_FIXED_POINT) else np.dtype(dtype).name
 
 
@@ -51,7 +51,7 @@ class Vector:
     _kind = _VectorKind()
 
     def __init__(
-        self, data: Any, dtype: DTypeLike | str = None, *, backend: str | None = None, comm: Any = None
+        self, data: Any, dtype: DTypeLike | None = None, *, backend: str | None = None, comm: Any = None
     ) -> None:
         """Copies an array, rounding once. With an mpi4py `comm`, it has this rank's entries, and sums span all ranks."""
         given = Given(data, "a vector", (1,))
@@ -61,9 +61,7 @@ class Vector:
         self.assign(data)
 
     @classmethod
-    def zeros(
-        cls, size: int, dtype: DTypeLike | str = "float64", *, backend: str | None = None, comm: Any = None
-    ) -> Self:
+    def zeros(cls, size: int, dtype: DTypeLike = "float64", *, backend: str | None = None, comm: Any = None) -> Self:
         """A vector of so many zeros."""
         return cls._around(_core.Vector(choose_context(backend, comm), format_named(dtype), size))
 
@@ -95,7 +93,7 @@ class Vector:
     def __dlpack_device__(self) -> tuple[int, int]:
         return dlpack_device(self._core.context)
 
-    def __array__(self, dtype: DTypeLike = None, copy: bool | None = None) -> NDArray[Any]:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise ValueError("a Vector becomes NumPy's by a copy; numpy.from_dlpack shares one that is on the CPU")
         result = np.empty(len(self), {**_FIXED_POINT, "bfloat16": "float32"}.get(self.dtype, self.dtype))
@@ -111,7 +109,7 @@ class Vector:
     def _number(self, value: complex) -> complex:
         return value if is_complex(self.dtype) else value.real
 
-    def astype(self, dtype: DTypeLike | str) -> "Vector":
+    def astype(self, dtype: DTypeLike) -> "Vector":
         """A copy in another format, rounded once."""
         copy = _core.Vector(self._core.context, format_named(dtype), len(self))
         copy.copy(self._core)

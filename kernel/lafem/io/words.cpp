@@ -67,11 +67,17 @@ const char* hint_for(std::string_view word) {
   if (word.find_first_of(",;") != std::string_view::npos) {
     return "; separate numbers with blanks, and write a decimal point, not a decimal comma";
   }
-  const bool plain = std::ranges::all_of(word, [](char c) { return c > ' ' && c <= '~'; });
+  const bool plain = std::ranges::all_of(word, [](char c) { return c >= ' ' && c <= '~'; });
   return plain ? "" : "; it holds characters that are not plain ASCII";
 }
 
 }  // namespace
+
+std::string lower_case(std::string_view word) {
+  std::string lower(word);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
 
 std::string quoted(std::string_view word) {
   constexpr std::size_t longest = 40;

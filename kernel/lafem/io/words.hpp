@@ -14,6 +14,9 @@ struct BadLine {
   std::string cause;
 };
 
+/// Of ASCII letters, in any locale.
+std::string lower_case(std::string_view word);
+
 /// A word of a file in quotes, shortened, with unprintable bytes escaped.
 std::string quoted(std::string_view word);
 

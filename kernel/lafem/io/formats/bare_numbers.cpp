@@ -1,6 +1,7 @@
 // What a table of numbers stands for: itself, or the entries of a sparse matrix.
 #include <lafem/io/formats/formats.hpp>
 #include <lafem/io/formats/table.hpp>
+#include <lafem/io/words.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -27,10 +28,11 @@ std::optional<Index> find_bad_index(const Table& table) {
   return std::nullopt;
 }
 
-bool has_name_of_table(const Table& table) {
-  std::filesystem::path name = table.name();
+/// In lower case, and without that of gzip.
+std::string extension_of(const Table& table) {
+  std::filesystem::path name = lower_case(table.name());
   if (name.extension() == ".gz") name.replace_extension();
-  return name.extension() == ".txt" || name.extension() == ".csv";
+  return name.extension();
 }
 
 /// Row, column and value, or the real and the imaginary part, as MATLAB's spconvert takes them.
@@ -99,15 +101,19 @@ EntryList from_abaqus(const Table& table) {
 
 FileEntries read_bare_numbers(InputFile file, FileContent wanted) {
   const Table table(std::move(file));
+  const std::string extension = extension_of(table);
+  const bool may_be_empty = wanted != FileContent::sparse_matrix &&
+                            (extension == ".txt" || extension == ".exp");  // as a vector's text is
+  if (table.rows() == 0 && !may_be_empty)
+    fail<FileError>("{}:1: the file is empty, or has no numbers", table.name());
   const bool has_width_of_entries = table.columns() >= 3 && table.columns() <= abaqus_columns;
-  const bool lists_entries =
-      wanted == FileContent::sparse_matrix || (wanted == FileContent::any && has_width_of_entries &&
-                                               !has_name_of_table(table) && !find_bad_index(table));
+  const bool lists_entries = wanted == FileContent::sparse_matrix ||
+                             (wanted == FileContent::any && has_width_of_entries && extension != ".txt" &&
+                              extension != ".csv" && !find_bad_index(table));
   if (!lists_entries)
     return {FileFormat::table,
             EntryList::dense(table.rows(), larger<Index>(table.columns(), 1), false, table.numbers(), true)};
 
-  if (table.rows() == 0) fail<FileError>("{}:1: the file is empty", table.name());
   if (!has_width_of_entries)
     table.refuse(
         0,

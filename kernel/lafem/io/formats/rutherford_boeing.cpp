@@ -5,7 +5,6 @@
 #include <lafem/io/words.hpp>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
 namespace lafem::detail {
@@ -13,16 +12,10 @@ namespace {
 
 constexpr std::string_view blank_characters = " \t\r\n";
 
-std::string in_capitals(std::string_view text) {
-  std::string capitals(text);
-  for (char& c : capitals) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  return capitals;
-}
-
 /// Such as (16I5) or (1P,4D20.12).
 struct FortranFormat {
   explicit FortranFormat(std::string_view text) {
-    std::string rest = in_capitals(text);
+    std::string rest = lower_case(text);
     std::erase_if(rest, [](char c) { return c == ' ' || c == '(' || c == ')' || c == ','; });
     const auto number = [&](int otherwise) {
       const char* const end = std::from_chars(rest.data(), rest.data() + rest.size(), otherwise).ptr;
@@ -35,9 +28,9 @@ struct FortranFormat {
       return is_there;
     };
     per_line = number(1);
-    if (skip("P")) scale = std::exchange(per_line, number(1));
-    const bool has_letter = skip("IEDFG");
-    skip("S");
+    if (skip("p")) scale = std::exchange(per_line, number(1));
+    const bool has_letter = skip("iedfg");
+    skip("s");
     width = number(0);
     if (rest.starts_with('.') && skip(".")) decimals = number(0);
     if (!has_letter || per_line < 1 || width < 1 || decimals < 0 || std::abs(Index{scale}) > 99)
@@ -92,13 +85,13 @@ class BoeingFile {
     const bool has_vectors = !counts.at_line_end() && counts.count("number of lines") > 0;
 
     Words shape(next_line());
-    const std::string type = in_capitals(shape.word());
-    if (type[2] == 'E') throw BadLine{"the file has element matrices; only assembled ones are read"};
+    const std::string type = lower_case(shape.word());
+    if (type[2] == 'e') throw BadLine{"the file has element matrices; only assembled ones are read"};
     header_.field =
-        type[0] == 'C' ? Field::complex : (type[0] == 'P' || type[0] == 'Q' ? Field::pattern : Field::real);
-    header_.symmetry = type[1] == 'S'   ? Symmetry::symmetric
-                       : type[1] == 'H' ? Symmetry::hermitian
-                       : type[1] == 'Z' ? Symmetry::skew_symmetric
+        type[0] == 'c' ? Field::complex : (type[0] == 'p' || type[0] == 'q' ? Field::pattern : Field::real);
+    header_.symmetry = type[1] == 's'   ? Symmetry::symmetric
+                       : type[1] == 'h' ? Symmetry::hermitian
+                       : type[1] == 'z' ? Symmetry::skew_symmetric
                                         : Symmetry::general;
     header_.rows = shape.count("number of rows");
     header_.columns = shape.count("number of columns");
@@ -112,7 +105,7 @@ class BoeingFile {
     if (has_vectors) {
       Words vectors(next_line());
       const bool are_full =
-          in_capitals(vectors.word()).starts_with('F');  // others are sparse, and are left out
+          lower_case(vectors.word()).starts_with('f');  // others are sparse, and are left out
       if (are_full) right_hand_sides_ = smaller(vectors.count("number of right-hand sides"), max_columns);
     }
     if (const std::size_t needed = right_hand_sides_ > 0 ? 4 : (header_.field == Field::pattern ? 2 : 3);
@@ -202,16 +195,18 @@ class BoeingFile {
 /// The third line starts with three letters, for the field, the symmetry and the assembly; the fourth with a
 /// format.
 bool is_rutherford_boeing(std::string_view start) {
-  const std::string text = std::string(start) + "\n\n\n\n";
+  std::string text(start);
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  text += "\n\n\n\n";
   Words words(text);
   words.next_line();
   words.next_line();
-  const std::string type = in_capitals(words.word());
+  const std::string type = lower_case(words.word());
   words.next_line();
   const auto among = [](std::string_view letters, char c) {
     return letters.find(c) != std::string_view::npos;
   };
-  return type.size() == 3 && among("RCIPQ", type[0]) && among("SUHZR", type[1]) && among("AE", type[2]) &&
+  return type.size() == 3 && among("rcipq", type[0]) && among("suhzr", type[1]) && among("ae", type[2]) &&
          words.word().starts_with('(');
 }
 

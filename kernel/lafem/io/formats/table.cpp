@@ -47,7 +47,7 @@ void Table::split(std::string_view line) {
 }
 
 bool Table::is_heading() const {
-  return lines_.line() == 1 && std::ranges::all_of(fields_, [](std::string_view field) {
+  return row_lines_.empty() && std::ranges::all_of(fields_, [](std::string_view field) {
            return !field.empty() && std::isalpha(static_cast<unsigned char>(field[0])) != 0 &&
                   !number_in(field, "value");
          });

@@ -16,12 +16,6 @@ constexpr std::array<std::string_view, 2> layouts{"coordinate", "array"};
 constexpr std::array<std::string_view, 4> fields{"real", "complex", "integer", "pattern"};
 constexpr std::array<std::string_view, 4> symmetries{"general", "symmetric", "skew-symmetric", "hermitian"};
 
-std::string lower_case(std::string_view word) {
-  std::string lower(word);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
-
 /// The place of the banner's next word among the known ones.
 int banner_word(Words& words, const char* what, std::span<const std::string_view> known) {
   const std::string_view word = words.word();
