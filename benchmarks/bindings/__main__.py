@@ -20,6 +20,8 @@ def in_python(problem: str) -> float:
 
     A = lafem.make_problem(problem)
     b = A.sum(axis=1)
+    if lafem.describe_backend().startswith("GPU"):  # where the command's problem lies too
+        A, b = lafem.SparseMatrix(A), lafem.Vector(b)
     start = time.perf_counter()
     lafem.solve(A, b)
     return time.perf_counter() - start

@@ -30,10 +30,6 @@ def advice_on(binary: Path) -> str:
     advice = [f"these system libraries are missing: {', '.join(missing)}"]
     if packages := [_DEBIAN_PACKAGES[stem] for stem in stems if stem in _DEBIAN_PACKAGES]:
         advice.append(f"on Debian or Ubuntu, run: sudo apt-get install {' '.join(packages)}")
-    if any(stem.startswith(("libcu", "libnv")) for stem in stems):
-        advice.append(
-            "install NVIDIA's CUDA toolkit, or build without it: pip install . -C cmake.define.LAFEM_CUDA=OFF"
-        )
     return "; ".join(advice)
 
 
