@@ -29,7 +29,15 @@ install(EXPORT lafem NAMESPACE lafem:: FILE lafem-config.cmake DESTINATION ${pac
 write_basic_package_version_file(lafem-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/lafem-config-version.cmake DESTINATION ${package_dir})
 
+# The file finds the prefix from its own place, unless that is fixed. Appending an absolute folder gives that folder.
 file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+set(pc_prefix "\${pcfiledir}/${pc_to_prefix}")
+if(IS_ABSOLUTE ${CMAKE_INSTALL_LIBDIR})
+  set(pc_prefix ${CMAKE_INSTALL_PREFIX})
+endif()
+set(pc_base "\${prefix}")
+cmake_path(APPEND pc_base ${CMAKE_INSTALL_LIBDIR} OUTPUT_VARIABLE pc_libdir)
+cmake_path(APPEND pc_base ${CMAKE_INSTALL_INCLUDEDIR} OUTPUT_VARIABLE pc_includedir)
 configure_file(cmake/lafem.pc.in lafem.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/lafem.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

@@ -107,5 +107,9 @@ if(LAFEM_HAS_CUDA)
   configure_file(lafem/arch/cuda/device_headers.cpp.in device_headers.cpp @ONLY)
   target_sources(lafem PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/device_headers.cpp)
 
-  target_link_libraries(lafem PRIVATE CUDA::nvrtc CUDA::cudart CUDA::cublas CUDA::cusolver)
+  # A runtime of its own needs no toolkit to start, and keeps its errors apart from the program's. The other libraries
+  # are loaded when they are first needed.
+  set_target_properties(lafem PROPERTIES CUDA_RUNTIME_LIBRARY Static)
+  target_link_libraries(lafem PRIVATE CUDA::cudart_static)
+  target_compile_definitions(lafem PRIVATE LAFEM_TOOLKIT_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
 endif()

@@ -8,7 +8,7 @@ include(GoogleTest)
 set(LAFEM_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Public test data; its tests skip if it is absent")
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
-list(FILTER sources EXCLUDE REGEX "^(compile_errors|fuzz|global|package|netlib|stress)/")
+list(FILTER sources EXCLUDE REGEX "^(compile_errors|fuzz|global|guest|package|netlib|stress)/")
 if(NOT LAFEM_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "cuda")
 endif()
@@ -100,6 +100,7 @@ add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${
 add_subdirectory(fuzz)
 
 if(NOT LAFEM_SANITIZE)
+  add_subdirectory(guest)
   add_subdirectory(manual)
   add_subdirectory(${PROJECT_SOURCE_DIR}/applications/examples examples)
 

@@ -1,6 +1,6 @@
 #include "input.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -45,6 +45,20 @@ FileKind kind_by_name(const std::string& path) {
 
 bool is_checkpoint(const std::string& path) {
   return kind_by_name(path) == FileKind::checkpoint || CheckpointReader::recognizes(path);
+}
+
+std::optional<std::pair<std::string, std::string>> item_for_all(const Comm& comm,
+                                                                const std::optional<Input>& input,
+                                                                bool is_sparse) {
+  const bool suits = input && input->is_item(is_sparse);
+  if (comm.size() == 1 || !comm.broadcast(suits)) return std::nullopt;
+  const std::string own = input ? input->name : "";
+  const std::vector<char> name = comm.broadcast(std::vector(own.begin(), own.end()));
+  return std::pair(input ? input->file : "", std::string(name.begin(), name.end()));
+}
+
+bool Input::is_item(bool sparse_matrix) const {
+  return checkpoint_ && (sparse_matrix ? is_sparse : is_vector(checkpoint_->item(name)));
 }
 
 std::string file_of(const std::string& path) {

@@ -23,6 +23,9 @@ class Input {
   enum class Wanted { any, matrix, vector, columns };
   Input(const std::string& path, Wanted wanted);
 
+  /// Whether it is a checkpoint's sparse matrix, or else a checkpoint's vector.
+  bool is_item(bool sparse_matrix) const;
+
   /// The right-hand sides that the file has beside its matrix.
   std::optional<Input> take_right_hand_sides();
 
@@ -51,6 +54,12 @@ class Input {
   std::optional<MatrixReader> reader_;
   std::unique_ptr<CheckpointReader> checkpoint_;
 };
+
+/// The file and the item of the first rank's Input, if that is a sparse matrix, or a vector, in a checkpoint
+/// of which several ranks can read their own parts. Collective.
+std::optional<std::pair<std::string, std::string>> item_for_all(const Comm& comm,
+                                                                const std::optional<Input>& input,
+                                                                bool is_sparse);
 
 /// Without the :NAME of a checkpoint's item.
 std::string file_of(const std::string& path);

@@ -2,7 +2,8 @@
 #include "report.hpp"
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <omp.h>
 
 #include <csignal>
 #include <cstdio>
@@ -165,7 +166,8 @@ void add_elasticity(CLI::App& app, fem::ElasticityData& data) {
   app.footer("A GROUP is a name or a number. Options with one may repeat.");
 }
 
-int parse_and_run(int argc, char** argv, const Comm& world) {
+/// MPI starts only once there is work for it, so that a rank of another program can ask for --version.
+int parse_and_run(int argc, char** argv, const std::function<const Comm&()>& start_ranks) {
   CLI::App app("Linear algebra for finite-element codes, on the CPU and on CUDA.", "lafem");
   app.set_version_flag("--version", fmt::format("lafem {}", version));
   app.require_subcommand(0, 1);
@@ -208,45 +210,58 @@ int parse_and_run(int argc, char** argv, const Comm& world) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    return world.rank() == 0 ? app.exit(request) : success;
+    return app.exit(request);
   } catch (const CLI::ParseError& error) {
+    start_ranks();
     throw ArgumentError(fmt::format("{}; see lafem --help", error.what()));
   }
-  if (solve_app.parsed()) return run(solve, world);
-  if (eigen_app.parsed()) return run(eigen, world);
-  if (poisson_app.parsed()) return run(on_mesh, poisson, world);
-  if (elasticity_app.parsed()) return run(on_mesh, elasticity, world);
-  if (convert_app.parsed()) return on_first(world, [&] { return run(convert); });
-  if (info_app.parsed()) return on_first(world, [&] { return run(info); });
-  if (world.rank() == 0) fmt::print(stderr, "{}", app.help());
-  return bad_input;
+  const Comm& world = start_ranks();
+  return world.together([&] {
+    if (solve_app.parsed()) return run(solve, world);
+    if (eigen_app.parsed()) return run(eigen, world);
+    if (poisson_app.parsed()) return run(on_mesh, poisson, world);
+    if (elasticity_app.parsed()) return run(on_mesh, elasticity, world);
+    if (convert_app.parsed()) return on_first(world, [&] { return run(convert); });
+    if (info_app.parsed()) return on_first(world, [&] { return run(info); });
+    if (world.rank() == 0) fmt::print(stderr, "{}", app.help());
+    return bad_input;
+  });
 }
 
-}  // namespace
-}  // namespace lafem::command
-
-int main(int argc, char** argv) {
-  using namespace lafem::command;
-  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size then fails the write, which cleans up and says so
-  bool speaks = true;             // all ranks throw the same error, and the first reports it
+int run_and_report(int argc, char** argv) {
+  std::optional<Comm> world;
+  const auto start_ranks = [&]() -> const Comm& {
+    const Comm& all = world.emplace(Comm::world(Backend::generic));
+    omp_set_num_threads(cpu_threads());  // for the command's own loops
+    return all;
+  };
   const auto report = [&](const char* message, ExitStatus status) -> int {
-    if (speaks) std::fprintf(stderr, "lafem: %s\n", message);
+    if (!world || world->rank() == 0)
+      std::fprintf(stderr, "lafem: %s\n", message);  // all ranks throw the same error
     return status;
   };
   try {
-    const auto world = lafem::Comm::world(lafem::Backend::generic);
-    speaks = world.rank() == 0;
-    const int status = world.together([&] { return parse_and_run(argc, argv, world); });
+    const int status = parse_and_run(argc, argv, start_ranks);
     return std::fflush(stdout) == 0 ? status : report("cannot write to standard output", resource_failure);
-  } catch (const lafem::ArgumentError& error) {
+  } catch (const ArgumentError& error) {
     return report(options_as_flags(error.what()).c_str(), bad_input);
-  } catch (const lafem::PivotError& error) {
+  } catch (const PivotError& error) {
     return report(error.what(), not_converged);
-  } catch (const lafem::FileError& error) {
+  } catch (const FileError& error) {
     return report(error.what(), bad_input);
   } catch (const std::bad_alloc&) {
     return report("out of host memory", resource_failure);
   } catch (const std::exception& error) {
     return report(error.what(), resource_failure);
   }
+}
+
+}  // namespace
+}  // namespace lafem::command
+
+int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size then fails the write, which cleans up and says so
+  const int status = lafem::command::run_and_report(argc, argv);
+  lafem::Comm::finalize();
+  return status;
 }

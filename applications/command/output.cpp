@@ -1,6 +1,6 @@
 #include "output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -51,6 +51,11 @@ void write_vector(const std::string& path, const std::string& name, const DenseV
 template <class T>
 void write_columns(const Comm& comm, const std::string& path, const DenseMatrix<T>& x,
                    const Partition& rows) {
+  if (x.columns() == 1 && kind_by_name(path) == FileKind::checkpoint) {
+    GlobalCheckpointWriter writer(comm, path);
+    writer.add("x", x.column(0), rows);
+    return writer.commit();
+  }
   DenseMatrix<T> whole(Context(Backend::generic), comm.rank() == 0 ? rows.global_size() : 0, x.columns());
   for (Index j = 0; j < x.columns(); ++j) whole.column(j).copy(rows.gather(x.column(j)));
   comm.on_first([&] {

@@ -4,7 +4,9 @@
 
 namespace lafem::command {
 
-inline bool is_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
+inline bool is_standard_output(const std::string& path) {
+  return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
+}
 
 /// Throws now what writing to the path would throw after the work is done, as far as that can be foreseen.
 void check_output_path(const std::string& path);

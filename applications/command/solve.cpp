@@ -67,24 +67,26 @@ void warn_of_one_triangle(const std::vector<Triplet<T>>& entries, const std::str
                file);
 }
 
-template <class T>
-SparseMatrixCSR<T> read_matrix(const Context& context, Input& a, const Inputs& inputs) {
+void check_shapes(const Input& a, const Inputs& inputs) {
   if (a.rows != a.columns)
     throw FileError(
         fmt::format("{}: the matrix is {} x {}; solve needs a square one", a.place, a.rows, a.columns));
   check_rhs(inputs, a.rows);
+}
+
+template <class T>
+SparseMatrixCSR<T> read_matrix(const Context& context, Input& a) {
   const double gib_needed = vectors_needed * sizeof(T) * double(a.rows) / 0x1p30;
-  if (const double gib_free = double(context.available_memory()) / 0x1p30; gib_needed > gib_free) {
-    throw FileError(
-        fmt::format("{}: a system of {} rows needs {:.1f} GiB of memory, and {:.1f} GiB are available",
-                    a.place, a.rows, gib_needed, gib_free));
+  if (gib_needed > double(context.available_memory()) / 0x1p30) {
+    throw FileError(fmt::format("{}: a system of {} rows needs {:.1f} GiB of memory, and {}", a.place, a.rows,
+                                gib_needed, context.available_memory_text()));
   }
   SparseMatrixCSR<T> matrix = a.matrix<T>(context);
   if (a.format == FileFormat::triplets) warn_of_one_triangle(matrix.to_triplets(), a.file);
   return matrix;
 }
 
-/// One run. The first rank reads and writes all files, which are in the order of the rows' ids.
+/// One run. Files are in the order of the rows' ids, and the first rank reads and writes all but checkpoints.
 template <class T>
 class Run {
  public:
@@ -118,11 +120,14 @@ class Run {
       check_rhs(inputs_, a.row_partition().global_size());
       return a.convert<T>();
     }
+    if (inputs_.matrix) check_shapes(*inputs_.matrix, inputs_);
+    if (block_size < 1 || comm_.broadcast(inputs_.matrix ? inputs_.matrix->rows : 0) % block_size != 0)
+      block_size = 1;
+    if (const auto item = item_for_all(comm_, inputs_.matrix, true))
+      return GlobalCheckpointReader(comm_, item->first).matrix<T>(item->second, block_size);
     auto whole = SparseMatrixCSR<T>::from_triplets(host_, 0, 0, {});
-    if (inputs_.matrix)
-      whole = read_matrix<T>(comm_.size() > 1 ? host_ : comm_.context(), *inputs_.matrix, inputs_);
-    return GlobalMatrix<T>::distribute(comm_.context(), whole,
-                                       block_size > 0 && whole.rows() % block_size == 0 ? block_size : 1);
+    if (inputs_.matrix) whole = read_matrix<T>(comm_.size() > 1 ? host_ : comm_.context(), *inputs_.matrix);
+    return GlobalMatrix<T>::distribute(comm_.context(), whole, block_size);
   }
 
   /// A built-in problem's structure goes only to a preconditioner that has a use for it.
@@ -136,6 +141,11 @@ class Run {
   /// A column for each right-hand side.
   DenseMatrix<T> load_rhs(const GlobalMatrix<T>& a) const {
     const Partition& rows = a.row_partition();
+    if (const auto item = item_for_all(comm_, inputs_.rhs, false)) {
+      DenseMatrix<T> b(comm_.context(), a.rows(), 1, uninitialized);
+      b.column(0).copy(GlobalCheckpointReader(comm_, item->first).vector<T>(item->second, rows));
+      return b;
+    }
     DenseMatrix<T> whole(host_, 0, 1);
     if (inputs_.rhs) whole = inputs_.rhs->template dense<T>(host_);
     if (inputs_.rhs && whole.rows() != rows.global_size()) whole = whole.transposed();

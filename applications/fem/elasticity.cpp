@@ -1,7 +1,7 @@
 #include "elasticity.hpp"
 #include "slip.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numbers>

@@ -2,7 +2,7 @@
 #include "quadrature.hpp"
 #include "simplices.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,7 +1,7 @@
 #include "parallel.hpp"
 #include "poisson.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 #include <ranges>

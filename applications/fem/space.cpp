@@ -1,7 +1,7 @@
 #include "space.hpp"
 #include "subdomain.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
@@ -29,11 +29,10 @@ void check_memory(const Comm& comm, const Mesh& mesh, int refinements, int order
                            45 * matrix_entries[shape][order - 1] * side * side);
   }
   const auto require = [&](double bytes, const Context& where, double share) {
-    if (const auto available = double(where.available_memory()); bytes * share > available)
+    if (bytes * share > double(where.available_memory()))
       throw ResourceError(fmt::format(
-          "out of memory: --refine {} gives {:.3g} cells, which at order {} need about {:.3g} GiB, and "
-          "{:.3g} GiB are available on the {}",
-          refinements, cells, order, bytes * share / 0x1p30, available / 0x1p30, where.description()));
+          "out of memory: --refine {} gives {:.3g} cells, which at order {} need about {:.3g} GiB, and {}",
+          refinements, cells, order, bytes * share / 0x1p30, where.available_memory_text()));
   };
   const bool on_host = comm.context().backend() == Backend::generic;
   require(for_mesh + (on_host ? for_solver : 0), Context(Backend::generic),

@@ -2,6 +2,7 @@
 #include "inverse.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <petsc/private/pcimpl.h>
 
 #include <algorithm>

@@ -14,6 +14,8 @@ endfunction()
 
 if(LAFEM_HAS_MUMPS)
   lafem_add_mumps_module(lafem_mumps ${sequential_mumps} lafem::openblas -l:libgfortran.so.5 OpenMP::OpenMP_CXX)
+  target_sources(lafem_mumps PRIVATE timed_products.cpp)
+  target_link_options(lafem_mumps PRIVATE LINKER:--wrap=sgemm_,--wrap=dgemm_,--wrap=cgemm_,--wrap=zgemm_)
 endif()
 if(LAFEM_HAS_PARALLEL_MUMPS)
   lafem_add_mumps_module(lafem_mumps_mpi ${parallel_mumps})

@@ -3,6 +3,7 @@
 #include "support/shell.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace lafem::test {
 namespace {

@@ -95,6 +95,9 @@ TEST_F(UserKernel, GeneratedSourceCompilesAndIsCached) {
     }
   }
   EXPECT_GE(std::distance(std::filesystem::directory_iterator(cache_folder), {}), 4);
+  const int newer_than_nvrtc = 990;
+  EXPECT_THAT(detail::cuda::compile("__global__ void f() {}", newer_than_nvrtc),
+              testing::HasSubstr(".target sm_"));
   EXPECT_THAT([] { detail::cuda::compile("nonsense", 90); }, fails_with<DeviceError>("NVRTC", "nonsense"));
 }
 #endif

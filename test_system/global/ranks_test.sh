@@ -55,6 +55,12 @@ expect_same_figure max_von_mises elasticity --refine 1 --slip left --slip front 
 expect_same_figure max_displacement elasticity --order 2 --slip bottom --gravity 0,0,-1
 expect_same two.mtx
 expect_same ring.mtx --rhs b.txt
+"$build/bin/lafem" convert ring.mtx ring.lafem
+"$build/bin/lafem" convert b.txt b.lafem
+expect_same ring.lafem --rhs b.lafem
+together ring.lafem --rhs b.lafem --tol 1e-12 --out x.lafem
+"$build/bin/lafem" convert x.lafem x.txt
+cmp x.txt together.txt
 expect_same --problem tets:12 --rhs random
 expect_stop 2 short.mtx short.mtx
 expect_stop 2 'none of' two.mtx --solver none

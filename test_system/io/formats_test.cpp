@@ -28,6 +28,13 @@ class Formats : public InShell {
         .to_vector();
   }
 
+  /// The x of a small system with a condition number below 10.
+  void expect_solution(const std::string& line, const Numbers& expected) const {
+    ASSERT_EQ(run(line + " --tol 1e-14 --out x.txt").status, 0) << line;
+    EXPECT_THAT(read_vector_text(host, folder / "x.txt").to_vector(),
+                testing::Pointwise(testing::DoubleNear(1e-12), expected));
+  }
+
   void expect_refused(const std::string& text, const std::string& cause,
                       FileContent wanted = FileContent::sparse_matrix) const {
     EXPECT_THAT([&] { MatrixReader(folder.write("f", text), wanted).sparse_matrix<Z>(context); },
@@ -137,8 +144,7 @@ TEST_F(Formats, PetscBinaryOfEveryConfiguration) {
 
     folder.write("system", a + petsc_object(width, {1211214, 2}, Numbers{7, 12}));
     for (const char* line : {"cat system | lafem solve -", "lafem solve system --rhs system"})
-      EXPECT_THAT(run(fmt::format("{} --precond direct --out -", line)).out,
-                  testing::EndsWith("2 1\n1\n3\n"));
+      expect_solution(line, {1, 3});
     expect_refused(a.substr(0, a.size() - 1), "is the file cut short?");
   }
   expect_refused(petsc_object(4, {1211216, 1, 2, 1, 1, 2}, Numbers{1}),
@@ -187,8 +193,7 @@ TEST_F(Formats, HypresPartsByTheirPrefix) {
     EXPECT_EQ(matrix(folder / name, FileFormat::hypre_parts), (Numbers{2, 0, -1, 4}));
   folder.write("IJ.b.00000", "1 1\n1 3\n");
   folder.write("IJ.b.00001", "2 2\n2 4\n");
-  EXPECT_THAT(run("lafem solve IJ.A --rhs IJ.b --precond direct --out -").out,
-              testing::EndsWith("2 1\n2\n1\n"));
+  expect_solution("lafem solve IJ.A --rhs IJ.b", {2, 1});
   folder.write("IJ.A.00002", "3 3 3 3\n");
   EXPECT_THAT([&] { MatrixReader(folder / "IJ.A"); },
               fails_with<FileError>("IJ.A.00002:1: its rows start at 3"));
@@ -196,10 +201,8 @@ TEST_F(Formats, HypresPartsByTheirPrefix) {
 
 TEST_F(Formats, TheCommandTakesTables) {
   folder.write("b.csv", "load\n2\n8\n24\n");
-  EXPECT_THAT(run(fmt::format("lafem solve {} --rhs b.csv --precond direct --out -",
-                              std::filesystem::absolute(sample("triplets.dat")).string()))
-                  .out,
-              testing::EndsWith("3 1\n1\n2\n3\n"));
+  expect_solution("lafem solve --rhs b.csv " + std::filesystem::absolute(sample("triplets.dat")).string(),
+                  {1, 2, 3});
   ASSERT_EQ(run("lafem elasticity --write-system s && grep -v % s/coordinates.mtx | tail -n +2 | pr -3 -t -l "
                 "1000 -w 99 >xyz.txt")
                 .status,

@@ -2,7 +2,7 @@
 #include "support/sparse.hpp"
 #include "support/threads.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <locale>
 

@@ -45,6 +45,27 @@ TEST_F(Gpu, ViewsRefuseMemoryOutOfReach) {
   EXPECT_THAT([&] { resident.span(); }, fails_with("on a GPU"));
 }
 
+TEST_F(Gpu, IsUnaffectedByAnErrorThatTheCallerHasHandled) {
+  DenseVector<double> x(context, {3, -4});
+  void* memory = nullptr;
+  ASSERT_EQ(cudaMalloc(&memory, std::size_t{1} << 50), cudaErrorMemoryAllocation);
+  x.axpy(x, 1);
+  EXPECT_EQ(x.norm2(), 10);
+  EXPECT_EQ(cudaGetLastError(), cudaErrorMemoryAllocation);
+}
+
+TEST_F(Gpu, GoesOnIfAnotherThreadSpoilsARecording) {
+  DenseVector<double> x(context, {3, -4});
+  int runs = 0;
+  const detail::Graph graph(context, [&] {
+    if (++runs == 1) std::jthread([] { cudaDeviceSynchronize(); });
+    x.scale(x, 2);
+  });
+  graph.replay();
+  EXPECT_EQ(x.norm2(), 10);
+  EXPECT_EQ(runs, 2);
+}
+
 TEST_F(Gpu, SharesItsCublasHandle) {
   DenseVector<double> x(context, {3, -4});
   context.set_kernels(Kernels::vendor);

@@ -3,7 +3,7 @@
 #include "support/files.hpp"
 #include "support/fixture.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <sys/wait.h>
 

@@ -2,6 +2,7 @@
 #include <lafem/driver/analyze.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <ranges>

@@ -12,7 +12,7 @@ namespace {
 template <class Handle>
 int find_pairs(double* values, lafem_matrix* x, double* residuals, const Handle* k, const Handle* m,
                const double* near, const lafem_options* options) {
-  return with(k, [&]<class Matrix, class T>(const Matrix& stiffness, T) {
+  return with_all_ranks(k, [&]<class Matrix, class T>(const Matrix& stiffness, T) {
     need(values);
     DenseMatrix<T>& vectors = holding<DenseMatrix<T>>(x, "X");
     if (vectors.rows() != stiffness.rows())

@@ -59,7 +59,7 @@ int lafem_global_csr_set_entries(lafem_global_csr* a, const int64_t* row_offsets
 
 int lafem_global_csr_apply(lafem_vector* y, const lafem_global_csr* a, const lafem_vector* x,
                            lafem_number alpha, lafem_number beta) {
-  return with(a, [&]<class T>(auto& self, T) {
+  return with_all_ranks(a, [&]<class T>(auto& self, T) {
     self.apply(as<T>(y), as<T>(x), number_for<T>(alpha), number_for<T>(beta));
   });
 }

@@ -63,6 +63,7 @@ struct lafem_options {
 };
 struct lafem_solver {
   lafem::detail::c::Arithmetic<lafem::Solver> held;
+  lafem::Context context{lafem::Backend::generic};
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -76,6 +77,7 @@ int note_exception() noexcept;
 /// Runs the body, which may return a status.
 template <class Body>
 int guarded(const Body& body) noexcept {
+  const WithoutTraps masked;
   try {
     if constexpr (std::is_void_v<decltype(body())>) return body(), LAFEM_SUCCESS;
     else return body();
@@ -241,6 +243,16 @@ int with(Handle* handle, const Body& body) noexcept {
           }(container);
         },
         held(handle));
+  });
+}
+
+/// The same as with(), for a call that communicates: what is wrong on one rank is an error on all.
+template <class Handle, class Body>
+int with_all_ranks(Handle* handle, const Body& body) noexcept {
+  return with(handle, [&](auto& container, auto tag) {
+    if constexpr (std::is_same_v<Handle, lafem_solver>)
+      return together(handle->context, [&] { return body(container, tag); });
+    else return together(container.context(), [&] { return body(container, tag); });
   });
 }
 

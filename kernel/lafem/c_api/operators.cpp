@@ -73,7 +73,7 @@ void lafem_operator_destroy(lafem_operator* a) { delete a; }
 
 int lafem_operator_apply(lafem_vector* y, const lafem_operator* a, const lafem_vector* x, int op,
                          lafem_number alpha, lafem_number beta) {
-  return with(a, [&]<class T>(const LinearOperator<T>& self, T) {
+  return with_all_ranks(a, [&]<class T>(const LinearOperator<T>& self, T) {
     self.apply(as<T>(y), as<T>(x), number_for<T>(alpha), number_for<T>(beta),
                choice("op", op, Op::conjugate));
   });
@@ -86,7 +86,7 @@ int lafem_preconditioner_create(lafem_operator** m, const lafem_operator* a, con
 }
 
 int lafem_preconditioner_refresh(lafem_operator* m, const lafem_operator* a) {
-  return with(m, [&]<class Kind, class T>(Kind& self, T) {
+  return with_all_ranks(m, [&]<class Kind, class T>(Kind& self, T) {
     if constexpr (std::is_same_v<Kind, precond::Part<T>>) self.refresh(operator_in<T>(a));
     else detail::fail("refresh: the operator is not from lafem_preconditioner_create");
   });

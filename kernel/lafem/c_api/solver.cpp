@@ -25,16 +25,21 @@ int solve_with(Solver<T>& solver, lafem_vector* x, const lafem_vector* b, int64_
   return report(solver.solve(as<T>(x), as<T>(b)), iterations, relative_residual);
 }
 
+template <class T>
+void set_up(lafem_solver** solver, const LinearOperator<T>& a, const lafem_options* options) {
+  lafem_solver*& place = need(solver);
+  place = new lafem_solver{Solver<T>(a, options_for(options)), a.context()};
+}
+
 template <class Handle>
 int create_solver(lafem_solver** solver, const Handle* a, const lafem_options* options) {
-  return create_from(solver, a, [&]<class T>(const LinearOperator<T>& matrix, T) {
-    return Solver<T>(matrix, options_for(options));
-  });
+  return with_all_ranks(
+      a, [&]<class T>(const LinearOperator<T>& matrix, T) { set_up(solver, matrix, options); });
 }
 
 template <template <class> class Matrix, class Handle>
 int refresh(lafem_solver* solver, const Handle* a) {
-  return with(solver, [&]<class T>(auto& self, T) {
+  return with_all_ranks(solver, [&]<class T>(auto& self, T) {
     const auto* matrix = std::get_if<Matrix<T>>(&held(a));
     if (matrix == nullptr)
       detail::fail("refresh: the solver is for a matrix of {}", detail::name_of(detail::format_of<T>));
@@ -57,16 +62,15 @@ int lafem::detail::c::report_outcome(const SolveResult& result, std::string_view
 int lafem_solver_create_matrix_free(lafem_solver** solver, const lafem_context* context, int format,
                                     int64_t size, lafem_apply function, void* data,
                                     const lafem_options* options) {
-  return create(solver, [&] {
-    return make_in<lafem_solver>(format, [&]<class T>(T) {
-      return Solver<T>(from_callback<T>(held(context), size, function, data), options_for(options));
-    });
-  });
+  lafem_operator* made = nullptr;
+  if (const int status = lafem_operator_from_function(&made, context, format, size, function, data))
+    return status;
+  return create_solver(solver, std::unique_ptr<lafem_operator>(made).get(), options);
 }
 
 int lafem_solver_solve_many(lafem_solver* solver, lafem_matrix* x, const lafem_matrix* b, int64_t* iterations,
                             double* relative_residuals) {
-  return with(solver, [&]<class T>(auto& self, T) {
+  return with_all_ranks(solver, [&]<class T>(auto& self, T) {
     auto* const unknowns = std::get_if<DenseMatrix<T>>(&held(x));
     auto* const loads = std::get_if<DenseMatrix<T>>(&held(const_cast<lafem_matrix*>(b)));
     if (unknowns == nullptr || loads == nullptr)
@@ -120,17 +124,17 @@ int lafem_solver_refresh_global(lafem_solver* solver, const lafem_global_csr* a)
 }
 
 int lafem_solver_refresh_operator(lafem_solver* solver, const lafem_operator* a) {
-  return with(solver, [&]<class T>(auto& self, T) { self.refresh(operator_in<T>(a)); });
+  return with_all_ranks(solver, [&]<class T>(auto& self, T) { self.refresh(operator_in<T>(a)); });
 }
 
 int lafem_solver_set_limits(lafem_solver* solver, double tolerance, int64_t max_iterations) {
-  return with(solver, [&]<class T>(auto& self, T) { self.set_limits(tolerance, max_iterations); });
+  return with_all_ranks(solver, [&]<class T>(auto& self, T) { self.set_limits(tolerance, max_iterations); });
 }
 
 int lafem_solver_solve(lafem_solver* solver, lafem_vector* x, const lafem_vector* b, int64_t* iterations,
                        double* relative_residual) {
-  return with(solver,
-              [&]<class T>(auto& self, T) { return solve_with(self, x, b, iterations, relative_residual); });
+  return with_all_ranks(
+      solver, [&]<class T>(auto& self, T) { return solve_with(self, x, b, iterations, relative_residual); });
 }
 
 int lafem_solve(const lafem_csr* a, lafem_vector* x, const lafem_vector* b, const lafem_options* options,

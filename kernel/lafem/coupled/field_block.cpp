@@ -2,7 +2,7 @@
 #include <lafem/coupled/field_block.hpp>
 #include <lafem/solver/measure.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace lafem::detail {
 

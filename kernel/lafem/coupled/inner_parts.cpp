@@ -1,7 +1,7 @@
 #include <lafem/coupled/inner_parts.hpp>
 #include <lafem/multigrid/multigrid_setup.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include <lafem/driver/verdict.hpp>
 #include <lafem/util/fail.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -66,8 +66,8 @@ void Executor::require_room() const {
   if (needed < trifling_bytes) return;
   const auto available = double(system_.context.available_memory());
   if (needed > available)
-    fail<ResourceError>("{} needs at least {}, and {} are available", plan().text(), byte_text(needed),
-                        byte_text(available));
+    fail<ResourceError>("{} needs at least {}, and {}", plan().text(), byte_text(needed),
+                        system_.context.available_memory_text());
 }
 
 /// Multigrid's levels serve any method. Other set-ups are cheap, or have only one plan.

@@ -1,7 +1,7 @@
 #include <lafem/driver/estimate.hpp>
 #include <lafem/precond/unused_options.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

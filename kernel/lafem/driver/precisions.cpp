@@ -3,7 +3,7 @@
 #include <lafem/driver/precisions.hpp>
 #include <lafem/precond/part_operator.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 #include <lafem/driver/verdict.hpp>
 #include <lafem/solver/measure.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

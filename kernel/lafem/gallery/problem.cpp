@@ -293,9 +293,9 @@ GlobalMatrix<double> make_global_problem(const Context& context, std::string_vie
     const Index available =
         std::min(available_host_memory() / ranks_on_node(context), context.available_memory());
     if (generator.bytes() > double(available)) {
-      fail<ResourceError>("out of memory: the problem {} needs {}{}, and {} are available", name_and_size,
+      fail<ResourceError>("out of memory: the problem {} needs {}{}, and {} are available{}", name_and_size,
                           byte_text(generator.bytes()), rank_count(context) > 1 ? " for each rank" : "",
-                          byte_text(double(available)));
+                          byte_text(double(available)), host_memory_limit());
     }
     const Partition rows = generator.partition();
     return Partitions::matrix<GlobalMatrix<double>>(generator.build(), rows, 1);

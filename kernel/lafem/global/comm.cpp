@@ -2,6 +2,7 @@
 #include <lafem/global/mpi_ranks.hpp>
 #include <lafem/util/config.hpp>
 #include <lafem/util/environment.hpp>
+#include <lafem/util/fail.hpp>
 #include <lafem/util/parallel.hpp>
 
 #if LAFEM_HAS_CUDA
@@ -36,9 +37,11 @@ Context context_for(const std::shared_ptr<Ranks>& ranks, [[maybe_unused]] int pl
   if (!ranks) return Context(backend);
   const Context host = spanning(Context(Backend::generic), ranks);
   return together(host, [&] {
-    int gpu = 0;
+    int gpu = Context::current_device;
 #if LAFEM_HAS_CUDA
-    if (backend != Backend::generic) gpu = place_on_node % larger(gpu_count(), 1);
+    if (backend == Backend::cuda ||
+        (backend == Backend::automatic && environment("LAFEM_BACKEND") != "generic"))
+      gpu = default_gpu(place_on_node);
 #endif
     const Context own(backend, gpu);
     return on_all(host, own.backend() == Backend::cuda) ? spanning(own, ranks) : host;
@@ -48,14 +51,12 @@ Context context_for(const std::shared_ptr<Ranks>& ranks, [[maybe_unused]] int pl
 }  // namespace
 }  // namespace detail
 
-Comm::Comm(std::shared_ptr<detail::Ranks> ranks, int place_on_node, Backend backend)
-    : ranks_(std::move(ranks)),
-      place_on_node_(place_on_node),
-      context_(detail::context_for(ranks_, place_on_node, backend)) {}
+Comm::Comm(std::shared_ptr<detail::Ranks> ranks, int place_on_node, const Context& context)
+    : ranks_(std::move(ranks)), place_on_node_(place_on_node), context_(context) {}
 
 Comm Comm::world(Backend backend) {
   const std::optional<int> all = detail::world_communicator();
-  if (!all) return {nullptr, 0, backend};
+  if (!all) return {nullptr, 0, Context(backend)};
   static const Comm& shared = *new Comm(from_fortran(*all, Backend::generic));  // MPI may end first
   return shared.on(backend);
 }
@@ -65,10 +66,22 @@ Comm Comm::from_fortran(int communicator, Backend backend) {
   const Context node = detail::spanning(Context(Backend::generic), neighbours);
   if (neighbours) detail::share_cores(node);
   if (neighbours) ranks->on_node = neighbours->count;
-  return {ranks, detail::own_rank(node), backend};
+  return {ranks, detail::own_rank(node), detail::context_for(ranks, detail::own_rank(node), backend)};
 }
 
-Comm Comm::on(Backend backend) const { return {ranks_, place_on_node_, backend}; }
+Comm Comm::on(Backend backend) const {
+  return {ranks_, place_on_node_, detail::context_for(ranks_, place_on_node_, backend)};
+}
+
+Comm Comm::on(const Context& own) const {
+  const bool is_on_gpu = own.backend() == Backend::cuda;
+  if (const Index gpus = detail::total(context_, is_on_gpu ? 1 : 0); gpus > 0 && gpus < size())
+    detail::fail("Comm::on: {} of the {} ranks have given a Context on a GPU; all must have one backend",
+                 gpus, size());
+  return {ranks_, place_on_node_, detail::spanning(own, ranks_)};
+}
+
+void Comm::finalize() { detail::finish_mpi(); }
 
 double Comm::sum(double own) const {
   if (ranks_) ranks_->sum({&own, 1});

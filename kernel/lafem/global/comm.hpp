@@ -8,7 +8,7 @@
 namespace lafem {
 
 namespace detail {
-/// Initialises MPI unless the program has, and then finalises it at exit.
+/// Initialises MPI unless the program has, and then finalises it at an exit with the status 0.
 void start_mpi();
 
 /// <lafem/mpi.hpp> defines it for MPI_Comm.
@@ -46,9 +46,17 @@ class Comm {
   Comm& operator=(const Comm&) = default;
   ~Comm() = default;
 
-  /// The same ranks on another backend. `automatic` means CUDA only if it does on all. Each rank takes a GPU
-  /// by its place on its node.
+  /// The same ranks on another backend. `automatic` means CUDA only if it does on all. Each rank takes the
+  /// GPU that its default Context has.
   Comm on(Backend backend) const;
+
+  /// The same ranks, each in a Context of its own choice: on any GPU, or on the caller's stream.
+  Comm on(const Context& own) const;
+
+  /// Finalises MPI now, if lafem has initialised it. At exit that happens only with the status 0, since a
+  /// rank that fails alone must not wait for the others. So call this before all ranks return another status.
+  /// Collective.
+  static void finalize();
 
   int rank() const { return detail::own_rank(context_); }
   int size() const { return detail::rank_count(context_); }
@@ -96,7 +104,7 @@ class Comm {
   MessageCounts message_counts() const;
 
  private:
-  Comm(std::shared_ptr<detail::Ranks> ranks, int place_on_node, Backend backend);
+  Comm(std::shared_ptr<detail::Ranks> ranks, int place_on_node, const Context& context);
 
   std::shared_ptr<detail::Ranks> ranks_;
   int place_on_node_;

@@ -1,5 +1,6 @@
 // Checkpoints of distributed containers. The file is the one that a single process would write, in the order
-// of the ids, so any number of ranks can read it. Each item passes through the host of rank 0. All is
+// of the ids, so any number of ranks can read it. All ranks write and read their own parts at once, through
+// MPI-IO. Where they cannot all open the file, each item passes through the host of rank 0. All is
 // collective.
 #pragma once
 
@@ -11,73 +12,51 @@ namespace lafem {
 
 class GlobalCheckpointWriter {
  public:
-  GlobalCheckpointWriter(const Comm& comm, const std::filesystem::path& path) : comm_(comm) {
-    comm_.on_first([&] { writer_ = std::make_unique<CheckpointWriter>(path); });
-  }
+  /// The path is rank 0's.
+  GlobalCheckpointWriter(const Comm& comm, const std::filesystem::path& path);
 
   template <detail::Entry T>
-  void add(std::string_view name, const DenseVector<T>& x, const Partition& partition) {
-    add_whole(name, partition.gather(x));
-  }
+  void add(std::string_view name, const DenseVector<T>& x, const Partition& partition);
 
   template <class T>
-  void add(std::string_view name, const GlobalMatrix<T>& a) {
-    add_whole(name, a.gather());
-  }
+  void add(std::string_view name, const GlobalMatrix<T>& a);
 
   /// Rank 0's.
-  void add(std::string_view name, double number) { add_whole(name, number); }
+  void add(std::string_view name, double number);
 
-  void commit() {
-    comm_.on_first([&] { writer_->commit(); });
-  }
+  void commit();
 
  private:
-  template <class Container>
-  void add_whole(std::string_view name, const Container& whole) {
-    comm_.on_first([&] { writer_->add(name, whole); });
-  }
-
   Comm comm_;
-  std::unique_ptr<CheckpointWriter> writer_;
+  std::unique_ptr<CheckpointWriter> writer_;  // on rank 0
 };
 
 class GlobalCheckpointReader {
  public:
-  GlobalCheckpointReader(const Comm& comm, const std::filesystem::path& path) : comm_(comm) {
-    comm_.on_first([&] { reader_ = std::make_unique<CheckpointReader>(path); });
-  }
+  /// The path is rank 0's.
+  GlobalCheckpointReader(const Comm& comm, const std::filesystem::path& path);
 
   template <detail::Entry T>
-  DenseVector<T> vector(std::string_view name, const Partition& partition) const {
-    return partition.scatter(whole(name, DenseVector<T>(host_, 0)));
-  }
+  DenseVector<T> vector(std::string_view name, const Partition& partition) const;
 
-  /// With these partitions; or, for a square one, with one that METIS finds.
+  /// With these partitions; or, for a square one, with compact parts of whole blocks, whose ids are its rows.
+  /// A matrix that was stored in blocks or bands passes through rank 0.
   template <class T>
-  GlobalMatrix<T> matrix(std::string_view name, const Partition& rows, const Partition& columns) const {
-    return GlobalMatrix<T>::scatter(rows, columns,
-                                    whole(name, SparseMatrixCSR<T>::from_triplets(host_, 0, 0, {})));
-  }
+  GlobalMatrix<T> matrix(std::string_view name, const Partition& rows, const Partition& columns) const;
   template <class T>
-  GlobalMatrix<T> matrix(std::string_view name, int block_size = 1) const {
-    return GlobalMatrix<T>::distribute(
-        comm_.context(), whole(name, SparseMatrixCSR<T>::from_triplets(host_, 0, 0, {})), block_size);
-  }
+  GlobalMatrix<T> matrix(std::string_view name, int block_size = 1) const;
 
-  double number(std::string_view name) const { return comm_.broadcast(whole(name, 0.0)); }
+  double number(std::string_view name) const;
 
  private:
   /// The other ranks keep what they give.
   template <class Container>
-  Container whole(std::string_view name, Container container) const {
-    comm_.on_first([&] { container = reader_->read<Container>(host_, name); });
-    return container;
-  }
+  Container whole(std::string_view name, Container container) const;
 
   Comm comm_;
-  Context host_{Backend::generic};
-  std::unique_ptr<CheckpointReader> reader_;
+  std::filesystem::path path_;
+  std::unique_ptr<CheckpointReader> reader_;  // on rank 0, and on the others if they all see the same file
+  bool is_on_all_ = false;
 };
 
 }  // namespace lafem

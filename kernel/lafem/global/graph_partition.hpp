@@ -10,4 +10,7 @@ namespace lafem::detail {
 /// METIS finds them; a build without it cuts the reverse Cuthill-McKee order into pieces.
 std::vector<int> partition_graph(const CsrStorage& a, int block_size, int parts);
 
+/// The same for a symmetric matrix of doubles whose diagonal has the nodes' weights, and the rest the edges'.
+std::vector<int> partition_weighted_graph(const CsrStorage& weights, int parts);
+
 }  // namespace lafem::detail

@@ -3,25 +3,33 @@
 #include <lafem/util/config.hpp>
 #include <lafem/util/environment.hpp>
 #include <lafem/util/fail.hpp>
+#include <lafem/util/launcher.hpp>
 
 #if LAFEM_HAS_MPI
-#include <dlfcn.h>
 #include <mpi.h>
 #endif
 
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
+#include <thread>
 
 namespace lafem::detail {
 namespace {
 
-/// What mpirun, mpiexec and srun tell their processes.
+/// Whether Comm::world() starts MPI.
 bool is_launched_among_others() {
-  for (const char* name :
-       {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (!environment(name).empty()) return environment(name) != "1";
-  }
-  return !environment("PMIX_RANK").empty();
+  const std::string_view wanted = environment("LAFEM_MPI");
+  if (!wanted.empty() && wanted != "auto" && wanted != "on" && wanted != "off")
+    fail("LAFEM_MPI is '{}'; it can be auto, on or off", wanted);
+  if (wanted == "on" || wanted == "off") return wanted == "on";
+  if (const std::optional<int> count = launched_processes()) return *count > 1;
+  if (!environment("PMIX_RANK").empty()) return true;
+  if (first_number({"SLURM_STEP_NUM_TASKS"}).value_or(1) > 1)
+    fail<DeviceError>(
+        "srun has started several tasks without PMI, so MPI cannot connect them; use srun --mpi=pmix, or set "
+        "LAFEM_MPI=off for each to work alone");
+  return false;
 }
 
 #if LAFEM_HAS_MPI
@@ -46,14 +54,22 @@ void merge_tallies(void* left, void* right, int* count, MPI_Datatype* /*type*/) 
   for (int i = 0; i < *count; ++i) results[i] = merged(static_cast<const Tally*>(left)[i], results[i]);
 }
 
-/// No standard call says so, but Open MPI and MPICH share this one.
+/// The user has to say so: some MPIs report support that is switched off, and then crash on a device pointer.
 bool is_cuda_aware() {
   const std::string_view wanted = environment("LAFEM_MPI_BUFFERS");
   if (!wanted.empty() && wanted != "host" && wanted != "device")
     fail("LAFEM_MPI_BUFFERS is '{}'; it can be host or device", wanted);
-  if (!wanted.empty()) return wanted == "device";
-  const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
-  return query != nullptr && query() != 0;
+  return wanted == "device";
+}
+
+std::atomic<bool> has_started_mpi = false;
+
+/// MPI_Finalize would wait for ranks that may be waiting for this one. A process that fails leaves without
+/// it, and the launcher ends the job; the others first get a moment in which to fail and say why.
+void at_exit(int status, void* /*unused*/) {
+  std::fflush(nullptr);
+  if (status == 0) finish_mpi();
+  else if (!mpi_says(MPI_Finalized)) std::this_thread::sleep_for(std::chrono::seconds(1));
 }
 
 class MpiRanks final : public Ranks {
@@ -185,15 +201,29 @@ void start_mpi() {
   if (mpi_says(MPI_Initialized)) return;
   int provided = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided), "MPI_Init_thread");
-  std::atexit([] {
-    std::fflush(nullptr);  // a launcher may stop the other ranks as soon as one has gone
-    if (!mpi_says(MPI_Finalized)) MPI_Finalize();
-  });
+  has_started_mpi = true;
+  on_exit(at_exit, nullptr);
+}
+
+void finish_mpi() {
+  std::fflush(nullptr);  // a launcher may stop the other ranks as soon as one has gone
+  if (has_started_mpi && !mpi_says(MPI_Finalized)) MPI_Finalize();
 }
 
 std::optional<int> world_communicator() {
   if (!mpi_says(MPI_Initialized) && !is_launched_among_others()) return std::nullopt;
   start_mpi();
+  int count = 0;
+  check_mpi(MPI_Comm_size(MPI_COMM_WORLD, &count), "MPI_Comm_size");
+  if (const int launched = launched_processes().value_or(1); count == 1 && launched > 1) {
+    char library[MPI_MAX_LIBRARY_VERSION_STRING]{};
+    MPI_Get_library_version(library, &count);
+    const std::string_view name = library;
+    fail<DeviceError>(
+        "the launcher has started {} processes, but MPI sees one; use the mpiexec of the MPI that lafem was "
+        "built with, {}",
+        launched, name.substr(0, name.find_first_of(",\n")));
+  }
   return MPI_Comm_c2f(MPI_COMM_WORLD);
 }
 
@@ -212,6 +242,7 @@ Joined join_ranks(int communicator) {
 #else
 
 void start_mpi() { fail<DeviceError>("MPI is not available: the library was built without it"); }
+void finish_mpi() {}
 
 std::optional<int> world_communicator() {
   if (is_launched_among_others()) start_mpi();

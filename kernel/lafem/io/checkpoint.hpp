@@ -11,6 +11,10 @@
 
 namespace lafem {
 
+namespace detail::checkpoint {
+struct Insides;
+}
+
 /// Writes containers as they are added. The file appears on commit(); until then, and after any failure, one
 /// that was there stays as it was.
 class CheckpointWriter {
@@ -29,6 +33,8 @@ class CheckpointWriter {
   void commit();
 
  private:
+  friend detail::checkpoint::Insides;
+
   void write(std::string_view name, const detail::checkpoint::Parts& parts);
 
   struct State;
@@ -80,6 +86,8 @@ class CheckpointReader {
   void verify() const;
 
  private:
+  friend detail::checkpoint::Insides;
+
   std::unique_ptr<detail::checkpoint::Archive> archive_;
   std::vector<CheckpointItem> items_;
 };

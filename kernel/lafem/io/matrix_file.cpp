@@ -83,9 +83,9 @@ struct MatrixReader::State {
   MarketEntries<Number<T>> take_entries(double bytes) {
     if (std::exchange(was_read, true)) fail("{}: a MatrixReader reads only once", name);
     const MatrixMarketHeader header = parsed.first.header;
-    if (const auto available = double(available_host_memory()); bytes > available)
-      fail<FileError>("{}: a {} x {} matrix needs {} of memory to read, and {} are available", name,
-                      header.rows, header.columns, byte_text(bytes), byte_text(available));
+    if (bytes > double(available_host_memory()))
+      fail<FileError>("{}: a {} x {} matrix needs {} of memory to read, and {}", name, header.rows,
+                      header.columns, byte_text(bytes), available_host_memory_text());
     return std::exchange(parsed.first, {header}).as<Number<T>>(name, format_of<T>);
   }
 

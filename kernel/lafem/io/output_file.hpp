@@ -9,9 +9,13 @@
 
 namespace lafem {
 
+namespace detail {
+struct OutputFiles;
+}
+
 /// A file that appears whole or not at all: it is written beside its place, with no name where the file
-/// system allows that, and commit() moves it there. Pipes, devices and "-", which is standard output, are
-/// written directly.
+/// system allows that, and commit() moves it there. Pipes, devices, open descriptors such as /dev/stderr, and
+/// "-", which is standard output, are written directly.
 ///
 /// A full disk or a failed write throws ResourceError, and a path that cannot be written FileError.
 class OutputFile {
@@ -25,6 +29,9 @@ class OutputFile {
   void commit();
 
  private:
+  friend detail::OutputFiles;
+
+  void link_temporary();
   void open_temporary();
   void name_temporary(const std::function<int(const char*)>& create);
   [[noreturn]] void give_up(int error) const;
@@ -34,6 +41,15 @@ class OutputFile {
   std::filesystem::path temporary_;  // empty while it has no name
   bool replaces_ = false;
   detail::Descriptor file_;
+};
+
+/// For files that other processes write parts of.
+struct detail::OutputFiles {
+  /// Gives the unfinished file a name, under which they can open it. It has none if it is written directly.
+  static std::filesystem::path unfinished_path(OutputFile& file);
+
+  /// Leaves so many bytes to them.
+  static void skip(OutputFile& file, long bytes);
 };
 
 }  // namespace lafem

@@ -6,7 +6,7 @@
 #include <lafem/multigrid/reduction.hpp>
 #include <lafem/multigrid/thinning.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace lafem::detail {
 namespace {

@@ -4,7 +4,7 @@
 #include <lafem/precond/jacobi.hpp>
 #include <lafem/precond/setup.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

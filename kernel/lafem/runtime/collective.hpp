@@ -3,6 +3,7 @@
 
 #include <lafem/runtime/context.hpp>
 #include <lafem/runtime/ranks.hpp>
+#include <lafem/util/float_traps.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -41,6 +42,7 @@ auto result_through(const Context& context, const Body& body) -> decltype(body()
 
 template <class Body>
 auto together(const Context& context, const Body& body) {
+  const WithoutTraps masked;  // every set-up and solve enters here
   return result_through<&Ranks::together>(context, body);
 }
 

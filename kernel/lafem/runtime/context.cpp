@@ -3,6 +3,8 @@
 #include <lafem/util/config.hpp>
 #include <lafem/util/environment.hpp>
 #include <lafem/util/fail.hpp>
+#include <lafem/util/host_memory.hpp>
+#include <lafem/util/parallel.hpp>
 
 #if LAFEM_HAS_CUDA
 #include <lafem/runtime/cuda_device.hpp>
@@ -21,13 +23,16 @@ constexpr int cpu = -1;  // in place of a GPU's number
 
 #if LAFEM_HAS_CUDA
 using detail::resolve_gpu;
+using detail::why_not_gpu;
 
 std::shared_ptr<Device> make_gpu(int gpu, std::string_view name, std::optional<CUstream_st*> stream) {
   return std::make_shared<detail::CudaDevice>(gpu, std::string(name), stream);
 }
 #else
-[[noreturn]] int resolve_gpu(int /*device*/) {
-  throw DeviceError("the CUDA backend is not available: the library was built without CUDA");
+std::string why_not_gpu(int /*device*/) { return "the library was built without CUDA"; }
+
+[[noreturn]] int resolve_gpu(int device) {
+  throw DeviceError("the CUDA backend is not available: " + why_not_gpu(device));
 }
 
 std::shared_ptr<Device> make_gpu(int gpu, std::string_view /*name*/, std::optional<CUstream_st*> /*stream*/) {
@@ -35,7 +40,7 @@ std::shared_ptr<Device> make_gpu(int gpu, std::string_view /*name*/, std::option
 }
 #endif
 
-Backend resolve(Backend backend) {
+Backend resolve(Backend backend, int device) {
   if (backend != Backend::automatic) return backend;
   const std::string_view wanted = detail::environment("LAFEM_BACKEND");
   if (wanted == to_string(Backend::generic)) return Backend::generic;
@@ -43,7 +48,7 @@ Backend resolve(Backend backend) {
   if (!wanted.empty() && wanted != to_string(Backend::automatic)) {
     detail::fail("LAFEM_BACKEND is '{}'; it can be auto, generic or cuda", wanted);
   }
-  return is_available(Backend::cuda) ? Backend::cuda : Backend::generic;
+  return why_not_gpu(device).empty() ? Backend::cuda : Backend::generic;
 }
 
 /// The living devices by GPU and name. The default ones, whose name is empty, live for ever.
@@ -51,7 +56,8 @@ class Registry {
  public:
   static std::shared_ptr<Device> find(std::string_view name, Backend backend, int device) {
     static auto* const registry = new Registry;  // never destroyed: CUDA may shut down first
-    return registry->find_or_make(resolve(backend) == Backend::cuda ? resolve_gpu(device) : cpu, name);
+    return registry->find_or_make(resolve(backend, device) == Backend::cuda ? resolve_gpu(device) : cpu,
+                                  name);
   }
 
  private:
@@ -83,13 +89,11 @@ std::string_view to_string(Backend backend) {
   }
 }
 
-bool is_available(Backend backend) {
-#if LAFEM_HAS_CUDA
-  return backend != Backend::cuda || detail::why_no_gpu().empty();
-#else
-  return backend != Backend::cuda;
-#endif
+std::string why_unavailable(Backend backend) {
+  return backend == Backend::cuda ? why_not_gpu(Context::current_device) : "";
 }
+bool is_available(Backend backend) { return why_unavailable(backend).empty(); }
+int cpu_threads() { return detail::thread_count(); }
 
 Context::Context(Backend backend, int device) : Context(Registry::find("", backend, device)) {}
 
@@ -105,6 +109,10 @@ Context Context::on_stream(CUstream_st* stream, int device) {
 Backend Context::backend() const { return device_->backend(); }
 std::string Context::description() const { return device_->description(); }
 Index Context::available_memory() const { return device_->available_memory(); }
+std::string Context::available_memory_text() const {
+  if (device_->is_host()) return detail::available_host_memory_text();
+  return fmt::format("{} are available on {}", detail::byte_text(double(available_memory())), description());
+}
 void Context::synchronize() const { device_->synchronize(); }
 
 bool Event::is_done() const { return device_->has_passed(marker_); }

@@ -13,7 +13,7 @@ struct cublasContext;  // and cublasHandle_t to this
 namespace lafem {
 
 enum class Backend {
-  automatic,  ///< what LAFEM_BACKEND says; failing that CUDA if there is a GPU, else generic
+  automatic,  ///< what LAFEM_BACKEND says; failing that CUDA if a GPU can run our kernels, else generic
   generic,    ///< the CPU
   cuda,
 };
@@ -23,6 +23,12 @@ std::string_view to_string(Backend backend);
 
 /// Whether a Context on this backend can be made.
 bool is_available(Backend backend);
+
+/// If it cannot: why not. Else the text is empty.
+std::string why_unavailable(Backend backend);
+
+/// The most threads that an operation on the CPU takes, if this thread calls it.
+int cpu_threads();
 
 /// Who runs the operations that both the library and a vendor's (cuBLAS, OpenBLAS) offer.
 enum class Kernels {
@@ -92,7 +98,8 @@ class Event {
 /// Several threads may use one Context, on different containers.
 class Context {
  public:
-  /// The device argument that stands for the calling thread's current CUDA device.
+  /// The device argument that stands for the calling thread's current CUDA device. If the thread has none yet
+  /// and an MPI launcher has started the process, a node's processes take its GPUs in turn.
   static constexpr int current_device = -1;
 
   /// The default Context of a device, which is the same for every caller.
@@ -126,8 +133,10 @@ class Context {
   /// The hardware, in words.
   std::string description() const;
 
-  /// The bytes that containers can still take.
+  /// The bytes that containers can still take; and the same in words, with the limit of a container or of
+  /// ulimit.
   Index available_memory() const;
+  std::string available_memory_text() const;
 
   /// Waits for all that is queued.
   void synchronize() const;

@@ -1,5 +1,6 @@
 #include <lafem/runtime/cuda_device.hpp>
 #include <lafem/runtime/cuda_status.hpp>
+#include <lafem/util/environment.hpp>
 
 #include <nvtx3/nvToolsExt.h>
 
@@ -10,59 +11,19 @@ namespace {
 
 constexpr Index cublas_workspace_bytes = Index{32} << 20;  // what cuBLAS recommends for Hopper
 
-std::atomic<bool> gpu_in_use = false;
-
-std::string find_why_no_gpu() {
-  int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  cudaGetLastError();
-  if (status == cudaErrorInsufficientDriver) return "the NVIDIA driver is missing, or too old for this build";
-  if (status != cudaSuccess) return cudaGetErrorString(status);
-  return count == 0 ? "no GPU was found" : "";
-}
-
-cudaPointerAttributes attributes_of(const void* pointer) {
-  cudaPointerAttributes attributes{};
-  check(cudaPointerGetAttributes(&attributes, pointer), "view");
-  return attributes;
+/// Frees an object of the runtime's, which would else open GPU 0 for a thread that has none.
+template <class Handle>
+auto destroyer(int ordinal, cudaError_t (*destroy)(Handle)) {
+  return [=](Handle handle) {
+    const CurrentGpu current(ordinal);
+    destroy(handle);
+  };
 }
 
 }  // namespace
 
-const std::string& why_no_gpu() {
-  static const std::string reason = find_why_no_gpu();
-  return reason;
-}
-
-int gpu_count() {
-  int count = 0;
-  if (why_no_gpu().empty()) check(cudaGetDeviceCount(&count), "Context");
-  return count;
-}
-
-int resolve_gpu(int device) {
-  if (!why_no_gpu().empty()) fail<DeviceError>("the CUDA backend is not available: {}", why_no_gpu());
-  gpu_in_use = true;
-  if (device == Context::current_device) check(cudaGetDevice(&device), "Context");
-  if (device < 0 || device >= gpu_count())
-    fail<DeviceError>("there is no GPU {}: {} found", device, gpu_count());
-  return device;
-}
-
-bool is_gpu_memory(const void* pointer) {
-  return gpu_in_use && attributes_of(pointer).type == cudaMemoryTypeDevice;
-}
-
 CudaDevice::Access::Access(Device& device)
-    : device_(static_cast<CudaDevice&>(device)), lock_(device_.mutex_) {
-  // A failure here is one that the next call reports too, and that call knows its operation's name.
-  cudaGetDevice(&previous_ordinal_);
-  if (previous_ordinal_ != device_.ordinal_) cudaSetDevice(device_.ordinal_);
-}
-
-CudaDevice::Access::~Access() {
-  if (previous_ordinal_ != device_.ordinal_) cudaSetDevice(previous_ordinal_);
-}
+    : device_(static_cast<CudaDevice&>(device)), lock_(device_.mutex_), current_(device_.ordinal_) {}
 
 cublasContext* CudaDevice::Access::cublas() const {
   CudaDevice& d = device_;
@@ -71,14 +32,16 @@ cublasContext* CudaDevice::Access::cublas() const {
     if (d.cublas_workspace_ == nullptr)
       d.cublas_workspace_ = d.allocate(cublas_workspace_bytes, Memory::device);
     cublasHandle_t handle = nullptr;
-    check(cublasCreate(&handle), "starting cuBLAS");
+    check(LAFEM_CUBLAS(cublasCreate)(&handle), "starting cuBLAS");
     d.cublas_ = handle;
     // Otherwise cuBLAS may add the partial sums of a 16-bit product in 16 bits.
-    check(cublasSetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION), "starting cuBLAS");
+    check(LAFEM_CUBLAS(cublasSetMathMode)(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
+          "starting cuBLAS");
   }
   if (first_use || d.cublas_stream_ != stream()) {  // setting the stream resets the workspace
-    check(cublasSetStream(d.cublas_, stream()), "starting cuBLAS");
-    check(cublasSetWorkspace(d.cublas_, d.cublas_workspace_, cublas_workspace_bytes), "starting cuBLAS");
+    check(LAFEM_CUBLAS(cublasSetStream)(d.cublas_, stream()), "starting cuBLAS");
+    check(LAFEM_CUBLAS(cublasSetWorkspace)(d.cublas_, d.cublas_workspace_, cublas_workspace_bytes),
+          "starting cuBLAS");
     d.cublas_stream_ = stream();
   }
   return d.cublas_;
@@ -87,10 +50,10 @@ cublasContext* CudaDevice::Access::cublas() const {
 cusolverDnContext* CudaDevice::Access::cusolver() const {
   if (device_.cusolver_ == nullptr) {
     cusolverDnHandle_t handle = nullptr;
-    check(cusolverDnCreate(&handle), "starting cuSOLVER");
+    check(LAFEM_CUSOLVER(cusolverDnCreate)(&handle), "starting cuSOLVER");
     device_.cusolver_ = handle;
   }
-  check(cusolverDnSetStream(device_.cusolver_, stream()), "starting cuSOLVER");
+  check(LAFEM_CUSOLVER(cusolverDnSetStream)(device_.cusolver_, stream()), "starting cuSOLVER");
   return device_.cusolver_;
 }
 
@@ -142,8 +105,8 @@ void CudaDevice::start(std::optional<CUstream_st*> stream) {
 
 void CudaDevice::shut_down() noexcept {
   const Access access(*this);
-  if (cusolver_ != nullptr) cusolverDnDestroy(cusolver_);
-  if (cublas_ != nullptr) cublasDestroy(cublas_);
+  if (cusolver_ != nullptr) LAFEM_CUSOLVER(cusolverDnDestroy)(cusolver_);
+  if (cublas_ != nullptr) LAFEM_CUBLAS(cublasDestroy)(cublas_);
   release(cublas_workspace_, Memory::device);
   release(scratch_, Memory::device);
   release(mailbox_, Memory::pinned);
@@ -209,7 +172,8 @@ void CudaDevice::release(void* pointer, Memory memory) noexcept {
 
 bool CudaDevice::can_reach(const void* pointer) {
   const Access access(*this);
-  const cudaPointerAttributes attributes = attributes_of(pointer);
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, pointer), "view");
   if (attributes.type == cudaMemoryTypeDevice) return attributes.device == ordinal_;
   return attributes.type != cudaMemoryTypeUnregistered && attributes.devicePointer == pointer;
 }
@@ -258,6 +222,7 @@ Stamp CudaDevice::stamp() {
 }
 
 double CudaDevice::seconds_between(const Stamp& begin, const Stamp& end) {
+  const CurrentGpu current(ordinal_);
   float milliseconds = 0;
   check(cudaEventElapsedTime(&milliseconds, static_cast<cudaEvent_t>(begin.get()),
                              static_cast<cudaEvent_t>(end.get())),
@@ -270,16 +235,18 @@ Marker CudaDevice::record_event(unsigned flags) {
   refuse_while_recording("record an event");
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event, flags), "event");
-  Marker marker(event, cudaEventDestroy);
+  Marker marker(event, destroyer(ordinal_, cudaEventDestroy));
   check(cudaEventRecord(event, stream_), "event");
   return marker;
 }
 
 void CudaDevice::wait(const Marker& marker) {
+  const CurrentGpu current(ordinal_);
   if (marker) check(cudaEventSynchronize(static_cast<cudaEvent_t>(marker.get())), "waiting for an event");
 }
 
 bool CudaDevice::has_passed(const Marker& marker) {
+  const CurrentGpu current(ordinal_);
   const cudaError_t status = marker ? cudaEventQuery(static_cast<cudaEvent_t>(marker.get())) : cudaSuccess;
   if (status != cudaErrorNotReady) check(status, "querying an event");
   return status == cudaSuccess;
@@ -303,6 +270,7 @@ std::function<void()> CudaDevice::record(std::function<void()> body) {
   const char* const operation = "recording a graph";
   const Access access(*this);
   refuse_while_recording("record a graph");
+  if (environment("LAFEM_GRAPHS") == "off") return body;
   if (kernels == Kernels::vendor) access.cublas();  // cuBLAS cannot start while recording
 
   const Counters before = counters();
@@ -323,12 +291,17 @@ std::function<void()> CudaDevice::record(std::function<void()> body) {
   // The work counts when it is replayed.
   const Counters work = counters() - before;
   count(Counters{} - work);
+  if (status == cudaErrorStreamCaptureInvalidated) {  // as by another thread that has synchronised the device
+    cudaGetLastError();
+    return body;
+  }
   if (failure) std::rethrow_exception(failure);
   check(status, operation);
 
   cudaGraphExec_t instance = nullptr;
   check(cudaGraphInstantiate(&instance, graph, 0), operation);
-  return [this, work, executable = std::shared_ptr<CUgraphExec_st>(instance, cudaGraphExecDestroy)] {
+  return [this, work,
+          executable = std::shared_ptr<CUgraphExec_st>(instance, destroyer(ordinal_, cudaGraphExecDestroy))] {
     const Launch launch(*this, "graph");
     check(cudaGraphLaunch(executable.get(), launch.stream()), "graph");
     launch.finish();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lafem/runtime/cuda_gpus.hpp>
 #include <lafem/runtime/device.hpp>
 
 #include <optional>
@@ -9,17 +10,6 @@ struct CUmemPoolHandle_st;
 struct cusolverDnContext;
 
 namespace lafem::detail {
-
-/// Why no GPU can be used; empty if one can.
-const std::string& why_no_gpu();
-
-int gpu_count();
-
-/// The number of a GPU that exists, given as a Context takes it.
-int resolve_gpu(int device);
-
-/// Whether the pointer is to memory that only a GPU can read. False until a GPU has been asked for.
-bool is_gpu_memory(const void* pointer);
 
 /// One stream of one GPU.
 class CudaDevice final : public Device {
@@ -61,7 +51,7 @@ class CudaDevice final : public Device {
     explicit Access(Device& device);
     Access(const Access&) = delete;
     Access& operator=(const Access&) = delete;
-    ~Access();
+    ~Access() = default;
 
     CUstream_st* stream() const { return device_.recording_ ? device_.recording_stream_ : device_.stream_; }
     int architecture() const { return device_.architecture_; }  ///< 90 for sm_90
@@ -77,7 +67,7 @@ class CudaDevice final : public Device {
 
    private:
     std::lock_guard<std::recursive_mutex> lock_;
-    int previous_ordinal_ = 0;
+    CurrentGpu current_;
   };
 
   /// Access for one named operation.

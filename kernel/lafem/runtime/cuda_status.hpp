@@ -1,6 +1,7 @@
 // Turns the statuses of CUDA, cuBLAS and cuSOLVER into exceptions.
 #pragma once
 
+#include <lafem/runtime/cuda_toolkit.hpp>
 #include <lafem/util/fail.hpp>
 
 #include <cublas_v2.h>
@@ -21,7 +22,8 @@ inline void check(cublasStatus_t status, const char* operation) {
   cudaGetLastError();
   if (status == CUBLAS_STATUS_ALLOC_FAILED)
     fail<ResourceError>("{}: out of device memory in cuBLAS", operation);
-  fail<DeviceError>("{}: {} ({})", operation, cublasGetStatusString(status), cublasGetStatusName(status));
+  fail<DeviceError>("{}: {} ({})", operation, LAFEM_CUBLAS(cublasGetStatusString)(status),
+                    LAFEM_CUBLAS(cublasGetStatusName)(status));
 }
 
 inline void check(cusolverStatus_t status, const char* operation) {

@@ -10,7 +10,7 @@
 #include <lafem/runtime/cuda_device.hpp>
 #endif
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include <lafem/runtime/profile.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace lafem {
 

@@ -1,5 +1,7 @@
+#include <lafem/runtime/deadline.hpp>
 #include <lafem/runtime/ranks.hpp>
-#include <lafem/util/error.hpp>
+#include <lafem/util/fail.hpp>
+#include <lafem/util/launcher.hpp>
 
 #include <cmath>
 #include <cstdio>
@@ -118,6 +120,7 @@ void Ranks::check() {
 void Ranks::agree() {
   const std::exception_ptr own = std::exchange(own_failure_, nullptr);
   const int first = do_min(own ? rank : count);
+  deadline_ = nullptr;
   if (first == count) return;
   Failure failure = first == rank ? Failure::of(own) : Failure();
   do_broadcast(&failure, sizeof failure, first);
@@ -153,12 +156,24 @@ void Ranks::iterate(const std::function<void()>& body) {
   run_in(Mode::iterating, body);
 }
 
+/// The function may have thrown before an exchange of its own, in which the others then wait for ever.
+void Ranks::expect_agreement() {
+  constexpr int usual_seconds = 60;
+  const int seconds = first_number({"LAFEM_MPI_PATIENCE"}).value_or(usual_seconds);
+  if (!deadline_)
+    deadline_ = std::make_shared<Deadline>(
+        std::chrono::seconds(seconds),
+        fmt::format("lafem: {} (on rank {}); the other ranks have not answered for {} s, so the job ends\n",
+                    Failure::of(std::current_exception()).text, rank, seconds));
+}
+
 void Ranks::call_user(const std::function<void()>& function) {
-  if (mode_ != Mode::iterating) return function();
   try {
     function();
   } catch (...) {
-    if (std::current_exception() == shared_failure_) throw;
+    if (mode_ == Mode::plain || std::current_exception() == shared_failure_) throw;
+    expect_agreement();
+    if (mode_ != Mode::iterating) throw;
     if (!own_failure_) own_failure_ = std::current_exception();
   }
 }

@@ -92,10 +92,12 @@ class Ranks {
   enum class Mode { plain, together, iterating };
   void run_in(Mode mode, const std::function<void()>& body);
   void agree();
+  void expect_agreement();
 
   Mode mode_ = Mode::plain;
   std::exception_ptr own_failure_;  // which the others do not know of yet
   std::exception_ptr shared_failure_;
+  std::shared_ptr<void> deadline_;  // for the others to learn that a function of the user's has failed
 };
 
 /// `left` comes from lower ranks than `right`. Positions count through both.

@@ -2,6 +2,7 @@
 #include <lafem/util/fail.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

@@ -2,7 +2,7 @@
 #include <lafem/util/disk_cache.hpp>
 #include <lafem/util/environment.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>

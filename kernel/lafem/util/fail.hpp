@@ -2,7 +2,7 @@
 
 #include <lafem/util/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 #include <utility>

@@ -1,15 +1,15 @@
+#include <lafem/util/control_group.hpp>
 #include <lafem/util/fail.hpp>
 #include <lafem/util/host_memory.hpp>
 #include <lafem/util/parallel.hpp>
 
 #include <malloc.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <cstdlib>
-#include <fstream>
 #include <limits>
-#include <optional>
-#include <string>
+#include <tuple>
 
 namespace lafem::detail {
 namespace {
@@ -19,39 +19,34 @@ constexpr Index cache_line = 64;
 constexpr Index huge_page = Index{2} << 20;
 constexpr Index worth_asking = Index{64} << 20;  // below this, asking the system costs more than allocating
 
-/// The number after `key` in a file of "key number" lines; with no key, the file's first word.
-std::optional<Index> read_number(const std::string& path, std::string_view key = {}) {
-  std::ifstream file(path);
-  for (std::string word; !key.empty() && file >> word && word != key;) {
+/// The bytes that can still be had, and the limit that says so unless it is the machine's memory.
+std::pair<Index, std::string_view> headroom() {
+  const auto free_kib = read_number("/proc/meminfo", "MemAvailable:");
+  const Index swap_kib = read_number("/proc/meminfo", "SwapFree:").value_or(0);
+  std::pair<Index, std::string_view> least{free_kib ? (*free_kib + swap_kib) * 1024 : unlimited, ""};
+  const auto consider = [&](Index bytes, std::string_view limit) {
+    if (bytes < least.first) least = {larger<Index>(bytes, 0), limit};
+  };
+  consider(ControlGroup().memory_headroom().value_or(unlimited), " under the control group's memory limit");
+  for (const auto& [resource, used, limit] :
+       {std::tuple{RLIMIT_AS, "VmSize:", " under the limit on address space (ulimit -v)"},
+        {RLIMIT_DATA, "VmData:", " under the limit on data (ulimit -d)"}}) {
+    if (rlimit set{}; getrlimit(resource, &set) == 0 && set.rlim_cur < static_cast<rlim_t>(unlimited))
+      consider(static_cast<Index>(set.rlim_cur) - 1024 * read_number("/proc/self/status", used).value_or(0),
+               limit);
   }
-  Index number = 0;
-  return file >> number ? std::optional(number) : std::nullopt;
-}
-
-/// The least headroom under the limits of this process's control group (version 2) and its ancestors.
-Index control_group_headroom() {
-  std::ifstream membership("/proc/self/cgroup");
-  std::string group;
-  while (std::getline(membership, group) && !group.starts_with("0::/")) {
-  }
-  if (!membership) return unlimited;
-
-  Index headroom = unlimited;
-  for (group.erase(0, 3);; group.erase(group.rfind('/'))) {
-    const std::string folder = "/sys/fs/cgroup" + group;
-    if (const auto limit = read_number(folder + "/memory.max")) {
-      headroom = smaller(headroom, *limit - read_number(folder + "/memory.stat", "anon").value_or(0));
-    }
-    if (group.empty()) return headroom;
-  }
+  return least;
 }
 
 }  // namespace
 
-Index available_host_memory() {
-  const auto free_kib = read_number("/proc/meminfo", "MemAvailable:");
-  const Index swap_kib = read_number("/proc/meminfo", "SwapFree:").value_or(0);
-  return smaller(free_kib ? (*free_kib + swap_kib) * 1024 : unlimited, control_group_headroom());
+Index available_host_memory() { return headroom().first; }
+
+std::string_view host_memory_limit() { return headroom().second; }
+
+std::string available_host_memory_text() {
+  const auto [bytes, limit] = headroom();
+  return fmt::format("{} are available{}", byte_text(double(bytes)), limit);
 }
 
 void* allocate_host_memory(Index bytes) {
@@ -59,8 +54,8 @@ void* allocate_host_memory(Index bytes) {
   void* memory = nullptr;
   if ((bytes >= worth_asking && bytes > available_host_memory()) ||
       posix_memalign(&memory, alignment, bytes) != 0) {
-    fail<ResourceError>("out of host memory: {} asked for, {} available", byte_text(double(bytes)),
-                        byte_text(double(available_host_memory())));
+    fail<ResourceError>("out of host memory: {} asked for, and {}", byte_text(double(bytes)),
+                        available_host_memory_text());
   }
   if (alignment == huge_page) madvise(memory, bytes, MADV_HUGEPAGE);  // a hint; refusal is harmless
   return memory;

@@ -1,26 +1,54 @@
+#include <lafem/util/control_group.hpp>
+#include <lafem/util/crowding.hpp>
+#include <lafem/util/environment.hpp>
+#include <lafem/util/float_traps.hpp>
 #include <lafem/util/parallel.hpp>
 
 #include <omp.h>
+#include <pthread.h>
 
 #include <atomic>
 #include <climits>
 #include <exception>
 
 namespace lafem::detail {
-
 namespace {
+
 std::atomic<int> thread_limit = INT_MAX;
+thread_local Crowding crowding;
+
+/// From the start, since the program's own use of OpenMP leaves a child without threads just as ours does.
+[[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] { thread_limit = 1; });
+
+int quota() {
+  static const Index cores =
+      environment("OMP_NUM_THREADS").empty() ? ControlGroup().cores().value_or(INT_MAX) : INT_MAX;
+  return static_cast<int>(smaller<Index>(cores, INT_MAX));
 }
+
+/// With this policy the user says that the cores are the program's own.
+bool owns_cores() {
+  static const bool says_so =
+      environment("OMP_WAIT_POLICY") == "active" || environment("OMP_WAIT_POLICY") == "ACTIVE";
+  return says_so;
+}
+
+}  // namespace
 
 int thread_count() {
-  return omp_in_parallel() != 0
-             ? 1
-             : smaller(omp_get_max_threads(), thread_limit.load(std::memory_order_relaxed));
+  if (omp_in_parallel() != 0 || omp_get_max_active_levels() == 0) return 1;
+  return smaller(smaller(omp_get_max_threads(), omp_get_thread_limit()),
+                 smaller(quota(), thread_limit.load(std::memory_order_relaxed)));
 }
+
+void note_stall(double seconds) {
+  if (!owns_cores()) crowding.note(seconds, omp_get_wtime());
+}
+
+int uncrowded(int threads) { return crowding.threads(threads, omp_get_wtime()); }
 
 void limit_threads(int most) {
   if (most < thread_limit) thread_limit = most;
-  omp_set_num_threads(smaller(most, omp_get_max_threads()));
 }
 
 OneThread::OneThread() : before_(omp_get_max_threads()) { omp_set_num_threads(1); }
@@ -30,8 +58,9 @@ void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index),
                int threads) {
   threads = schedule == Schedule::serial || count < 2
                 ? 1
-                : (threads > 0 ? smaller(threads, thread_count()) : thread_count());
+                : smaller(threads > 0 ? threads : INT_MAX, uncrowded(thread_count()));
   if (threads == 1) {
+    const WithoutTraps masked;
     for (Index i = 0; i < count; ++i) task(closure, i);
     return;
   }
@@ -49,13 +78,23 @@ void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index),
       }
     }
   };
-  if (schedule == Schedule::even) {  // NOLINT(bugprone-branch-clone): the pragmas differ
-#pragma omp parallel for schedule(static) num_threads(threads)
-    for (Index i = 0; i < count; ++i) attempt(i);
-  } else {
-#pragma omp parallel for schedule(guided) num_threads(threads)
-    for (Index i = 0; i < count; ++i) attempt(i);
+  const double start = omp_get_wtime();
+  double last_arrival = start;
+  double last_departure = start;
+#pragma omp parallel num_threads(threads) reduction(max : last_arrival, last_departure)
+  {
+    const WithoutTraps masked;
+    last_arrival = omp_get_wtime();
+    if (schedule == Schedule::even) {  // NOLINT(bugprone-branch-clone): the pragmas differ
+#pragma omp for schedule(static) nowait
+      for (Index i = 0; i < count; ++i) attempt(i);
+    } else {
+#pragma omp for schedule(guided) nowait
+      for (Index i = 0; i < count; ++i) attempt(i);
+    }
+    last_departure = omp_get_wtime();
   }
+  note_stall(last_arrival - start + omp_get_wtime() - last_departure);
   if (failure) std::rethrow_exception(failure);
 }
 

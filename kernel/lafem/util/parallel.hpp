@@ -18,9 +18,17 @@ constexpr Schedule schedule_for(Index bytes, Schedule threaded = Schedule::even)
   return bytes < threaded_bytes ? Schedule::serial : threaded;
 }
 
+/// OpenMP's number for the calling thread. Unless OMP_NUM_THREADS is set, it is at most the control group's
+/// quota of cores; and it is 1 after a fork, which OpenMP's threads do not survive.
 int thread_count();
 
-/// For the library on any thread, and for other users of OpenMP on the calling one.
+/// A parallel loop of another library's has waited so long for a thread that was not running.
+void note_stall(double seconds);
+
+/// So many threads, or fewer for a moment after other processes were seen on the same cores.
+int uncrowded(int threads);
+
+/// For the library on any thread. OpenMP's own number stays.
 void limit_threads(int most);
 
 /// While it lives, OpenMP's users on the calling thread, such as OpenBLAS, run on that thread alone.

@@ -7,6 +7,11 @@ namespace lafem::detail {
 SharedLibrary::SharedLibrary(const std::filesystem::path& file)
     : handle_(dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL)), error_(handle_ != nullptr ? "" : dlerror()) {}
 
+SharedLibrary SharedLibrary::search(const std::string& name, const std::filesystem::path& folder) {
+  SharedLibrary found(name);
+  return found.error().empty() ? found : SharedLibrary(folder / name);
+}
+
 void* SharedLibrary::address_of(const char* name) {
   if (handle_ == nullptr) return nullptr;
   void* const address = dlsym(handle_, name);

@@ -12,6 +12,9 @@ class SharedLibrary {
   /// A bare name is searched for as the system's loader does.
   explicit SharedLibrary(const std::filesystem::path& file);
 
+  /// The loader's search comes first, and then the folder in which the build has found it.
+  static SharedLibrary search(const std::string& name, const std::filesystem::path& folder);
+
   /// Why it, or a symbol that was asked for, is missing; else empty.
   const std::string& error() const { return error_; }
 

@@ -44,9 +44,9 @@ bool try_reduction(const Queue& queue, const char* name, Format format, Cell* re
   if (!is_offered(format)) return false;
   const CudaDevice::Launch launch(queue.device, name);
   void* const narrow = static_cast<cuda::Scratch*>(launch.scratch())->vendor_result;
-  check(cublasSetPointerMode(launch.cublas(), CUBLAS_POINTER_MODE_DEVICE), name);
+  check(LAFEM_CUBLAS(cublasSetPointerMode)(launch.cublas(), CUBLAS_POINTER_MODE_DEVICE), name);
   const cublasStatus_t status = reduce(launch.cublas(), narrow);
-  check(cublasSetPointerMode(launch.cublas(), CUBLAS_POINTER_MODE_HOST), name);
+  check(LAFEM_CUBLAS(cublasSetPointerMode)(launch.cublas(), CUBLAS_POINTER_MODE_HOST), name);
   check(status, name);
 
   // The sum of one entry is that entry.
@@ -59,14 +59,14 @@ bool try_reduction(const Queue& queue, const char* name, Format format, Cell* re
 
 bool try_cublas(Scale /*functor*/, const Queue& queue, const Factor& a, const VectorView& x,
                 const VectorView& r) {
-  return x.format == r.format && try_update(queue, "cublasScalEx", r.format, a,
-                                            [&](const CudaDevice::Launch& launch, const void* alpha) {
-                                              if (r.data != x.data)
-                                                queue.device.copy(r.data, x.data, x.bytes());
-                                              const cudaDataType compute = compute_type(r.format);
-                                              return cublasScalEx_64(launch.cublas(), r.size, alpha, compute,
-                                                                     r.data, data_type(r.format), 1, compute);
-                                            });
+  return x.format == r.format &&
+         try_update(queue, "cublasScalEx", r.format, a,
+                    [&](const CudaDevice::Launch& launch, const void* alpha) {
+                      if (r.data != x.data) queue.device.copy(r.data, x.data, x.bytes());
+                      const cudaDataType compute = compute_type(r.format);
+                      return LAFEM_CUBLAS(cublasScalEx_64)(launch.cublas(), r.size, alpha, compute, r.data,
+                                                           data_type(r.format), 1, compute);
+                    });
 }
 
 bool try_cublas(Axpy /*functor*/, const Queue& queue, const Factor& a, const VectorView& x,
@@ -75,23 +75,25 @@ bool try_cublas(Axpy /*functor*/, const Queue& queue, const Factor& a, const Vec
          try_update(queue, "cublasAxpyEx", y.format, a,
                     [&](const CudaDevice::Launch& launch, const void* alpha) {
                       const cudaDataType compute = compute_type(y.format);
-                      return cublasAxpyEx_64(launch.cublas(), y.size, alpha, compute, x.data,
-                                             data_type(x.format), 1, y.data, data_type(y.format), 1, compute);
+                      return LAFEM_CUBLAS(cublasAxpyEx_64)(launch.cublas(), y.size, alpha, compute, x.data,
+                                                           data_type(x.format), 1, y.data,
+                                                           data_type(y.format), 1, compute);
                     });
 }
 
 bool try_cublas(Dot /*functor*/, const Queue& queue, const VectorView& x, const VectorView& y, Cell* result) {
   return x.format == y.format &&
          try_reduction(queue, "cublasDotEx", x.format, result, [&](cublasHandle_t handle, void* narrow) {
-           return cublasDotEx_64(handle, x.size, x.data, data_type(x.format), 1, y.data, data_type(y.format),
-                                 1, narrow, data_type(x.format), compute_type(x.format));
+           return LAFEM_CUBLAS(cublasDotEx_64)(handle, x.size, x.data, data_type(x.format), 1, y.data,
+                                               data_type(y.format), 1, narrow, data_type(x.format),
+                                               compute_type(x.format));
          });
 }
 
 bool try_cublas(Norm2 /*functor*/, const Queue& queue, const VectorView& x, Cell* result) {
   return try_reduction(queue, "cublasNrm2Ex", x.format, result, [&](cublasHandle_t handle, void* narrow) {
-    return cublasNrm2Ex_64(handle, x.size, x.data, data_type(x.format), 1, narrow, data_type(x.format),
-                           compute_type(x.format));
+    return LAFEM_CUBLAS(cublasNrm2Ex_64)(handle, x.size, x.data, data_type(x.format), 1, narrow,
+                                         data_type(x.format), compute_type(x.format));
   });
 }
 

@@ -90,12 +90,12 @@ class Cublas final : public DenseVendor {
             bool tf32) const override {
     const CudaDevice::Launch launch(queue.device, "gemm");
     const cudaDataType input = data_type(a.stored.format);
-    check(
-        cublasGemmEx_64(launch.cublas(), flag(a.op), flag(b.op), c.rows, c.columns, a.columns(),
-                        Coefficient(alpha, c.format).get(), a.stored.data, input, a.stored.ld, b.stored.data,
-                        input, b.stored.ld, Coefficient(beta, c.format).get(), c.data, data_type(c.format),
-                        c.ld, compute_type(a.stored.format, tf32), CUBLAS_GEMM_DEFAULT),
-        "gemm");
+    check(LAFEM_CUBLAS(cublasGemmEx_64)(launch.cublas(), flag(a.op), flag(b.op), c.rows, c.columns,
+                                        a.columns(), Coefficient(alpha, c.format).get(), a.stored.data, input,
+                                        a.stored.ld, b.stored.data, input, b.stored.ld,
+                                        Coefficient(beta, c.format).get(), c.data, data_type(c.format), c.ld,
+                                        compute_type(a.stored.format, tf32), CUBLAS_GEMM_DEFAULT),
+          "gemm");
     launch.finish();
   }
 
@@ -103,11 +103,11 @@ class Cublas final : public DenseVendor {
                   Cell beta, const BatchStrides& strides) const override {
     const CudaDevice::Launch launch(queue.device, "batch gemm");
     const cudaDataType type = data_type(c.format);
-    check(cublasGemmStridedBatchedEx_64(launch.cublas(), flag(a.op), flag(b.op), c.rows, c.columns,
-                                        a.columns(), Coefficient(alpha, c.format).get(), a.stored.data, type,
-                                        a.stored.ld, strides.a, b.stored.data, type, b.stored.ld, strides.b,
-                                        Coefficient(beta, c.format).get(), c.data, type, c.ld, strides.c,
-                                        strides.count, compute_type(c.format, false), CUBLAS_GEMM_DEFAULT),
+    check(LAFEM_CUBLAS(cublasGemmStridedBatchedEx_64)(
+              launch.cublas(), flag(a.op), flag(b.op), c.rows, c.columns, a.columns(),
+              Coefficient(alpha, c.format).get(), a.stored.data, type, a.stored.ld, strides.a, b.stored.data,
+              type, b.stored.ld, strides.b, Coefficient(beta, c.format).get(), c.data, type, c.ld, strides.c,
+              strides.count, compute_type(c.format, false), CUBLAS_GEMM_DEFAULT),
           "batch gemm");
     launch.finish();
   }
@@ -115,14 +115,16 @@ class Cublas final : public DenseVendor {
   void trmm(const Queue& queue, const MatrixView& c, const Triangle& t, const MatrixView& b,
             Cell alpha) const override {
     call_triangular(queue, "trmm",
-                    std::make_tuple(cublasStrmm_64, cublasDtrmm_64, cublasCtrmm_64, cublasZtrmm_64), t, b,
-                    alpha, c);
+                    std::make_tuple(LAFEM_CUBLAS(cublasStrmm_64), LAFEM_CUBLAS(cublasDtrmm_64),
+                                    LAFEM_CUBLAS(cublasCtrmm_64), LAFEM_CUBLAS(cublasZtrmm_64)),
+                    t, b, alpha, c);
   }
 
   void trsm(const Queue& queue, const MatrixView& b, const Triangle& t, Cell alpha) const override {
     call_triangular(queue, "trsm",
-                    std::make_tuple(cublasStrsm_64, cublasDtrsm_64, cublasCtrsm_64, cublasZtrsm_64), t, b,
-                    alpha);
+                    std::make_tuple(LAFEM_CUBLAS(cublasStrsm_64), LAFEM_CUBLAS(cublasDtrsm_64),
+                                    LAFEM_CUBLAS(cublasCtrsm_64), LAFEM_CUBLAS(cublasZtrsm_64)),
+                    t, b, alpha);
   }
 
   void cholesky(const Queue& queue, const MatrixView& a, Uplo uplo, int* info) const override {
@@ -130,12 +132,12 @@ class Cublas final : public DenseVendor {
     call_with_workspace(
         queue, "Cholesky",
         [&](auto handle, auto... sizes) {
-          return cusolverDnXpotrf_bufferSize(handle, nullptr, flag(uplo), a.rows, type, a.data, a.ld, type,
-                                             sizes...);
+          return LAFEM_CUSOLVER(cusolverDnXpotrf_bufferSize)(handle, nullptr, flag(uplo), a.rows, type,
+                                                             a.data, a.ld, type, sizes...);
         },
         [&](auto handle, auto... work) {
-          return cusolverDnXpotrf(handle, nullptr, flag(uplo), a.rows, type, a.data, a.ld, type, work...,
-                                  info);
+          return LAFEM_CUSOLVER(cusolverDnXpotrf)(handle, nullptr, flag(uplo), a.rows, type, a.data, a.ld,
+                                                  type, work..., info);
         });
   }
 
@@ -144,12 +146,12 @@ class Cublas final : public DenseVendor {
     call_with_workspace(
         queue, "LU",
         [&](auto handle, auto... sizes) {
-          return cusolverDnXgetrf_bufferSize(handle, nullptr, a.rows, a.rows, type, a.data, a.ld, type,
-                                             sizes...);
+          return LAFEM_CUSOLVER(cusolverDnXgetrf_bufferSize)(handle, nullptr, a.rows, a.rows, type, a.data,
+                                                             a.ld, type, sizes...);
         },
         [&](auto handle, auto... work) {
-          return cusolverDnXgetrf(handle, nullptr, a.rows, a.rows, type, a.data, a.ld,
-                                  static_cast<std::int64_t*>(swaps), type, work..., info);
+          return LAFEM_CUSOLVER(cusolverDnXgetrf)(handle, nullptr, a.rows, a.rows, type, a.data, a.ld,
+                                                  static_cast<std::int64_t*>(swaps), type, work..., info);
         });
   }
 
@@ -159,9 +161,9 @@ class Cublas final : public DenseVendor {
     const cudaDataType type = data_type(b.format);
     // It only repeats what the status says of the arguments.
     auto* const info = reinterpret_cast<int*>(static_cast<Scratch*>(launch.scratch())->vendor_result);
-    check(cusolverDnXgetrs(launch.cusolver(), nullptr, flag(factors.op), b.rows, b.columns, type,
-                           factors.stored.data, factors.stored.ld, static_cast<const std::int64_t*>(swaps),
-                           type, b.data, b.ld, info),
+    check(LAFEM_CUSOLVER(cusolverDnXgetrs)(launch.cusolver(), nullptr, flag(factors.op), b.rows, b.columns,
+                                           type, factors.stored.data, factors.stored.ld,
+                                           static_cast<const std::int64_t*>(swaps), type, b.data, b.ld, info),
           "LU solve");
     launch.finish();
   }
@@ -175,8 +177,12 @@ class Cublas final : public DenseVendor {
     };
     call_with_workspace(
         queue, "dense_eigenpairs",
-        [&](auto handle, auto... sizes) { return call(cusolverDnXsyevd_bufferSize, handle, sizes...); },
-        [&](auto handle, auto... work) { return call(cusolverDnXsyevd, handle, work..., info); });
+        [&](auto handle, auto... sizes) {
+          return call(LAFEM_CUSOLVER(cusolverDnXsyevd_bufferSize), handle, sizes...);
+        },
+        [&](auto handle, auto... work) {
+          return call(LAFEM_CUSOLVER(cusolverDnXsyevd), handle, work..., info);
+        });
   }
 };
 

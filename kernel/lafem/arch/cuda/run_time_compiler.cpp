@@ -6,6 +6,7 @@
 
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 
@@ -13,25 +14,36 @@ namespace lafem::detail::cuda {
 namespace {
 
 void check_nvrtc(nvrtcResult status) {
-  if (status != NVRTC_SUCCESS) fail<DeviceError>("fused: {}", nvrtcGetErrorString(status));
+  if (status != NVRTC_SUCCESS) fail<DeviceError>("fused: {}", LAFEM_NVRTC(nvrtcGetErrorString)(status));
 }
 
 /// All that the machine code depends on, besides the source and the architecture.
 std::string toolchain() {
   int major = 0;
   int minor = 0;
-  check_nvrtc(nvrtcVersion(&major, &minor));
+  check_nvrtc(LAFEM_NVRTC(nvrtcVersion)(&major, &minor));
   std::string headers;
   for (const char* text : device_header_texts()) headers += text;
   return fmt::format("NVRTC {}.{}, headers {:x}", major, minor, std::hash<std::string>{}(headers));
 }
 
+/// The newest architecture that NVRTC knows, and that a GPU of the given one can run.
+int newest_known(int architecture) {
+  int count = 0;
+  check_nvrtc(LAFEM_NVRTC(nvrtcGetNumSupportedArchs)(&count));
+  std::vector<int> known(count);
+  check_nvrtc(LAFEM_NVRTC(nvrtcGetSupportedArchs)(known.data()));
+  std::erase_if(known, [&](int other) { return other > architecture; });
+  return known.empty() ? architecture : std::ranges::max(known);
+}
+
+/// Machine code; or PTX, which the driver compiles, for a GPU that is newer than NVRTC.
 std::string run_nvrtc(const std::string& source, int architecture) {
   nvrtcProgram program = nullptr;
-  check_nvrtc(nvrtcCreateProgram(&program, source.c_str(), "fused.cu",
-                                 static_cast<int>(device_header_names().size()), device_header_texts().data(),
-                                 device_header_names().data()));
-  const std::shared_ptr<void> owner(nullptr, [&](void*) { nvrtcDestroyProgram(&program); });
+  check_nvrtc(LAFEM_NVRTC(nvrtcCreateProgram)(&program, source.c_str(), "fused.cu",
+                                              static_cast<int>(device_header_names().size()),
+                                              device_header_texts().data(), device_header_names().data()));
+  const std::shared_ptr<void> owner(nullptr, [&](void*) { LAFEM_NVRTC(nvrtcDestroyProgram)(&program); });
   const auto fetch = [&](auto get_size, auto get) {
     std::size_t size = 0;
     check_nvrtc(get_size(program, &size));
@@ -40,14 +52,17 @@ std::string run_nvrtc(const std::string& source, int architecture) {
     return bytes;
   };
 
-  const std::string target = fmt::format("--gpu-architecture=sm_{}", architecture);
+  const int known = newest_known(architecture);
+  const std::string target =
+      fmt::format("--gpu-architecture={}_{}", known == architecture ? "sm" : "compute", known);
   const std::array options{target.c_str(), "--std=c++20", "--device-as-default-execution-space",
                            "-D__builtin_fabs=fabs", "-D__builtin_sqrt=sqrt"};
-  if (nvrtcCompileProgram(program, options.size(), options.data()) != NVRTC_SUCCESS) {
+  if (LAFEM_NVRTC(nvrtcCompileProgram)(program, options.size(), options.data()) != NVRTC_SUCCESS) {
     fail<DeviceError>("fused: NVRTC could not compile the kernel:\n{}",
-                      fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog));
+                      fetch(LAFEM_NVRTC(nvrtcGetProgramLogSize), LAFEM_NVRTC(nvrtcGetProgramLog)));
   }
-  return fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN);
+  if (known != architecture) return fetch(LAFEM_NVRTC(nvrtcGetPTXSize), LAFEM_NVRTC(nvrtcGetPTX));
+  return fetch(LAFEM_NVRTC(nvrtcGetCUBINSize), LAFEM_NVRTC(nvrtcGetCUBIN));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // OpenBLAS, and the LAPACK within it.
 #include <lafem/arch/dense/entrywise.hpp>
 #include <lafem/arch/dense/vendor.hpp>
+#include <lafem/arch/generic/blas_call.hpp>
 #include <lafem/util/fail.hpp>
 #include <lafem/util/parallel.hpp>
 
@@ -106,11 +107,18 @@ void call_eigenpairs(const MatrixView& a, void* values, int* info) {
   }
 }
 
+/// Calls call(T{}) for the format's type.
+template <class Call>
+void in_blas(Format format, const Call& call) {
+  const BlasCall surroundings;
+  with_arithmetic_type(format, call);
+}
+
 class OpenBlas final : public DenseVendor {
  public:
   void gemm(const Queue& /*queue*/, const MatrixView& c, const OpView& a, const OpView& b, Cell alpha,
             Cell beta, bool /*tf32*/) const override {
-    with_arithmetic_type(c.format, [&]<class T>(T) { call_gemm(c, a, b, cast<T>(alpha), cast<T>(beta)); });
+    in_blas(c.format, [&]<class T>(T) { call_gemm(c, a, b, cast<T>(alpha), cast<T>(beta)); });
   }
 
   void gemm_batch(const Queue& queue, const MatrixView& c, const OpView& a, const OpView& b, Cell alpha,
@@ -128,14 +136,14 @@ class OpenBlas final : public DenseVendor {
   void trmm(const Queue& queue, const MatrixView& c, const Triangle& t, const MatrixView& b,
             Cell alpha) const override {
     arch::copy(queue, c, b);
-    with_arithmetic_type(c.format, [&]<class T>(T) {
+    in_blas(c.format, [&]<class T>(T) {
       call_triangular(routine_for<T>(cblas_strmm, cblas_dtrmm, cblas_ctrmm, cblas_ztrmm), c, t,
                       cast<T>(alpha));
     });
   }
 
   void trsm(const Queue& /*queue*/, const MatrixView& b, const Triangle& t, Cell alpha) const override {
-    with_arithmetic_type(b.format, [&]<class T>(T) {
+    in_blas(b.format, [&]<class T>(T) {
       call_triangular(routine_for<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm), b, t,
                       cast<T>(alpha));
     });
@@ -144,7 +152,7 @@ class OpenBlas final : public DenseVendor {
   void cholesky(const Queue& /*queue*/, const MatrixView& a, Uplo uplo, int* info) const override {
     const int n = narrow(a.rows);
     const int lda = ld(a);
-    with_arithmetic_type(a.format, [&]<class T>(T) {
+    in_blas(a.format, [&]<class T>(T) {
       routine_for<T>(spotrf_, dpotrf_, cpotrf_, zpotrf_)(uplo == Uplo::lower ? "L" : "U", &n, a.data, &lda,
                                                          info, 1);
     });
@@ -153,7 +161,7 @@ class OpenBlas final : public DenseVendor {
   void lu(const Queue& /*queue*/, const MatrixView& a, void* swaps, int* info) const override {
     const int n = narrow(a.rows);
     const int lda = ld(a);
-    with_arithmetic_type(a.format, [&]<class T>(T) {
+    in_blas(a.format, [&]<class T>(T) {
       routine_for<T>(sgetrf_, dgetrf_, cgetrf_, zgetrf_)(&n, &n, a.data, &lda, static_cast<int*>(swaps),
                                                          info);
     });
@@ -167,7 +175,7 @@ class OpenBlas final : public DenseVendor {
     const int ldb = ld(b);
     const char* const op = factors.op == Op::none ? "N" : (factors.op == Op::transpose ? "T" : "C");
     int info = 0;
-    with_arithmetic_type(b.format, [&]<class T>(T) {
+    in_blas(b.format, [&]<class T>(T) {
       routine_for<T>(sgetrs_, dgetrs_, cgetrs_, zgetrs_)(
           op, &n, &count, factors.stored.data, &lda, static_cast<const int*>(swaps), b.data, &ldb, &info, 1);
     });
@@ -176,7 +184,7 @@ class OpenBlas final : public DenseVendor {
 
   void eigenpairs(const Queue& /*queue*/, const MatrixView& a, const VectorView& values,
                   int* info) const override {
-    with_arithmetic_type(a.format, [&]<class T>(T) { call_eigenpairs<T>(a, values.data, info); });
+    in_blas(a.format, [&]<class T>(T) { call_eigenpairs<T>(a, values.data, info); });
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include <lafem/arch/engine/signature.hpp>
 #include <lafem/runtime/instruction_set.hpp>
+#include <lafem/util/float_traps.hpp>
 
 #include <span>
 
@@ -41,6 +42,7 @@ void run_on_columns(const Loop& loop, std::span<const Argument> arguments, const
 
 /// With no threads given, their number follows from the bytes.
 inline void run(const Loop& loop, const Argument* arguments, Index size, Index bytes, int threads) {
+  const WithoutTraps masked;
   if (size > chunk_grain) {
     run_in_chunks(loop, arguments, size, bytes, threads);
     return;

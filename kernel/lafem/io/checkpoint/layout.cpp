@@ -174,10 +174,14 @@ std::string Archive::read_bytes(Index offset, Index count) const {
 }
 
 void Archive::read_run(const Record& record, const StoredArray& array, Index run, char* to) const {
+  read_bytes(to, array.offset + run * run_bytes, smaller(run_bytes, array.bytes() - run * run_bytes));
+  check_run(record, array, run, to);
+}
+
+void Archive::check_run(const Record& record, const StoredArray& array, Index run, const char* bytes) const {
   const Index first = array.offset + run * run_bytes;
   const Index count = smaller(run_bytes, array.bytes() - run * run_bytes);
-  read_bytes(to, first, count);
-  if (checksum({to, static_cast<std::size_t>(count)}) != array.checksums[run])
+  if (checksum({bytes, static_cast<std::size_t>(count)}) != array.checksums[run])
     refuse(fmt::format("item {} is corrupt: bytes {} to {} fail their checksum",
                        quoted(std::string_view(record.name)), first, first + count - 1));
 }

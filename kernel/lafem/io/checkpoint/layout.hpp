@@ -1,7 +1,7 @@
 // The bytes of a checkpoint, version 1: a header, the arrays, the table of contents and a trailer.
 #pragma once
 
-#include <lafem/io/checkpoint/parts.hpp>
+#include <lafem/io/checkpoint.hpp>
 #include <lafem/io/descriptor.hpp>
 
 #include <bit>
@@ -57,6 +57,9 @@ class Archive {
   /// Reads one run of an array, and checks it.
   void read_run(const Record& record, const StoredArray& array, Index run, char* to) const;
 
+  /// Checks one that has been read in another way.
+  void check_run(const Record& record, const StoredArray& array, Index run, const char* bytes) const;
+
   /// All of it, on the host.
   Buffer read(const Record& record, const StoredArray& array) const;
 
@@ -73,5 +76,19 @@ class Archive {
   std::string name_;
   Descriptor file_;
 };
+
+/// What the checkpoints of several ranks need of a reader and a writer.
+struct Insides {
+  static const Archive& archive(const CheckpointReader& reader) { return *reader.archive_; }
+
+  /// Where an item of this name would start: the unfinished file, if that can be opened, and the offset.
+  static std::pair<std::filesystem::path, Index> next_place(CheckpointWriter& writer, std::string_view name);
+
+  /// Its arrays have been written there.
+  static void add_written(CheckpointWriter& writer, const Record& record);
+};
+
+/// Whether every value of one format is one of the other.
+bool holds(Format wanted, Format stored);
 
 }  // namespace lafem::detail::checkpoint

@@ -10,17 +10,12 @@
 namespace lafem {
 
 namespace detail::checkpoint {
-namespace {
-
-/// Whether every value of one format is one of the other.
 bool holds(Format wanted, Format stored) {
   if (wanted == stored) return true;
   if (wanted != compute_format(wanted) || (is_complex_format(stored) && !is_complex_format(wanted)))
     return false;
   return wanted == wide_format(wanted) || stored != wide_format(stored);
 }
-
-}  // namespace
 
 bool Source::is(std::string_view kind) const { return archive_.records[item_].kind == kind; }
 

@@ -46,6 +46,13 @@ using namespace detail::checkpoint;
 struct CheckpointWriter::State {
   explicit State(const std::filesystem::path& path) : file(path) { file.write(header()); }
 
+  static void check_name(const State* state, std::string_view name) {
+    if (!state) fail("add: the checkpoint has been committed, or a write has failed");
+    if (name.empty() || name.size() > 255) fail("add: a name has 1 to 255 bytes, not {}", name.size());
+    if (std::ranges::count(state->records, name, &Record::name) > 0)
+      fail("add: the checkpoint already has an item {}", detail::quoted(name));
+  }
+
   StoredArray write(const Piece& piece) {
     StoredArray array{piece.element, piece.count};
     std::string run;
@@ -70,16 +77,26 @@ CheckpointWriter::CheckpointWriter(const std::filesystem::path& path)
 CheckpointWriter::~CheckpointWriter() = default;
 
 void CheckpointWriter::write(std::string_view name, const Parts& parts) {
-  if (!state_) fail("add: the checkpoint has been committed, or a write has failed");
-  if (name.empty() || name.size() > 255) fail("add: a name has 1 to 255 bytes, not {}", name.size());
-  if (std::ranges::count(state_->records, name, &Record::name) > 0)
-    fail("add: the checkpoint already has an item {}", detail::quoted(name));
-
+  State::check_name(state_.get(), name);
   std::unique_ptr<State> state = std::move(state_);  // so that a failure leaves nothing to commit
   Record& record =
       state->records.emplace_back(Record{std::string(name), parts.kind, parts.format, parts.numbers});
   for (const Piece& piece : parts.arrays) record.arrays.push_back(state->write(piece));
   state_ = std::move(state);
+}
+
+std::pair<std::filesystem::path, Index> Insides::next_place(CheckpointWriter& writer, std::string_view name) {
+  CheckpointWriter::State::check_name(writer.state_.get(), name);
+  return {detail::OutputFiles::unfinished_path(writer.state_->file), writer.state_->size};
+}
+
+void Insides::add_written(CheckpointWriter& writer, const Record& record) {
+  CheckpointWriter::State& state = *writer.state_;
+  for (const StoredArray& array : record.arrays) {
+    detail::OutputFiles::skip(state.file, array.bytes());
+    state.size += array.bytes();
+  }
+  state.records.push_back(record);
 }
 
 void CheckpointWriter::commit() {

@@ -3,6 +3,7 @@
 #include <lafem/util/host_memory.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -134,9 +135,8 @@ int MarketFile::words_per_entry() const {
 void MarketFile::require_memory(double bytes) const {
   const auto available = static_cast<double>(available_host_memory());
   if (bytes <= available) return;
-  lines.refuse(header.size_line,
-               "a {} x {} matrix with {} entries needs {} of memory to read, and {} are available",
-               header.rows, header.columns, header.entries, byte_text(bytes), byte_text(available));
+  lines.refuse(header.size_line, "a {} x {} matrix with {} entries needs {} of memory to read, and {}",
+               header.rows, header.columns, header.entries, byte_text(bytes), available_host_memory_text());
 }
 
 void MarketFile::require_short_indices() const {

@@ -14,6 +14,7 @@
 #include <lafem/util/fail.hpp>
 #include <lafem/util/shared_library.hpp>
 
+#include <cublas_v2.h>
 #include <cudss.h>
 
 #include <cmath>
@@ -32,11 +33,11 @@ struct Cudss {
     return functions;
   }
 
-  /// The loader's search comes first, and then the folder in which the build found it.
   Cudss() {
-    const std::string name = fmt::format("libcudss.so.{}", CUDSS_VERSION_MAJOR);
-    SharedLibrary library(name);
-    if (!library.error().empty()) library = SharedLibrary(std::filesystem::path(LAFEM_CUDSS_FOLDER) / name);
+    SharedLibrary::search(fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR),
+                          LAFEM_TOOLKIT_FOLDER);  // which cuDSS needs
+    SharedLibrary library =
+        SharedLibrary::search(fmt::format("libcudss.so.{}", CUDSS_VERSION_MAJOR), LAFEM_CUDSS_FOLDER);
     library.find(create, "cudssCreate");
     library.find(destroy, "cudssDestroy");
     library.find(set_stream, "cudssSetStream");

@@ -8,6 +8,7 @@
 #include <lafem/precond/direct/direct_setup.hpp>
 #include <lafem/precond/direct/local_pivots.hpp>
 #include <lafem/util/fail.hpp>
+#include <lafem/util/host_memory.hpp>
 
 #include <cmath>
 
@@ -149,7 +150,8 @@ void DirectSetup::check_memory() const {
       to_string(cost_.precision),
       allowed == options_.memory_limit
           ? fmt::format("its limit is {}", byte_text(allowed))
-          : fmt::format("{} of {} are available", byte_text(allowed), factors_->memory_name()));
+          : fmt::format("{} of {} are available{}", byte_text(allowed), factors_->memory_name(),
+                        cost_.library == "MUMPS" ? host_memory_limit() : ""));
 }
 
 Index DirectSetup::iterations_worth_stepping_up() const {

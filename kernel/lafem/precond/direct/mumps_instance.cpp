@@ -1,3 +1,4 @@
+#include <lafem/arch/generic/blas_call.hpp>
 #include <lafem/precond/direct/mumps_instance.hpp>
 #include <lafem/runtime/ranks.hpp>
 #include <lafem/util/config.hpp>
@@ -19,9 +20,12 @@ namespace {
 const MumpsEntries& load_mumps(const char* module) {
   SharedLibrary library(SharedLibrary::own_folder() / module);
   const MumpsEntries* entries = nullptr;
+  decltype(&lafem_mumps_after_product) after_product = nullptr;
   library.find(entries, "lafem_mumps_entries");
-  if (entries == nullptr)
+  library.find(after_product, "lafem_mumps_after_product");
+  if (entries == nullptr || after_product == nullptr)
     fail<DeviceError>("the direct solver needs MUMPS, which cannot be loaded: {}", library.error());
+  *after_product = generic::BlasCall::after_product;
   return *entries;
 }
 
@@ -56,7 +60,10 @@ class TypedInstance final : public MumpsInstance {
     if (!is_parallel() || ranks_of(context_)->is_running()) call(terminate);
   }
 
-  int run(Job job) override { return call(job); }
+  int run(Job job) override {
+    const generic::BlasCall surroundings;
+    return call(job);
+  }
 
   int& icntl(int number) override { return id_.icntl[number - 1]; }
   void set_cntl(int number, double value) override { id_.cntl[number - 1] = value; }

@@ -1,6 +1,6 @@
 // MUMPS is in two modules beside the library, one for a single process and one for MPI. The sequential build
-// defines stand-ins named MPI_*, and both builds define the same functions, so each module keeps all but this
-// table to itself.
+// defines stand-ins named MPI_*, and both builds define the same functions, so each module keeps all but
+// these two names to itself.
 #pragma once
 
 #include <cmumps_c.h>
@@ -18,3 +18,6 @@ using MumpsEntries =
 }  // namespace lafem::detail
 
 extern "C" [[gnu::visibility("default")]] const lafem::detail::MumpsEntries lafem_mumps_entries;
+
+/// The sequential module calls it after each of MUMPS's matrix products, once the library has set it.
+extern "C" [[gnu::visibility("default")]] void (*lafem_mumps_after_product)(double flops, double seconds);

@@ -1,0 +1,89 @@
+#!/usr/bin/env bash
+# Usage: guest_test.sh BUILD CASE [MPIEXEC]
+# lafem in the surroundings of other people's programs and machines. A run that hangs is ended, and fails.
+set -euo pipefail
+build=$1 backend=generic mpiexec=${3:-}
+source=$(realpath "$(dirname "$0")/../..")
+# shellcheck source=test_system/support/fixture.sh
+. "$source/test_system/support/fixture.sh"
+cd "$work"
+export PATH=$build/bin:$PATH LAFEM_BACKEND=generic OMP_NUM_THREADS=2
+
+# Usage: expect STATUS WORDS COMMAND...
+# The status "failure" is any but 0 and that of a time-out.
+expect() {
+  local status=0
+  timeout -k 5 60 "${@:3}" >out 2>&1 || status=$?
+  [ "$1" = failure ] && [ $status != 0 ] && [ $status != 124 ] && [ $status != 137 ] && status=failure
+  [ "$status" = "$1" ] && { [ -z "$2" ] || grep -qF -- "$2" out; } && return
+  echo "${*:3}: expected the status $1 and '$2', but got $status and:" && cat out && exit 1
+}
+
+case $2 in
+  openmp)
+    for setting in OMP_DYNAMIC=true OMP_THREAD_LIMIT=1 OMP_MAX_ACTIVE_LEVELS=0; do
+      expect 0 "" env OMP_NUM_THREADS=$((2 * $(nproc))) $setting lafem_host all
+    done
+    ;;
+  fork | traps | state) expect 0 "" lafem_host "$2" ;;
+  wide_blas)
+    library=$(/sbin/ldconfig -p | sed -n 's/.*libopenblas64\.so\.0 .*=> //p')
+    [ -n "$library" ] || { echo "skipped: there is no libopenblas64" && exit 77; }
+    expect 2 "a BLAS with 64-bit integers" env LD_PRELOAD="$library" lafem_host all
+    ;;
+  ulimit)
+    printf '%%%%MatrixMarket matrix coordinate real general\n2000000000 2000000000 0\n' >rows.mtx
+    printf '2000000000 2000000000 1\n' >rows.dat
+    ulimit -v 2000000
+    expect 3 "under the limit on address space (ulimit -v)" lafem solve --problem q1:300
+    expect 2 "(ulimit -v)" lafem convert rows.mtx a.mtx
+    expect 2 "(ulimit -v)" lafem convert rows.dat a.mtx
+    expect 3 "(ulimit -v)" lafem poisson --refine 7
+    ;;
+  descriptors)
+    echo first | tee log >errors
+    echo 5 >x.txt
+    lafem convert x.txt /dev/fd/1 >>log
+    lafem convert x.txt /dev/stderr 2>>errors
+    for file in log errors; do [ "$(sed -n '1p;$p' $file | xargs)" = "first 5" ]; done
+    ;;
+  owner)
+    [ "$(id -u)" = 0 ] || { echo "skipped: only root can give a file away" && exit 77; }
+    echo 5 | tee x.txt >theirs.txt
+    chown 1234:5678 theirs.txt
+    lafem convert x.txt theirs.txt
+    [ "$(stat -c %u:%g theirs.txt)" = 1234:5678 ]
+    ;;
+  folder_sync)
+    strace -o trace true || { echo "skipped: strace does not work here" && exit 77; }
+    echo 5 >x.txt
+    strace -y -e trace=fsync,rename,renameat,renameat2 -o trace lafem convert x.txt y.txt
+    grep -A 1 '^rename' trace | grep -F "<$(realpath .)>"
+    ;;
+  toolkit)
+    if ldd "$build/bin/lafem" | grep -E 'lib(cu|nv)'; then echo "it needs the toolkit to start" && exit 1; fi
+    ;;
+  cmake)
+    printf '#!/bin/sh\nexit 1\n' >nvcc && chmod +x nvcc
+    expect 0 "without CUDA: $work/nvcc cannot compile" cmake -S "$source" -B b "-DLAFEM_NVCC=$work/nvcc" -DLAFEM_MPI=OFF \
+      -DCMAKE_INSTALL_PREFIX=/opt/lafem -DCMAKE_INSTALL_LIBDIR=/opt/elsewhere/lib64
+    [ "$(PKG_CONFIG_PATH=b pkg-config --cflags --libs lafem | xargs)" = "-I/opt/lafem/include -L/opt/elsewhere/lib64 -llafem" ]
+    expect 1 "sudo apt-get install libfmt-dev libmuparser-dev" cmake -S "$source" -B c -DCMAKE_DISABLE_FIND_PACKAGE_{fmt,muparser}=ON
+    ;;
+  ranks)
+    unset OMP_NUM_THREADS
+    expect 0 "" "$mpiexec" -n 2 lafem_host state
+    expect failure "" "$mpiexec" -n 2 lafem_host leave
+    expect 0 "" "$mpiexec" -n 2 lafem_host format
+    expect failure "the operator has failed (on rank 1)" env LAFEM_MPI_PATIENCE=1 "$mpiexec" -n 2 lafem_host throw
+    expect 0 converged "$mpiexec" -n 2 lafem_host command
+    ;;
+  launchers)
+    foreign=PMI_SIZE
+    "$mpiexec" --version | grep -qiE 'open ?(mpi|rte)' || foreign=OMPI_COMM_WORLD_SIZE
+    expect 3 "has started 2 processes, but MPI sees one" env $foreign=2 lafem solve --problem q1:4
+    expect 3 "srun --mpi=pmix" env SLURM_STEP_NUM_TASKS=2 lafem solve --problem q1:4
+    expect 0 converged env SLURM_STEP_NUM_TASKS=2 LAFEM_MPI=off lafem solve --problem q1:4
+    ;;
+  *) exit 2 ;;
+esac
