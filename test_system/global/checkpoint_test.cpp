@@ -38,8 +38,8 @@ TEST_F(RanksCheckpoints, HaveTheBytesThatOneProcessWrites) {
   const GlobalMatrix<double> a = make_global_problem(context, "tets:36");
   const auto entries = random_entries<C>(1000, 1);
   const Partition plain = uneven(1000);
-  std::vector<Index> ids;
-  for (Index row = 0; row < plain.size(); ++row) ids.push_back(7 * (999 - plain.id(row)) + 3);
+  std::vector<Index> ids(plain.size());
+  for (Index row = 0; row < plain.size(); ++row) ids[row] = 7 * (999 - plain.id(row)) + 3;
   const DenseVector<C> x = share(plain, entries);
   const SparseMatrixCSR<double> serial = a.gather();
   write_alone(path("alone"), [&](CheckpointWriter& writer) {

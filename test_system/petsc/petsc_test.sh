@@ -19,7 +19,7 @@ for python in python3 /usr/bin/python3 none; do
   [ $python != none ] || { echo "skipped: no Python has petsc4py, mpi4py and SciPy" && exit 77; }
   $python -c 'import petsc4py, mpi4py, scipy' 2>/dev/null && break
 done
-run() { "$mpiexec" -n "$ranks" $python "$@"; }
+run() { "$mpiexec" -n "$ranks" "$python" "$@"; }
 
 run "$here/test_plugin.py" "${plug_in[@]}"
 

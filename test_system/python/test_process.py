@@ -120,4 +120,4 @@ def test_the_manuals_samples(page, tmp_path, monkeypatch):
     for sample in samples:
         for library in re.findall(r"^import (\w+)", sample, re.MULTILINE):
             pytest.importorskip(library)
-        exec(sample, names)
+        exec(sample, names)  # noqa: S102 (the manual is ours)

@@ -54,8 +54,8 @@ void bind_context(nb::module_& module) {
       .def(
           "order_before",
           [](const Context& self, std::uintptr_t stream) {
-            self.order_before(reinterpret_cast<CUstream_st*>(
-                stream));  // NOLINT(performance-no-int-to-ptr): as DLPack passes it
+            // NOLINTNEXTLINE(performance-no-int-to-ptr): as DLPack passes it
+            self.order_before(reinterpret_cast<CUstream_st*>(stream));
           },
           "stream"_a, WithoutGil());
 }

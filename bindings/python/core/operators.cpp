@@ -110,6 +110,7 @@ Operator derived(const Operator& a, const Make& make) {
 template <class T>
 std::vector<LinearOperator<T>> all_typed(const std::vector<const Operator*>& operators) {
   std::vector<LinearOperator<T>> all;
+  all.reserve(operators.size());
   for (const Operator* const a : operators) all.push_back(typed<T>(a->held));
   return all;
 }

@@ -59,6 +59,7 @@ std::pair<Report, std::vector<Report>> solve_columns(AnySolver& solver, Array& x
     });
   });
   std::vector<Report> each;
+  each.reserve(results.size());
   for (const SolveResult& result : results) each.push_back(describe(result));
   return {describe(worst_of(results)), each};
 }

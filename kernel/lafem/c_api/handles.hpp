@@ -198,9 +198,9 @@ auto& holding(Handle* handle, const char* name) {
 /// The operator, which must have entries of type T.
 template <class T>
 const LinearOperator<T>& operator_in(const lafem_operator* a) {
-  return std::visit(
-      []<class Kind>(const Kind& typed) -> const LinearOperator<T>& {
-        if constexpr (std::is_base_of_v<LinearOperator<T>, Kind>) return typed;
+  return *std::visit(
+      []<class Kind>(const Kind& typed) -> const LinearOperator<T>* {
+        if constexpr (std::is_base_of_v<LinearOperator<T>, Kind>) return &typed;
         else
           fail("an operator has the format {}, where {} is needed",
                name_of(format_of<typename Kind::value_type>), name_of(format_of<T>));

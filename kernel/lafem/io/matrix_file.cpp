@@ -57,8 +57,9 @@ struct MatrixReader::State {
   State(const std::filesystem::path& path, FileContent wanted) : name(path.string()) {
     if (const auto prefix = hypre_prefix(path)) parsed = read_hypre_parts(*prefix);
     else open(InputFile(path), wanted);
-    if (parsed.right_hand_sides && wanted == FileContent::vectors)
-      parsed.first = *std::exchange(parsed.right_hand_sides, {});
+    if (!parsed.right_hand_sides || wanted != FileContent::vectors) return;
+    parsed.first = std::move(*parsed.right_hand_sides);
+    parsed.right_hand_sides.reset();
   }
   State(std::string file, FileEntries entries) : name(std::move(file)), parsed(std::move(entries)) {}
 

@@ -116,7 +116,8 @@ class BoeingFile {
   void read_formats(std::string_view line) {
     for (std::size_t open = 0, depth = 0, k = 0; k < line.size(); ++k) {
       if (line[k] == '(' && depth++ == 0) open = k;
-      if (line[k] == ')' && depth > 0 && --depth == 0) formats_.emplace_back(line.substr(open, k + 1 - open));
+      if (line[k] != ')' || depth == 0) continue;
+      if (--depth == 0) formats_.emplace_back(line.substr(open, k + 1 - open));
     }
   }
 
