@@ -10,12 +10,12 @@ namespace lafem::eigen {
 
 /// Stands in the place of Eigen::SparseLU, SimplicialLDLT, ConjugateGradient and the like:
 ///
-///   lafem::eigen::Solver<Eigen::SparseMatrix<double>> solver(a);
-///   Eigen::VectorXd x = solver.solve(b);
+///     lafem::eigen::Solver<Eigen::SparseMatrix<double>> solver(a);
+///     Eigen::VectorXd x = solver.solve(b);
 ///
 /// On the CPU it works in the arrays of a compressed row-major matrix with int indices, which must then
 /// outlive it, as for Eigen's iterative solvers. Any other matrix, an expression such as
-/// a.selfadjointView<Eigen::Lower>(), or a temporary is copied. Sizes that do not fit throw ArgumentError.
+/// `a.selfadjointView<Eigen::Lower>()`, or a temporary is copied. Sizes that do not fit throw ArgumentError.
 /// One thread at a time may use it.
 template <class Matrix>
 class Solver : public Eigen::SparseSolverBase<Solver<Matrix>> {
@@ -23,25 +23,33 @@ class Solver : public Eigen::SparseSolverBase<Solver<Matrix>> {
 
  public:
   // NOLINTBEGIN(readability-identifier-naming): Eigen's names
-  using MatrixType = Matrix;
-  using Scalar = typename Matrix::Scalar;
-  using RealScalar = typename Matrix::RealScalar;
-  using StorageIndex = typename Matrix::StorageIndex;
-  enum { ColsAtCompileTime = Eigen::Dynamic, MaxColsAtCompileTime = Eigen::Dynamic };
+  using MatrixType = Matrix;                           ///< Eigen reads the type of the matrix here.
+  using Scalar = typename Matrix::Scalar;              ///< The entries have this type.
+  using RealScalar = typename Matrix::RealScalar;      ///< Their real parts have this type.
+  using StorageIndex = typename Matrix::StorageIndex;  ///< The matrix's indices have this type.
 
+  /// Tells Eigen that the size of the matrix is known only at run time.
+  enum {
+    ColsAtCompileTime = Eigen::Dynamic,    ///< The number of columns is not fixed.
+    MaxColsAtCompileTime = Eigen::Dynamic  ///< It has no fixed bound either.
+  };
+
+  /// Makes a solver without a matrix, which works in the default Context or in the given one.
   Solver() = default;
   explicit Solver(const Context& context) : context_(context) {}
 
+  /// Makes a solver in the default Context, and calls compute().
   template <class Source>
     requires requires(Source a) { a.derived(); }
   explicit Solver(Source&& a) {
     compute(std::forward<Source>(a));
   }
 
-  /// They hold from the next compute() on; the tolerance and the iteration limit hold from the next solve on.
+  /// The options, for reading and changing. They hold from the next compute() on; the tolerance and the
+  /// iteration limit hold from the next solve on.
   SolveOptions& options() { return options_; }
 
-  /// Sets up. What is wrong with the values shows in info() after a solve.
+  /// Sets up for a matrix. What is wrong with the values shows in info() after a solve.
   template <class Source>
   Solver& compute(Source&& a) {
     analyzePattern(a);
@@ -69,17 +77,20 @@ class Solver : public Eigen::SparseSolverBase<Solver<Matrix>> {
     return *this;
   }
 
+  /// Sets the bound on |b - A x| / |b|, which info() then insists on.
   Solver& setTolerance(double tolerance) {
     options_.tolerance = tolerance;
     has_tolerance_ = true;
     return *this;
   }
+
+  /// Sets the limit of iterations for later solves.
   Solver& setMaxIterations(Eigen::Index limit) {
     options_.max_iterations = limit;
     return *this;
   }
 
-  /// Like solve(b), from a start.
+  /// Returns the solution of A x = b, as solve(b) does, but iterates from `start`.
   template <class Rhs, class Guess>
   typename Rhs::PlainObject solveWithGuess(const Eigen::MatrixBase<Rhs>& b, const Guess& start) const {
     Dense x = start;
@@ -95,18 +106,27 @@ class Solver : public Eigen::SparseSolverBase<Solver<Matrix>> {
     return is_slow ? Eigen::NoConvergence : Eigen::NumericalIssue;
   }
 
-  /// Of the latest solve, or its worst right-hand side: all of it, the iterations, |b - A x| / |b|, and why
-  /// it failed.
+  /// The whole result of the latest solve or, with several right-hand sides, of the worst.
   const SolveResult& result() const { return result_; }
+
+  /// The number of iterations in result().
   Eigen::Index iterations() const { return result_.iterations; }
+
+  /// The true relative residual |b - A x| / |b| in result().
   double error() const { return result_.relative_residual; }
+
+  /// Why the latest solve did not converge, and what to try.
   const std::string& lastErrorMessage() const { return result_.message; }
 
+  /// The number of rows of the matrix, or 0 before one is given.
   Eigen::Index rows() const { return rows_; }
+
+  /// The number of columns, which equals rows().
   Eigen::Index cols() const { return rows_; }
 
-  /// Eigen calls it to evaluate solve(b).
   using Base::_solve_impl;
+
+  /// Eigen calls this to evaluate solve(b), which starts from zero.
   template <class Rhs, class Target>
   void _solve_impl(const Eigen::MatrixBase<Rhs>& b, Eigen::MatrixBase<Target>& target) const {
     Dense x = Dense::Zero(b.rows(), b.cols());

@@ -1,5 +1,8 @@
 // The public interface. It needs no CUDA, MPI, Boost or BLAS header. Whatever lies in a namespace `detail`
 // is internal, and may change in any release; but members that a public class inherits from there are public.
+//
+// Three concepts from there name the entry types that a template takes. `ArithmeticEntry` is float, double or
+// a std::complex of them; `Entry` adds Half and BFloat16; and `VectorEntry` adds Fixed16 and ComplexFixed16.
 #pragma once
 
 #include <lafem/container/block_vectors.hpp>

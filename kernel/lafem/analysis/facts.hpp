@@ -14,56 +14,76 @@ enum class NodeOrder {
   irregular,     ///< either, with some unknowns missing or added
 };
 
+/// Returns "by node", "by component" or "irregular".
 std::string_view to_string(NodeOrder order);
 
-/// What one look at a square matrix shows. Apart from the counts of the constraint rows, all is said of the
+/// What analyze() finds in a square matrix. Apart from the counts of the constraint rows, all is said of the
 /// system that is left once those are taken out. Rows are named as in a SolveResult, and -1 stands for none.
 /// Grows only at the end.
 struct MatrixFacts {
-  Index rows = 0;
-  Index nonzeros = 0;
-  bool is_complex = false;
+  Index rows = 0;           ///< The matrix has so many rows, over all ranks.
+  Index nonzeros = 0;       ///< It stores so many entries.
+  bool is_complex = false;  ///< Its entries are complex numbers.
 
-  /// Rows that only prescribe their unknown: by nothing but a diagonal entry, or by one that dwarfs the rest.
+  /// The number of rows that prescribe their unknown by having nothing but a diagonal entry.
   Index identity_rows = 0;
+
+  /// The number of rows that prescribe their unknown by a diagonal entry that dwarfs the rest.
   Index penalty_rows = 0;
 
-  /// Up to a relative error of 1e-6, once rows and columns are scaled alike. They differ for complex
-  /// matrices.
+  /// Whether A = A^T up to a relative error of 1e-6, once rows and columns are scaled alike.
   bool symmetric = false;
+
+  /// Whether A = A^H within the same error. For a real matrix it equals `symmetric`.
   bool hermitian = false;
 
   /// The mean share of a row's couplings that differs from its column's: 0 for diffusion, and 1 for pure
   /// upwinded convection.
   double convection = 0;
 
-  /// Whether all diagonal entries have one sign. If not, `field_rows` has the number of rows with the more
-  /// common sign, and then that of the others and the zeros, which are a saddle point's multipliers.
+  /// Whether all diagonal entries have one sign.
   bool one_sign = false;
+
+  /// If the diagonal has several signs: the number of rows with the more common sign, and then that of the
+  /// others and the zeros, which are a saddle point's multipliers.
   std::vector<Index> field_rows{};
 
-  /// Of the rows' sums of magnitudes: the largest over the least, and the largest over its diagonal entry.
+  /// The largest of the rows' sums of magnitudes, divided by the least.
   double row_spread = 1;
+
+  /// The largest quotient of a row's sum of magnitudes and its diagonal entry.
   double sum_over_diagonal = 0;
 
   /// Whether the matrix is real, has one sign, and no row sums to much more than Laplace's do.
   bool diffusive = false;
 
-  /// The unknowns at a node.
+  /// The number of unknowns at each node of the mesh.
   int block_size = 1;
+
+  /// How the unknowns of the nodes are numbered.
   NodeOrder node_order = NodeOrder::by_node;
 
-  /// The entries of the longest row, and the number of rows that have far more than is usual.
+  /// The number of entries in the longest row.
   Index longest_row = 0;
+
+  /// The number of rows that have far more entries than is usual in this matrix.
   Index long_rows = 0;
 
-  /// Each of these makes the matrix singular. A floating part is a connected set of unknowns that nothing
-  /// keeps from moving together; `floating_row` is a row of the first.
+  /// The number of rows that are all zero.
   Index empty_rows = 0;
+
+  /// The index of a column that is all zero, or -1.
   Index empty_column = -1;
+
+  /// The number of floating parts, which are connected sets of unknowns that nothing keeps from moving
+  /// together.
   Index floating_parts = 0;
+
+  /// A row of the first floating part, or -1.
   Index floating_row = -1;
 
+  /// Whether an empty row, an empty column or a floating part shows the matrix to be singular. It can be
+  /// singular without them.
   bool is_known_singular() const { return empty_rows > 0 || empty_column >= 0 || floating_parts > 0; }
 };
 

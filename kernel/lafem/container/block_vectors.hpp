@@ -20,11 +20,11 @@ IndexMap component_map(const Context& context, Index blocks, int block_size, int
 
 }  // namespace detail
 
-/// `block_size` unknowns, from 2 to 6, at each node, one node after the other. size() counts single entries.
+/// A vector with 2 to 6 unknowns at each node, one node after the other. size() counts single entries.
 template <detail::Entry T>
 class DenseVectorBlocked : public DenseVector<T> {
  public:
-  /// Zeros.
+  /// Makes a vector of zeros for `blocks` nodes.
   DenseVectorBlocked(const Context& context, Index blocks, int block_size)
       : DenseVector<T>(context, detail::blocked_size(blocks, block_size)), block_size_(block_size) {}
 
@@ -36,12 +36,16 @@ class DenseVectorBlocked : public DenseVector<T> {
                             this->size());
   }
 
+  /// Returns a copy with memory of its own, in the same Context or in `target`.
   DenseVectorBlocked clone() const { return clone(this->context()); }
   DenseVectorBlocked clone(const Context& target) const {
     return {DenseVector<T>::clone(target), block_size_};
   }
 
+  /// The number of unknowns at each node.
   int block_size() const { return block_size_; }
+
+  /// The number of nodes.
   Index block_count() const { return this->size() / block_size_; }
 
   /// A view of one node's unknowns.
@@ -68,7 +72,7 @@ class DenseVectorBlocked : public DenseVector<T> {
 template <detail::Entry T>
 class BlockVector : public DenseVector<T> {
  public:
-  /// Zeros.
+  /// Makes a vector of zeros whose parts have these sizes.
   BlockVector(const Context& context, const std::vector<Index>& sizes)
       : DenseVector<T>(context, detail::total_size(sizes)), sizes_(sizes) {}
 
@@ -78,9 +82,11 @@ class BlockVector : public DenseVector<T> {
     detail::check_structure("BlockVector", detail::total_size(sizes), this->size());
   }
 
+  /// Returns a copy with memory of its own, in the same Context or in `target`.
   BlockVector clone() const { return clone(this->context()); }
   BlockVector clone(const Context& target) const { return {DenseVector<T>::clone(target), sizes_}; }
 
+  /// The number of entries in each part.
   const std::vector<Index>& sizes() const { return sizes_; }
 
   /// A view of one part.

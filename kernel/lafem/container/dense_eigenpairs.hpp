@@ -6,10 +6,11 @@
 
 namespace lafem {
 
+/// All eigenvalues and eigenvectors of a dense Hermitian problem, as dense_eigenpairs() returns them.
 template <detail::ArithmeticEntry T>
 struct DenseEigenpairs {
-  std::vector<double> values;  ///< rising, and on the host
-  DenseMatrix<T> vectors;      ///< a column for each value
+  std::vector<double> values;  ///< The eigenvalues rise, and lie on the host.
+  DenseMatrix<T> vectors;      ///< Column j is the eigenvector of value j.
 };
 
 /// All solutions of A x = w x for a Hermitian matrix, with orthonormal vectors. Only the lower triangle is
@@ -17,7 +18,7 @@ struct DenseEigenpairs {
 template <detail::ArithmeticEntry T>
 DenseEigenpairs<T> dense_eigenpairs(const DenseMatrix<T>& a);
 
-/// The same for A x = w M x, with X^H M X = I. Throws PivotError unless M is positive definite.
+/// All solutions of A x = w M x, with X^H M X = I. Throws PivotError unless M is positive definite.
 template <detail::ArithmeticEntry T>
 DenseEigenpairs<T> dense_eigenpairs(const DenseMatrix<T>& a, const DenseMatrix<T>& m);
 

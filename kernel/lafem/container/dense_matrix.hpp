@@ -16,12 +16,18 @@ namespace lafem {
 ///
 /// Operations write to the receiver, and throw ArgumentError before writing if shapes or Contexts differ or
 /// the output overlaps an input where that is not allowed. They wait for the GPU only if they return a value.
+///
+/// In operations that go entry by entry, the output may be the very same as the input. Norms are summed in
+/// double, without overflow on the way, and are NaN if an entry is. In products, a zero alpha leaves the
+/// factors unread, and a zero beta the output; 16-bit factors are summed in float, and the result is rounded
+/// once or, if the receiver is float, not at all.
 template <detail::Entry T>
 class DenseMatrix {
  public:
+  /// The type of an entry.
   using value_type = T;
 
-  /// Zeros.
+  /// Makes a matrix of zeros or, given `uninitialized`, one whose entries are not set.
   DenseMatrix(const Context& context, Index rows, Index columns);
   DenseMatrix(const Context& context, Index rows, Index columns, Uninitialized);
 
@@ -30,9 +36,11 @@ class DenseMatrix {
   DenseMatrix(const Context& context, Index rows, Index columns, std::initializer_list<T> entries)
       : DenseMatrix(context, rows, columns, std::span(entries.begin(), entries.size())) {}
 
+  /// Returns the identity matrix with `order` rows and columns.
   static DenseMatrix identity(const Context& context, Index order);
 
-  /// Zeros in the default CPU Context, in memory that `gpu` copies to and from at full speed.
+  /// Returns a matrix of zeros in the default CPU Context, in memory that `gpu` copies to and from at full
+  /// speed.
   static DenseMatrix pinned(const Context& gpu, Index rows, Index columns);
 
   /// Wraps the caller's memory, which must outlive the view. On a GPU it is device or pinned memory.
@@ -51,10 +59,11 @@ class DenseMatrix {
   }
   ~DenseMatrix() = default;
 
-  // Copies have no gaps between their columns.
+  /// Returns a copy with no gaps between its columns, in the same Context or in `target`.
   DenseMatrix clone() const { return clone(context_); }
   DenseMatrix clone(const Context& target) const;
 
+  /// Returns a copy in another format, rounded once.
   template <detail::Entry U>
     requires detail::ConvertsTo<T, U>
   DenseMatrix<U> convert() const {
@@ -63,23 +72,38 @@ class DenseMatrix {
     return result;
   }
 
+  /// Returns A^T as a new matrix.
   DenseMatrix transposed() const { return after(Op::transpose); }
+
+  /// Returns A^H as a new matrix.
   DenseMatrix conjugate_transposed() const { return after(Op::conjugate_transpose); }
 
-  // Views, which share the memory and keep it alive.
+  /// A view of `rows` x `columns` entries from (first_row, first_column) on. It shares the memory, and keeps
+  /// it alive.
   DenseMatrix block(Index first_row, Index first_column, Index rows, Index columns) {
     return slice({first_row, rows}, {first_column, columns});
   }
   const DenseMatrix block(Index first_row, Index first_column, Index rows, Index columns) const {
     return slice({first_row, rows}, {first_column, columns});
   }
+
+  /// A view of column j. It shares the memory, and keeps it alive.
   DenseVector<T> column(Index j) { return column_view(j); }
   const DenseVector<T> column(Index j) const { return column_view(j); }
 
+  /// The Context that holds the entries and runs the operations.
   const Context& context() const { return context_; }
+
+  /// The number of rows, which is the length of each column.
   Index rows() const { return rows_; }
+
+  /// The number of columns.
   Index columns() const { return columns_; }
+
+  /// The distance between the starts of two neighbouring columns, in entries.
   Index leading_dimension() const { return ld_; }
+
+  /// The address of entry (0, 0) in the Context's memory.
   T* data() { return buffer_.as<T>(); }
   const T* data() const { return buffer_.as<T>(); }
 
@@ -87,18 +111,28 @@ class DenseMatrix {
   std::span<T> span() { return storage().span(); }
   std::span<const T> span() const { return storage().span(); }
 
-  /// Column by column, with no gaps.
+  /// Copies the entries to the host, column by column with no gaps.
   std::vector<T> to_vector() const;
+
+  /// Reads one entry, which waits. Throws ArgumentError outside the matrix.
   T get(Index row, Index column) const;
+
+  /// Writes one entry. Throws ArgumentError outside the matrix.
   void set(Index row, Index column, T value);
 
-  // Entry by entry, as for DenseVector. The output may be the very same as the input.
-
+  /// Sets every entry to a, whatever it held.
   void fill(const Coefficient<Number<T>>& a);
+
+  /// Draws each real number from (-1, 1) and rounds it. A seed gives the same numbers on every backend.
   void fill_random(std::uint64_t seed = 0);
+
+  /// Y = a X
   void scale(const DenseMatrix& x, const Coefficient<Number<T>>& a);
+
+  /// Y += a X
   void axpy(const DenseMatrix& x, const Coefficient<Number<T>>& a);
 
+  /// Y = X, rounded once. X may have another format and another Context.
   template <detail::ConvertsTo<T> U>
   void copy(const DenseMatrix<U>& x) {
     detail::copy_matrix(*this, x);
@@ -107,14 +141,17 @@ class DenseMatrix {
   /// Y = op(X), in one Context.
   void copy(const DenseMatrix& x, Op op);
 
-  // Norms are summed in double, without overflow on the way, and are NaN if an entry is.
+  /// The square root of the sum of |a_ij|^2.
   double norm_frobenius() const;
-  double norm_max() const;  ///< the largest magnitude
-  double norm1() const;     ///< the largest sum of magnitudes in a column
-  double norm_inf() const;  ///< and in a row
 
-  // Products. A zero alpha leaves the factors unread, and a zero beta the output. 16-bit factors are summed
-  // in float, and the result is rounded once or, if the receiver is float, not at all.
+  /// The largest |a_ij|.
+  double norm_max() const;
+
+  /// The largest sum of magnitudes in a column.
+  double norm1() const;
+
+  /// The largest sum of magnitudes in a row.
+  double norm_inf() const;
 
   /// y = alpha op(A) x + beta y. y must not overlap x or A.
   void apply(DenseVector<T>& y, const DenseVector<T>& x, Number<T> alpha = 1, Number<T> beta = 0,
@@ -135,18 +172,21 @@ class DenseMatrix {
     detail::trmm(*this, t, b, {side, uplo, op, diag}, alpha, options);
   }
 
-  /// The same with op(T)^-1. A zero on T's diagonal gives Inf or NaN.
+  /// C = alpha op(T)^-1 B on the left, or alpha B op(T)^-1 on the right. C may be the very same as B. A zero
+  /// on T's diagonal gives Inf or NaN.
   template <detail::MultipliesTo<T> U>
   void trsm(const DenseMatrix<U>& t, const DenseMatrix<U>& b, Side side, Uplo uplo, Op op = Op::none,
             Diag diag = Diag::non_unit, Number<T> alpha = 1, const DenseOptions& options = {}) {
     detail::trsm(*this, t, b, {side, uplo, op, diag}, alpha, options);
   }
 
-  /// Both in place: B is the receiver.
+  /// Multiplies by the triangle in place: the receiver is both B and C.
   void trmm(const DenseMatrix& t, Side side, Uplo uplo, Op op = Op::none, Diag diag = Diag::non_unit,
             Number<T> alpha = 1, const DenseOptions& options = {}) {
     trmm(t, *this, side, uplo, op, diag, alpha, options);
   }
+
+  /// Solves with the triangle in place: the receiver is both B and C.
   void trsm(const DenseMatrix& t, Side side, Uplo uplo, Op op = Op::none, Diag diag = Diag::non_unit,
             Number<T> alpha = 1, const DenseOptions& options = {}) {
     trsm(t, *this, side, uplo, op, diag, alpha, options);

@@ -17,15 +17,15 @@ namespace lafem {
 
 /// A value and the first index that has it.
 struct Extremum {
-  double value;
-  Index index;
+  double value;  ///< The entry or, for DenseVector::max_abs(), its magnitude.
+  Index index;   ///< It counts from 0, and is -1 for an empty vector.
 };
 
 /// A dot product and a squared norm from one pass.
 template <class V>
 struct DotAndNorm {
-  V dot;
-  double norm2sqr;
+  V dot;            ///< The dot product conjugates its first vector.
+  double norm2sqr;  ///< The operation says of which vector this is the squared Euclidean norm.
 };
 
 /// A vector of Half, BFloat16, float, double, std::complex or Fixed16 entries in one Context's memory.
@@ -33,13 +33,20 @@ struct DotAndNorm {
 /// Operations write to the receiver. Their vectors must have the same size and Context, and the output may
 /// be the very same as an input but must not overlap it otherwise; if not, they throw ArgumentError before
 /// writing. 16-bit entries are computed in float. Sums are taken in double, in an order that depends on the
-/// size alone. An operation waits for the GPU only if it returns a value to the host.
+/// size alone. An operation waits for the GPU only if it returns a value to the host, so most reductions have
+/// a second form, which leaves the result in a Scalar. In the formulas, y is the receiver unless another is
+/// named.
+///
+/// Some operations take x in another format. The pairs that are built are double with float, Half, BFloat16
+/// and Fixed16; float with the last three; and their complex counterparts. Other pairs throw.
 template <detail::VectorEntry T>
 class DenseVector {
  public:
+  /// The type in which single entries are read and set: T, but float or std::complex<float> for block fixed
+  /// point.
   using value_type = detail::Plain<T>;
 
-  /// Zeros.
+  /// Makes a vector of zeros or, given `uninitialized`, one whose entries are not set.
   DenseVector(const Context& context, Index size);
   DenseVector(const Context& context, Index size, Uninitialized);
 
@@ -48,7 +55,7 @@ class DenseVector {
   DenseVector(const Context& context, std::initializer_list<value_type> entries)
       : DenseVector(context, std::span(entries.begin(), entries.size())) {}
 
-  /// Without this, clang would take {1} for a size where the entries are of a class type.
+  /// A copy of plain numbers, for entries of a class type. Without it, clang would take {1} for a size.
   template <class N>
     requires(std::is_arithmetic_v<N> && std::is_class_v<value_type>)
   DenseVector(const Context& context, std::initializer_list<N> entries)
@@ -69,6 +76,7 @@ class DenseVector {
   }
   ~DenseVector() = default;
 
+  /// Returns a copy with memory of its own, in the same Context or in `target`.
   DenseVector clone() const { return clone(context_); }
   DenseVector clone(const Context& target) const;
 
@@ -87,7 +95,10 @@ class DenseVector {
   DenseVector range(Index first, Index count) { return slice(first, count); }
   const DenseVector range(Index first, Index count) const { return slice(first, count); }
 
+  /// The Context that holds the entries and runs the operations.
   const Context& context() const { return context_; }
+
+  /// The number of entries; under MPI, of those that this rank holds.
   Index size() const { return size_; }
 
   /// The entries' address in the Context's memory.
@@ -102,7 +113,7 @@ class DenseVector {
     return buffer_.as<T>();
   }
 
-  /// The entries themselves. Throws on a GPU.
+  /// The entries of a vector on the CPU, without a copy. Throws ArgumentError on a GPU.
   std::span<T> span()
     requires detail::Entry<T>
   {
@@ -114,8 +125,13 @@ class DenseVector {
     return host_span();
   }
 
+  /// Copies the entries to the host.
   std::vector<value_type> to_vector() const;
+
+  /// Reads one entry, which waits. Throws ArgumentError if i is out of range.
   value_type get(Index i) const;
+
+  /// Writes one entry; in Fixed16, that rounds its block anew. Throws ArgumentError if i is out of range.
   void set(Index i, value_type value);
 
   /// y = a, whatever y held.
@@ -155,7 +171,7 @@ class DenseVector {
   void two_axpys_then_axpy(const DenseVector& x, DenseVector& y, const DenseVector& w,
                            const Coefficient<Number<T>>& a, const Coefficient<Number<T>>& b);
 
-  /// z_i = x_i y_i
+  /// z_i = x_i y_i, where z is the receiver.
   void component_product(const DenseVector& x, const DenseVector& y);
 
   /// y_i = a / x_i
@@ -170,12 +186,11 @@ class DenseVector {
   /// y_map(i) += a x_i. What goes to one entry is summed in the map's order. y must lie apart from x.
   void scatter_add(const DenseVector& x, const IndexMap& map, const Coefficient<Number<T>>& a = 1);
 
-  // Each reduction either returns its result, or leaves it in a Scalar without waiting.
-
   /// The sum of conj(y_i) x_i, where y is the receiver.
   Number<T> dot(const DenseVector& x) const;
   void dot(Scalar<Number<T>>& result, const DenseVector& x) const;
 
+  /// The sum of all y_i.
   Number<T> sum() const;
   void sum(Scalar<Number<T>>& result) const;
 
@@ -183,27 +198,32 @@ class DenseVector {
   double norm2() const;
   void norm2(Scalar<double>& result) const;
 
-  /// Its square.
+  /// The sum of |y_i|^2, which is the square of the Euclidean norm.
   double norm2sqr() const;
   void norm2sqr(Scalar<double>& result) const;
 
-  /// y += a x, and the new norm2 or norm2sqr in the same pass, taken before rounding to a 16-bit format.
+  /// y += a x, and the new y.norm2() in the same pass, taken before rounding to a 16-bit format.
   double axpy_norm2(const DenseVector& x, const Coefficient<Number<T>>& a);
   void axpy_norm2(Scalar<double>& result, const DenseVector& x, const Coefficient<Number<T>>& a);
+
+  /// y += a x, and the new y.norm2sqr() in the same pass, taken before rounding to a 16-bit format.
   double axpy_norm2sqr(const DenseVector& x, const Coefficient<Number<T>>& a);
   void axpy_norm2sqr(Scalar<double>& result, const DenseVector& x, const Coefficient<Number<T>>& a);
 
-  /// y = a x + b y, and the new norm2sqr, or z.dot(y), likewise.
+  /// y = a x + b y, and the new y.norm2sqr() in the same pass, taken before rounding to a 16-bit format.
   double axpby_norm2sqr(const DenseVector& x, const Coefficient<Number<T>>& a,
                         const Coefficient<Number<T>>& b);
   void axpby_norm2sqr(Scalar<double>& result, const DenseVector& x, const Coefficient<Number<T>>& a,
                       const Coefficient<Number<T>>& b);
+
+  /// y = a x + b y, and z.dot(y) of the new y in the same pass, taken before rounding to a 16-bit format.
   Number<T> axpby_dot(const DenseVector& x, const DenseVector& z, const Coefficient<Number<T>>& a,
                       const Coefficient<Number<T>>& b);
   void axpby_dot(Scalar<Number<T>>& result, const DenseVector& x, const DenseVector& z,
                  const Coefficient<Number<T>>& a, const Coefficient<Number<T>>& b);
 
-  /// two_axpys_then_axpy, and u.dot(y) and y.norm2sqr() of the new y, likewise.
+  /// z += a x + b y; then y -= b w, where z is the receiver. The same pass gives u.dot(y) and y.norm2sqr() of
+  /// the new y.
   DotAndNorm<Number<T>> two_axpys_then_axpy_dot(const DenseVector& x, DenseVector& y, const DenseVector& w,
                                                 const DenseVector& u, const Coefficient<Number<T>>& a,
                                                 const Coefficient<Number<T>>& b);
@@ -215,9 +235,11 @@ class DenseVector {
   double real_dot(const DenseVector& x) const;
   void real_dot(Scalar<double>& result, const DenseVector& x) const;
 
-  /// dot(x), with the receiver's norm2sqr or with x's.
+  /// Gives y.dot(x) and y.norm2sqr() in one pass.
   DotAndNorm<Number<T>> dot_with_own_norm2sqr(const DenseVector& x) const;
   void dot_with_own_norm2sqr(Scalar<Number<T>>& dot, Scalar<double>& norm2sqr, const DenseVector& x) const;
+
+  /// Gives y.dot(x) and x.norm2sqr() in one pass.
   DotAndNorm<Number<T>> dot_with_other_norm2sqr(const DenseVector& x) const;
   void dot_with_other_norm2sqr(Scalar<Number<T>>& dot, Scalar<double>& norm2sqr, const DenseVector& x) const;
 
@@ -225,35 +247,43 @@ class DenseVector {
   Number<T> triple_dot(const DenseVector& x, const DenseVector& y) const;
   void triple_dot(Scalar<Number<T>>& result, const DenseVector& x, const DenseVector& y) const;
 
-  /// The sum of the magnitudes, and the largest of them.
+  /// The sum of all |y_i|.
   double norm1() const;
   void norm1(Scalar<double>& result) const;
+
+  /// The largest |y_i|, or NaN if an entry is NaN.
   double norm_max() const { return max_abs().value; }
 
-  /// The least and the greatest entry, where NaN beats all. An empty vector gives Inf and -Inf, at -1.
+  /// The least entry, where NaN counts as least of all. An empty vector gives {Inf, -1}.
   Extremum min() const
     requires(!detail::ComplexEntry<T>);
+
+  /// The greatest entry, where NaN counts as greatest of all. An empty vector gives {-Inf, -1}.
   Extremum max() const
     requires(!detail::ComplexEntry<T>);
 
   /// The largest |y_i|, where NaN counts as largest of all. An empty vector gives {0, -1}.
   Extremum max_abs() const;
 
-  // With x in another format. Built are double with float, Half, BFloat16 and Fixed16; float with the last
-  // three; and their complex counterparts. For axpy and axpby the receiver is the wider. Other pairs throw.
-
+  /// y = a x, for an x in another format.
   template <class U>
   void scale(const DenseVector<U>& x, const Coefficient<Number<T>>& a) {
     detail::scale(*this, x, a);
   }
+
+  /// y += a x, for an x in a narrower format.
   template <class U>
   void axpy(const DenseVector<U>& x, const Coefficient<Number<T>>& a) {
     detail::axpy(*this, x, a);
   }
+
+  /// y = a x + b y, for an x in a narrower format.
   template <class U>
   void axpby(const DenseVector<U>& x, const Coefficient<Number<T>>& a, const Coefficient<Number<T>>& b) {
     detail::axpby(*this, x, a, b);
   }
+
+  /// The sum of conj(y_i) x_i, for an x in another format.
   template <class U>
   Number<T> dot(const DenseVector<U>& x) const {
     return detail::from_cell<Number<T>>(detail::dot(*this, x));

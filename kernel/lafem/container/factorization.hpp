@@ -8,7 +8,10 @@
 namespace lafem {
 
 /// Whether a factorisation waits to see that it succeeded, or leaves that to a later check().
-enum class Check { now, later };
+enum class Check {
+  now,   ///< The constructor waits, and throws PivotError on failure.
+  later  ///< The constructor only queues the work.
+};
 
 namespace detail {
 
@@ -20,7 +23,7 @@ class Factors;
 template <ArithmeticEntry T>
 class Factorization {
  public:
-  // There is no move, so that none is ever empty.
+  /// Copies share the factors. There is no move, so that none is ever empty.
   Factorization(const Factorization&) = default;
   Factorization& operator=(const Factorization&) = default;
   ~Factorization() = default;
@@ -32,6 +35,7 @@ class Factorization {
   void solve(DenseMatrix<T>& b) const { solve_with(b, Op::none); }
   void solve(DenseVector<T>& b) const;
 
+  /// Returns A^-1 as a new matrix, by solving with the identity.
   DenseMatrix<T> inverse() const;
 
  protected:
@@ -46,22 +50,26 @@ class Factorization {
 
 }  // namespace detail
 
-/// A = L L^H or U^H U for a Hermitian positive definite matrix, of which only one triangle is read. A is
-/// kept.
+/// A = L L^H or U^H U for a dense Hermitian positive definite matrix. solve(), inverse() and check() come
+/// from the base class.
 template <detail::ArithmeticEntry T>
 class Cholesky : public detail::Factorization<T> {
  public:
+  /// Factors a copy of A, of which only the triangle `uplo` is read. PivotError shows that A is not positive
+  /// definite.
   explicit Cholesky(const DenseMatrix<T>& a, Uplo uplo = Uplo::lower, Check when = Check::now)
       : detail::Factorization<T>(a, uplo, when) {}
 
-  /// L or U, with zeros in the other triangle.
+  /// Returns a copy of L or U, with zeros in the other triangle.
   DenseMatrix<T> factor() const { return this->copy_of_factors(); }
 };
 
-/// P A = L U with partial pivoting, for a square matrix. A is kept.
+/// P A = L U with partial pivoting, for a dense square matrix. inverse(), check() and further forms of
+/// solve() come from the base class.
 template <detail::ArithmeticEntry T>
 class Lu : public detail::Factorization<T> {
  public:
+  /// Factors a copy of A. PivotError shows that A is singular.
   explicit Lu(const DenseMatrix<T>& a, Check when = Check::now)
       : detail::Factorization<T>(a, std::nullopt, when) {}
 

@@ -18,27 +18,34 @@ enum class Form { rhs, sol, def, cor };
 /// A chain of constraints; by default, of none. It never changes, so copies share it.
 class Filter {
  public:
+  /// Makes the empty chain, which leaves every vector as it is.
   Filter() = default;
 
-  /// This filter, and then the next.
+  /// Returns the chain that applies this filter and then the next.
   Filter then(const Filter& next) const;
 
+  /// Whether the chain has no constraint.
   bool empty() const { return steps_.empty(); }
 
-  // For a right-hand side, a solution, a defect (or residual) and a correction.
-
+  /// Filters a right-hand side in place, so that it fits the constrained system.
   template <class T>
   void rhs(DenseVector<T>& v) const {
     apply(v, detail::Form::rhs);
   }
+
+  /// Filters a solution in place, so that it meets the constraints with their prescribed values.
   template <class T>
   void sol(DenseVector<T>& v) const {
     apply(v, detail::Form::sol);
   }
+
+  /// Filters a defect, or residual, in place: removes the part that the constraints take up.
   template <class T>
   void def(DenseVector<T>& v) const {
     apply(v, detail::Form::def);
   }
+
+  /// Filters a correction in place, so that a filtered solution stays one when it is added.
   template <class T>
   void cor(DenseVector<T>& v) const {
     apply(v, detail::Form::cor);
@@ -59,6 +66,7 @@ class Filter {
 /// host; if an index repeats, the last value holds. With no values, they are zeros.
 class UnitFilter : public Filter {
  public:
+  /// Fixes the listed entries of vectors that have `size` entries in all.
   UnitFilter(const Context& context, Index size, IndexSpan indices, std::span<const double> values = {});
   UnitFilter(const Context& context, Index size, IndexSpan indices,
              std::span<const std::complex<double>> values);
@@ -67,16 +75,14 @@ class UnitFilter : public Filter {
   static UnitFilter component(const Context& context, Index size, int block_size, int component,
                               IndexSpan nodes, std::span<const double> values = {});
 
-  // For a SparseMatrixCSR or SparseMatrixBCSR. Those that write a diagonal entry wait to see that it is
-  // stored; if one is not, they throw and change nothing.
-
-  /// Makes the fixed rows those of the identity.
+  /// Makes the fixed rows of a SparseMatrixCSR or SparseMatrixBCSR those of the identity. It waits to see
+  /// that their diagonal entries are stored; if one is not, it throws and changes nothing.
   template <detail::RowCompressed Matrix>
   void identity_rows(Matrix& a) const {
     replace_rows(detail::body_of(a), true);
   }
 
-  /// Makes them zero, as the other blocks of a coupled system need.
+  /// Makes the fixed rows zero, as the other blocks of a coupled system need.
   template <detail::RowCompressed Matrix>
   void zero_rows(Matrix& a) const {
     replace_rows(detail::body_of(a), false);
@@ -94,9 +100,9 @@ class UnitFilter : public Filter {
   void eliminate_in(const detail::Operator& a, const detail::AnyVector& b) const;
 };
 
-/// The mean of a pure Neumann problem. With p the coefficients of the function 1, w the integrals of the
-/// basis functions and V = <p, w>: rhs and def subtract w <p, v> / V; cor subtracts p <w, v> / V; and sol
-/// shifts v by a multiple of p until <w, v> / V is the given mean.
+/// Fixes the mean of the solution of a pure Neumann problem. With p the coefficients of the function 1, w the
+/// integrals of the basis functions and V = p^T w: rhs and def subtract w (p^T v) / V; cor subtracts p (w^T
+/// v) / V; and sol shifts v by a multiple of p until (w^T v) / V is the given mean.
 class MeanFilter : public Filter {
  public:
   /// Copies p and w. Waits.
@@ -108,6 +114,7 @@ class MeanFilter : public Filter {
 /// may be listed with several, as on an edge.
 class SlipFilter : public Filter {
  public:
+  /// Copies the nodes and their normals, one normal for each entry of `nodes`, into the Context.
   SlipFilter(const Context& context, Index size, int block_size, IndexSpan nodes,
              std::span<const double> normals);
 };

@@ -1,7 +1,7 @@
 // Your own operation on vectors, in one pass over memory, on either backend:
 //
-//   fused::run([](auto a, auto x, auto& y, auto& sum) { y += a * x; sum += abs2(y); },
-//              2.0, fused::in(x), fused::inout(y), fused::sum(result));
+//     fused::run([](auto a, auto x, auto& y, auto& sum) { y += a * x; sum += abs2(y); },
+//                2.0, fused::in(x), fused::inout(y), fused::sum(result));
 //
 // The kernel is a generic lambda without captures, and gets one entry of each operand. See docs/fused.md.
 #pragma once
@@ -53,23 +53,25 @@ const Context& context_of(const First& first, const Rest&... rest) {
 
 namespace fused {
 
+/// Marks a vector that the kernel only reads.
 template <class T>
 auto in(const DenseVector<T>& x) {
   return detail::symbolic::TaggedVector<T, true, false>{x};
 }
 
-/// The kernel finds it zero.
+/// Marks a vector that the kernel overwrites. Its entry is zero when the kernel starts.
 template <class T>
 auto out(DenseVector<T>& y) {
   return detail::symbolic::TaggedVector<T, false, true>{y};
 }
 
+/// Marks a vector that the kernel reads and then updates.
 template <class T>
 auto inout(DenseVector<T>& y) {
   return detail::symbolic::TaggedVector<T, true, true>{y};
 }
 
-/// The kernel adds terms with `+=`. They are summed in double, in a fixed order.
+/// Marks a sum, to which the kernel adds terms with `+=`. They are summed in double, in a fixed order.
 template <class V>
 auto sum(Scalar<V>& result) {
   using Role =
@@ -77,7 +79,8 @@ auto sum(Scalar<V>& result) {
   return detail::symbolic::Tagged<Role, Scalar<V>>{result};
 }
 
-/// The kernel offers real candidates with `take()`. NaN beats all; with none, the result is -Inf.
+/// Marks a maximum, to which the kernel offers real candidates with `take()`. It is NaN if a candidate is,
+/// and -Inf if there is none.
 inline auto max(Scalar<double>& result) {
   return detail::symbolic::Tagged<detail::symbolic::Role<detail::Reduce<detail::Greatest>, false>,
                                   Scalar<double>>{result};

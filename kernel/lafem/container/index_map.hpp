@@ -16,17 +16,24 @@ IndexMapView view_of(const IndexMap& map);
 /// scatter_add. Indices may repeat. It never changes, so copies share it.
 class IndexMap {
  public:
-  /// From indices on the host. Throws if one is out of range.
+  /// Copies indices from the host. Throws ArgumentError if one is out of range.
   IndexMap(const Context& context, IndexSpan indices, Index extent);
 
-  // There is no move, so that none is ever empty.
+  /// Copies share the list. There is no move, so that none is ever empty.
   IndexMap(const IndexMap&) = default;
   IndexMap& operator=(const IndexMap&) = default;
   ~IndexMap() = default;
 
+  /// The Context that holds the list.
   const Context& context() const { return context_; }
+
+  /// The number of indices in the list, repeats included.
   Index size() const { return size_; }
+
+  /// The size of the vectors that the indices point into.
   Index extent() const { return extent_; }
+
+  /// Whether each index below extent() occurs exactly once.
   bool is_permutation() const { return size_ == extent_ && distinct_ == extent_; }
 
  private:

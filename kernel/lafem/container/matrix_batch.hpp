@@ -11,9 +11,10 @@ namespace lafem {
 template <detail::Entry T>
 class MatrixBatch {
  public:
+  /// The type of an entry.
   using value_type = T;
 
-  /// Zeros.
+  /// Makes `count` matrices of zeros.
   MatrixBatch(const Context& context, Index count, Index rows, Index columns);
 
   /// Takes over a vector's entries, which may be a view of the caller's memory.
@@ -34,17 +35,27 @@ class MatrixBatch {
   }
   ~MatrixBatch() = default;
 
+  /// Returns a copy with memory of its own, in the same Context or in `target`.
   MatrixBatch clone() const { return clone(context()); }
   MatrixBatch clone(const Context& target) const { return {entries_.clone(target), count_, rows_, columns_}; }
 
+  /// The Context that holds the entries and runs the operations.
   const Context& context() const { return entries_.context(); }
+
+  /// The number of matrices.
   Index count() const { return count_; }
+
+  /// The number of rows of each matrix.
   Index rows() const { return rows_; }
+
+  /// The number of columns of each matrix.
   Index columns() const { return columns_; }
 
-  // Views of all entries, and of one matrix.
+  /// A view of the entries of all matrices, one matrix after the other.
   DenseVector<T> entries() { return entries_.range(0, entries_.size()); }
   const DenseVector<T> entries() const { return entries_.range(0, entries_.size()); }
+
+  /// A view of matrix i, counted from 0.
   DenseMatrix<T> matrix(Index i) { return matrix_view(i); }
   const DenseMatrix<T> matrix(Index i) const { return matrix_view(i); }
 

@@ -12,8 +12,10 @@ namespace lafem {
 /// The outcome of MultiVector::orthonormalize().
 template <class V>
 struct Orthonormalization {
-  Index rank;        ///< the number of vectors before the first that depends on earlier ones
-  DenseMatrix<V> r;  ///< upper triangular, rank x rank: those vectors were the new ones times r
+  Index rank;  ///< So many vectors come before the first that depends on earlier ones.
+
+  /// The upper triangular R, of rank x rank entries, for which those vectors were the new ones times R.
+  DenseMatrix<V> r;
 };
 
 /// Any number of vectors of one size and format, for operations that read each of them once. Coefficients are
@@ -24,15 +26,16 @@ struct Orthonormalization {
 template <detail::VectorEntry T>
 class MultiVector {
  public:
+  /// The type of the small matrices A and G of the block operations.
   using Coefficients = DenseMatrix<Number<T>>;
 
-  /// `count` vectors of zeros, in one piece of memory.
+  /// Makes `count` vectors of zeros, in one piece of memory.
   MultiVector(const Context& context, Index size, Index count);
 
-  /// Shares at least one separate vector, and keeps their memory alive.
+  /// Shares separate vectors, of which there must be at least one, and keeps their memory alive.
   explicit MultiVector(const std::vector<std::reference_wrapper<DenseVector<T>>>& vectors);
 
-  /// Shares a matrix's columns, likewise.
+  /// Shares a matrix's columns, and keeps their memory alive.
   template <std::same_as<T> U>
   explicit MultiVector(DenseMatrix<U>& matrix)
       : MultiVector(matrix.context(), matrix.rows(), columns_of(matrix), matrix.leading_dimension()) {}
@@ -42,22 +45,31 @@ class MultiVector {
   MultiVector& operator=(MultiVector&&) & noexcept = default;
   ~MultiVector() = default;
 
+  /// Returns a copy in the same Context, in one piece of memory.
   MultiVector clone() const;
 
+  /// The Context that holds the vectors and runs the operations.
   const Context& context() const { return list_.context; }
+
+  /// The number of entries in each vector.
   Index size() const { return list_.size; }
+
+  /// The number of vectors.
   Index count() const { return std::ssize(vectors_); }
 
-  // Views of one vector, of several, and of all as a matrix. The last throws for separate vectors.
+  /// A view of vector j, counted from 0.
   DenseVector<T> vector(Index j) { return share(j); }
   const DenseVector<T> vector(Index j) const { return share(j); }
+
+  /// A view of `count` vectors from `first` on.
   MultiVector vectors(Index first, Index count) { return slice(first, count); }
   const MultiVector vectors(Index first, Index count) const { return slice(first, count); }
 
+  /// A view of all vectors as the columns of a matrix. Throws if they are separate vectors.
   template <std::same_as<T> U = T>
   DenseMatrix<U> matrix();
 
-  /// Y += X A. Of a triangle, only that part of A is used.
+  /// Y += X A. If a `triangle` is given, only that part of A is used.
   template <class U>
   void axpy(const MultiVector<U>& x, const Coefficients& a, std::optional<Uplo> triangle = {}) {
     detail::block_axpy(list_, &list_, x.list_, a, triangle);
@@ -90,14 +102,14 @@ class MultiVector {
     detail::block_dot(g, list_, y.list_, false);
   }
 
-  /// The same for a G that is known to be Hermitian, such as X^H X: one triangle is computed, and mirrored.
+  /// G = X^H Y for a G that is known to be Hermitian, such as X^H X: one triangle is computed, and mirrored.
   template <class U>
   void hermitian_dot(Coefficients& g, const MultiVector<U>& y) const {
     detail::block_dot(g, list_, y.list_, true);
   }
 
-  /// Cholesky-QR, twice. The vectors before the first that depends on earlier ones become orthonormal; it and
-  /// those after it stay as they were.
+  /// Makes the vectors orthonormal by two passes of Cholesky-QR. The first vector that depends on earlier
+  /// ones, and those after it, stay as they were. Waits.
   Orthonormalization<Number<T>> orthonormalize();
 
  private:

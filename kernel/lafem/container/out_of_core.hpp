@@ -12,9 +12,9 @@ class Conveyor;
 
 /// What one out-of-core operation moved and took.
 struct Traffic {
-  Index uploaded_bytes = 0;
-  Index downloaded_bytes = 0;
-  Index device_bytes = 0;
+  Index uploaded_bytes = 0;    ///< So many bytes went from the host to the device.
+  Index downloaded_bytes = 0;  ///< So many came back to the host.
+  Index device_bytes = 0;      ///< The operation held so much of the device's memory.
 };
 
 /// Runs gemm, trmm and trsm on matrices of CPU Contexts, however large, within a budget of another Context's
@@ -25,11 +25,13 @@ struct Traffic {
 /// One thread at a time may use it.
 class OutOfCore {
  public:
+  /// Computes in `context`, and takes at most `budget_bytes` of its memory. It cannot be copied.
   OutOfCore(const Context& context, Index budget_bytes);
   OutOfCore(const OutOfCore&) = delete;
   OutOfCore& operator=(const OutOfCore&) = delete;
   ~OutOfCore();
 
+  /// C = alpha op(A) op(B) + beta C. C must not overlap A or B.
   template <class T, detail::MultipliesTo<T> U>
   Traffic gemm(DenseMatrix<T>& c, const DenseMatrix<U>& a, const DenseMatrix<U>& b, Op op_a = Op::none,
                Op op_b = Op::none, Number<T> alpha = 1, Number<T> beta = 0,
@@ -37,7 +39,7 @@ class OutOfCore {
     return run_gemm(c, a, op_a, b, op_b, alpha, beta, options);
   }
 
-  /// In place if c is b.
+  /// C = alpha op(T) B on the left, or alpha B op(T) on the right. C may be the very same as B.
   template <class T, detail::MultipliesTo<T> U>
   Traffic trmm(DenseMatrix<T>& c, const DenseMatrix<U>& t, const DenseMatrix<U>& b, Side side, Uplo uplo,
                Op op = Op::none, Diag diag = Diag::non_unit, Number<T> alpha = 1,
@@ -45,7 +47,8 @@ class OutOfCore {
     return run_triangular(false, c, t, b, {side, uplo, op, diag}, alpha, options);
   }
 
-  /// Likewise. In a 16-bit format, the unknowns of one tile reach later tiles as they were stored.
+  /// C = alpha op(T)^-1 B on the left, or alpha B op(T)^-1 on the right. C may be the very same as B. In a
+  /// 16-bit format, the unknowns of one tile are rounded before later tiles use them.
   template <class T>
   Traffic trsm(DenseMatrix<T>& c, const DenseMatrix<T>& t, const DenseMatrix<T>& b, Side side, Uplo uplo,
                Op op = Op::none, Diag diag = Diag::non_unit, Number<T> alpha = 1,

@@ -10,11 +10,16 @@ namespace lafem {
 
 /// What a Solver finds in a matrix, and what it starts with. Grows only at the end.
 struct Analysis {
+  /// The properties of the matrix on which the choice rests.
   MatrixFacts facts;
+
+  /// The Krylov method that a Solver tries first.
   Method method = Method::automatic;
+
+  /// The preconditioner that a Solver tries first.
   Preconditioner preconditioner = Preconditioner::automatic;
 
-  /// Why, in words.
+  /// The reason for that choice, in words.
   std::string reason;
 
   /// Further input that would make a solve quicker, or possible.

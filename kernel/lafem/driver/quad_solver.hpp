@@ -19,19 +19,23 @@ namespace lafem {
 /// A vector of Quad on the host, with what an outer loop needs.
 class QuadVector {
  public:
-  /// Zeros.
+  /// Makes a vector of zeros.
   explicit QuadVector(Index size) : entries_(checked(size)) {}
 
+  /// Copies a vector from any Context, exactly.
   explicit QuadVector(const DenseVector<double>& x) {
     const std::vector<double> entries = x.to_vector();
     entries_.assign(entries.begin(), entries.end());
   }
 
+  /// The number of entries.
   Index size() const { return std::ssize(entries_); }
+
+  /// The entries themselves, without a copy.
   std::span<Quad> span() { return entries_; }
   std::span<const Quad> span() const { return entries_; }
 
-  /// `factor` times the entries, rounded.
+  /// Returns `factor` times the entries, rounded to double, in the given Context.
   DenseVector<double> to_double(const Context& context, const Quad& factor = 1) const {
     std::vector<double> rounded(entries_.size());
     std::ranges::transform(entries_, rounded.begin(),
@@ -45,6 +49,7 @@ class QuadVector {
     for (Index i = 0; i < size(); ++i) entries_[i] += a * x.entries_[i];
   }
 
+  /// The sum of y_i x_i, taken in Quad, where y is the receiver.
   Quad dot(const QuadVector& x) const {
     require_size("dot", x.size());
     Quad sum = 0;
@@ -52,6 +57,7 @@ class QuadVector {
     return sum;
   }
 
+  /// The Euclidean norm, as the square root of the dot product with itself.
   Quad norm2() const { return sqrt(dot(*this)); }
 
  private:
@@ -74,11 +80,11 @@ class QuadVector {
 /// A CSR matrix of Quad on the host.
 class QuadMatrixCSR {
  public:
-  /// A copy, whose values can then be set more exactly.
+  /// Copies a matrix of doubles, whose values can then be set more exactly.
   explicit QuadMatrixCSR(const SparseMatrixCSR<double>& a)
       : pattern_(a.clone(Context(Backend::generic))), values_(a.values()) {}
 
-  /// From entries in any order. Those in the same place are summed, in Quad.
+  /// Copies entries in any order. Those in the same place are summed, in Quad.
   static QuadMatrixCSR from_triplets(Index rows, Index columns, std::span<const Triplet<Quad>> entries) {
     std::vector<Triplet<double>> places(entries.size());
     std::ranges::transform(entries, places.begin(), [](const Triplet<Quad>& entry) {
@@ -93,12 +99,16 @@ class QuadMatrixCSR {
     return a;
   }
 
+  /// The size of y in y = A x.
   Index rows() const { return pattern_.rows(); }
+
+  /// The size of x in y = A x.
   Index columns() const { return pattern_.columns(); }
 
-  /// In the order of CSR.
+  /// The stored values, in the order of CSR. Writing to them changes the matrix.
   std::span<Quad> values() { return values_.span(); }
 
+  /// Returns a copy with the values rounded to double, in the given Context.
   SparseMatrixCSR<double> to_double(const Context& context) const {
     SparseMatrixCSR<double> a = pattern_.clone(context);
     a.values().copy(values_.to_double(pattern_.context()));
@@ -177,6 +187,7 @@ inline SolveResult solve(const Context& context, const QuadMatrixCSR& a, QuadVec
   }
 }
 
+/// Refines x in Quad, and solves for the corrections in the default Context.
 inline SolveResult solve(const QuadMatrixCSR& a, QuadVector& x, const QuadVector& b,
                          const SolveOptions& options = {}) {
   return solve(Context(), a, x, b, options);

@@ -20,20 +20,21 @@ class Driver;
 template <detail::ArithmeticEntry T>
 class Solver {
  public:
-  /// Throws ArgumentError if the matrix is not square or an option does not fit. What is wrong with its
-  /// values is reported by solve(). If the preconditioner `direct` is named, it throws ResourceError where
-  /// the factors cannot fit, and DeviceError where lafem has no library for them.
+  /// Analyses the matrix and sets up. Throws ArgumentError if the matrix is not square or an option does not
+  /// fit. What is wrong with its values is reported by solve(). If the preconditioner `direct` is named, it
+  /// throws ResourceError where the factors cannot fit, and DeviceError where lafem has no library for them.
   explicit Solver(const LinearOperator<T>& a, const SolveOptions& options = {});
 
+  /// Moving hands the set-up over. A Solver cannot be copied.
   Solver(Solver&& other) noexcept;
   Solver& operator=(Solver&& other) noexcept;
   ~Solver();
 
-  /// x is the start, and must not overlap b. Failure to converge is a status, not an exception, and leaves a
-  /// finite iterate in x. Waits.
+  /// Solves A x = b. x is the start, and must not overlap b. Failure to converge is a status, not an
+  /// exception, and leaves a finite iterate in x. Waits.
   SolveResult solve(DenseVector<T>& x, const DenseVector<T>& b);
 
-  /// For many right-hand sides: together if the method is CG or the direct solver, else one by one.
+  /// Solves for many right-hand sides: together if the method is CG or the direct solver, else one by one.
   std::vector<SolveResult> solve(MultiVector<T>& x, const MultiVector<T>& b);
 
   /// Sets up again, for a matrix whose values have changed or for another one. On the same pattern, multigrid
@@ -41,10 +42,10 @@ class Solver {
   /// new Solver may take fewer iterations. A preconditioner of your own is yours to refresh.
   void refresh(const LinearOperator<T>& a);
 
-  /// The same, with another matrix in place of the option `preconditioner_matrix`.
+  /// Sets up again, with another matrix in place of the option `preconditioner_matrix`.
   void refresh(const LinearOperator<T>& a, const AnyOperator& preconditioner_matrix);
 
-  /// For later solves, in place of those of the options. The set-up stays.
+  /// Replaces the options' tolerance and limit of iterations for later solves. The set-up stays.
   void set_limits(double tolerance, Index max_iterations);
 
  private:
@@ -60,6 +61,7 @@ SolveResult solve(const LinearOperator<T>& a, DenseVector<T>& x, const DenseVect
   return Solver<T>(a, options).solve(x, b);
 }
 
+/// Sets up a Solver and solves for each vector of b, with one result for each.
 template <detail::ArithmeticEntry T>
 std::vector<SolveResult> solve(const LinearOperator<T>& a, MultiVector<T>& x, const MultiVector<T>& b,
                                const SolveOptions& options = {}) {

@@ -18,9 +18,9 @@ struct MpiHandle;
 
 /// What one rank has sent. Grows only at the end.
 struct MessageCounts {
-  Index messages = 0;  ///< from point to point
-  Index bytes = 0;     ///< in those
-  Index allreduces = 0;
+  Index messages = 0;    ///< The rank has sent so many messages from point to point.
+  Index bytes = 0;       ///< Those messages had so many bytes in all.
+  Index allreduces = 0;  ///< The rank has taken part in so many allreduces.
 };
 
 /// The ranks that work on one problem, and their Context. Vectors in that Context are distributed: each rank
@@ -33,15 +33,18 @@ class Comm {
   /// started plainly is alone, and needs no MPI.
   static Comm world(Backend backend = Backend::automatic);
 
-  /// Works on a duplicate of an MPI_Comm, and needs <lafem/mpi.hpp>. If MPI has not been initialised, it is
+  /// Works on a duplicate of an MPI_Comm, and needs `<lafem/mpi.hpp>`. If MPI has not been initialised, it is
   /// now, and is finalised at exit.
   template <class Handle>
     requires(!std::is_class_v<Handle> && !std::is_enum_v<Handle>)
   explicit Comm(Handle communicator, Backend backend = Backend::automatic)
       : Comm(from_fortran(detail::MpiHandle<Handle>::to_fortran(communicator), backend)) {}
+
+  /// Works on a duplicate of the communicator with this Fortran handle, which MPI_Comm_c2f gives. It needs no
+  /// MPI header.
   static Comm from_fortran(int communicator, Backend backend = Backend::automatic);
 
-  // There is no move, so that none is ever empty.
+  /// Copies share the ranks and the Context. There is no move, so that none is ever empty.
   Comm(const Comm&) = default;
   Comm& operator=(const Comm&) = default;
   ~Comm() = default;
@@ -58,9 +61,16 @@ class Comm {
   /// Collective.
   static void finalize();
 
+  /// This process's number among the ranks, from 0.
   int rank() const { return detail::own_rank(context_); }
+
+  /// The number of ranks.
   int size() const { return detail::rank_count(context_); }
+
+  /// The number of ranks on this rank's machine, itself included.
   int size_on_node() const { return detail::ranks_on_node(context_); }
+
+  /// The Context whose vectors are distributed over the ranks.
   const Context& context() const { return context_; }
 
   /// Returns what the body does. If that throws on any rank, all ranks throw the first one's error, also from
@@ -70,7 +80,7 @@ class Comm {
     return detail::together(context_, body);
   }
 
-  /// The same, but only rank 0 runs the body.
+  /// Runs the body on rank 0 alone. If it throws, all ranks throw its error.
   template <class Body>
   void on_first(const Body& body) const {
     together([&] {
@@ -78,10 +88,13 @@ class Comm {
     });
   }
 
+  /// Returns the sum of all ranks' numbers, on every rank.
   double sum(double own) const;
+
+  /// Returns the greatest of all ranks' numbers, on every rank.
   double max(double own) const;
 
-  /// Rank 0's.
+  /// Returns rank 0's item, or its list of items, on every rank.
   template <class Item>
     requires std::is_trivially_copyable_v<Item>
   Item broadcast(const Item& item) const {
@@ -101,6 +114,7 @@ class Comm {
     return detail::gather_on_first(context_, std::move(own));
   }
 
+  /// What this rank has sent through the Comm so far. It does not communicate.
   MessageCounts message_counts() const;
 
  private:

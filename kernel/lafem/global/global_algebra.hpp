@@ -7,23 +7,23 @@
 
 namespace lafem {
 
-/// alpha A + beta B
+/// Returns alpha A + beta B, for two matrices that are partitioned alike.
 template <detail::ArithmeticEntry T>
 GlobalMatrix<T> sum(const GlobalMatrix<T>& a, const GlobalMatrix<T>& b, Number<T> alpha = 1,
                     Number<T> beta = 1);
 
-/// A B, where A's columns are partitioned as B's rows.
+/// Returns A B, where A's columns are partitioned as B's rows.
 template <detail::ArithmeticEntry T>
 GlobalMatrix<T> product(const GlobalMatrix<T>& a, const GlobalMatrix<T>& b);
 
-/// R A P
+/// Returns the Galerkin product R A P.
 template <detail::ArithmeticEntry T>
 GlobalMatrix<T> product(const GlobalMatrix<T>& r, const GlobalMatrix<T>& a, const GlobalMatrix<T>& p) {
   return product(r, product(a, p));
 }
 
-/// Entry (i, j) is A's (rows(i), columns(j)). Each rank's maps list some of its own rows and its own columns,
-/// counted from 0, and it keeps those.
+/// Returns the matrix whose entry (i, j) is A's (rows(i), columns(j)). Each rank's maps list some of its own
+/// rows and its own columns, counted from 0, and it keeps those.
 template <detail::ArithmeticEntry T>
 GlobalMatrix<T> submatrix(const GlobalMatrix<T>& a, const IndexMap& rows, const IndexMap& columns);
 

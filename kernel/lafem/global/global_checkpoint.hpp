@@ -10,20 +10,25 @@
 
 namespace lafem {
 
+/// Writes distributed containers into one checkpoint. As with a CheckpointWriter, the file appears on
+/// commit().
 class GlobalCheckpointWriter {
  public:
-  /// The path is rank 0's.
+  /// Starts a checkpoint at rank 0's path.
   GlobalCheckpointWriter(const Comm& comm, const std::filesystem::path& path);
 
+  /// Writes a distributed vector under a new name, in the order of the partition's ids.
   template <detail::Entry T>
   void add(std::string_view name, const DenseVector<T>& x, const Partition& partition);
 
+  /// Writes a distributed matrix under a new name, in the order of its ids.
   template <class T>
   void add(std::string_view name, const GlobalMatrix<T>& a);
 
-  /// Rank 0's.
+  /// Writes rank 0's number under a new name.
   void add(std::string_view name, double number);
 
+  /// Finishes the file, and puts it in the place of any that was there.
   void commit();
 
  private:
@@ -31,21 +36,24 @@ class GlobalCheckpointWriter {
   std::unique_ptr<CheckpointWriter> writer_;  // on rank 0
 };
 
+/// Reads a checkpoint into distributed containers, whatever number of ranks wrote it.
 class GlobalCheckpointReader {
  public:
-  /// The path is rank 0's.
+  /// Opens the checkpoint at rank 0's path. If it is bad, all ranks throw FileError.
   GlobalCheckpointReader(const Comm& comm, const std::filesystem::path& path);
 
+  /// Reads a vector, of which each rank gets the entries that the partition gives it.
   template <detail::Entry T>
   DenseVector<T> vector(std::string_view name, const Partition& partition) const;
 
-  /// With these partitions; or, for a square one, with compact parts of whole blocks, whose ids are its rows.
-  /// A matrix that was stored in blocks or bands passes through rank 0.
+  /// Reads a matrix with these partitions; or, if it is square, into compact parts of whole blocks, whose ids
+  /// are its rows. A matrix that was stored in blocks or bands passes through rank 0.
   template <class T>
   GlobalMatrix<T> matrix(std::string_view name, const Partition& rows, const Partition& columns) const;
   template <class T>
   GlobalMatrix<T> matrix(std::string_view name, int block_size = 1) const;
 
+  /// Reads a number, which every rank gets.
   double number(std::string_view name) const;
 
  private:

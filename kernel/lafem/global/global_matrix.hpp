@@ -11,38 +11,41 @@ namespace lafem {
 template <detail::ArithmeticEntry T>
 class GlobalMatrix : public detail::SparseMatrix<T> {
  public:
-  /// From entries on the host, in any rank's rows. Those in one place are summed in the order of the ranks.
+  /// Copies entries on the host, which may lie in any rank's rows. Those in one place are summed in the order
+  /// of the ranks.
   static GlobalMatrix from_triplets(const Partition& rows, const Partition& columns,
                                     std::span<const Triplet<T>> entries);
 
-  /// From the own rows on the host, in CSR with global column indices.
+  /// Copies this rank's own rows on the host, in CSR with global column indices.
   static GlobalMatrix from_arrays(const Partition& rows, const Partition& columns, IndexSpan row_offsets,
                                   IndexSpan column_indices, std::span<const T> values);
 
-  /// From rank 0's whole matrix, which is in the order of the ids.
+  /// Hands out the rows of rank 0's whole matrix, which is in the order of the ids.
   static GlobalMatrix scatter(const Partition& rows, const Partition& columns,
                               const SparseMatrixCSR<T>& whole);
 
-  /// The same for a square one, which METIS partitions in whole blocks; the ids are its rows. One process
-  /// shares its arrays, if they are in this Context.
+  /// Hands out rank 0's square matrix, which METIS partitions in whole blocks; the ids are its rows. One
+  /// process shares its arrays, if they are in this Context.
   static GlobalMatrix distribute(const Context& context, const SparseMatrixCSR<T>& whole, int block_size = 1);
 
   /// A copy of the entries of any operator that has some, such as a BlockOperator of GlobalMatrix blocks.
   /// Each rank keeps its rows, and they have no ids.
   static GlobalMatrix from_operator(const LinearOperator<T>& a);
 
-  // New values on the same pattern, which all operators that share this matrix see. Stored entries that are
-  // not given become zero. If an entry has no place they throw, naming the row, and the matrix stays as it
-  // was.
-
-  /// As for from_triplets and from_arrays.
+  /// Sets new values on the same pattern, from arguments as for from_triplets() or from_arrays(). All
+  /// operators that share this matrix see them. Stored entries that are not given become zero. If an entry
+  /// has no place it throws, naming the row, and the matrix stays as it was.
   void set_values(std::span<const Triplet<T>> entries);
   void set_values(IndexSpan row_offsets, IndexSpan column_indices, std::span<const T> values);
 
-  /// Those of any operator that has entries and the same partitions, such as `r * a * p`.
+  /// Sets new values by the same rules, from any operator that has entries and the same partitions, such as
+  /// `r * a * p`.
   void set_values(const LinearOperator<T>& a);
 
+  /// Returns A^T as a new matrix, with the two partitions exchanged.
   GlobalMatrix transposed() const;
+
+  /// Returns A^H as a new matrix, with the two partitions exchanged.
   GlobalMatrix conjugate_transposed() const;
 
   /// The stored entries of the own rows, with global indices.
@@ -51,19 +54,23 @@ class GlobalMatrix : public detail::SparseMatrix<T> {
   /// The whole matrix on the host of rank 0, in the order of the ids. The others get an empty one.
   SparseMatrixCSR<T> gather() const;
 
+  /// Returns a copy with values in another format, rounded once.
   template <detail::ArithmeticEntry U>
     requires detail::ConvertsTo<T, U>
   GlobalMatrix<U> convert() const {
     return {in_format(detail::format_of<U>), rows_, columns_};
   }
 
+  /// Which rank owns which rows, and so which entries of y in y = A x.
   const Partition& row_partition() const { return rows_; }
+
+  /// Which rank owns which entries of x in y = A x.
   const Partition& column_partition() const { return columns_; }
 
-  /// Over all ranks.
+  /// The number of stored entries, summed over all ranks.
   Index global_nonzeros() const { return nonzeros_; }
 
-  /// Throws unless rows and columns are partitioned alike.
+  /// Returns the diagonal as a distributed vector. Throws unless rows and columns are partitioned alike.
   DenseVector<T> diagonal() const;
 
  private:

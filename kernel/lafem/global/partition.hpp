@@ -15,27 +15,34 @@ struct SplitCsr;
 /// gathered or stored. It never changes, so copies share it. Making one, gather and scatter are collective.
 class Partition {
  public:
+  /// Gives this rank `own_rows` rows, which follow those of the ranks before it.
   Partition(const Context& context, Index own_rows);
 
-  /// With an id for each own row, on the host. They are distinct over all ranks, and may have gaps.
+  /// Gives this rank one row for each of its ids, which are on the host. The ids are distinct over all ranks,
+  /// and may have gaps.
   static Partition with_ids(const Context& context, IndexSpan ids);
 
-  /// As evenly as whole blocks allow.
+  /// Divides `global_size` rows among the ranks as evenly as whole blocks allow.
   static Partition even(const Context& context, Index global_size, int block_size = 1);
 
-  // There is no move, so that none is ever empty.
+  /// Copies share the ids. There is no move, so that none is ever empty.
   Partition(const Partition&) = default;
   Partition& operator=(const Partition&) = default;
   ~Partition() = default;
 
+  /// The Context that spans the ranks.
   const Context& context() const { return context_; }
+
+  /// The number of rows that this rank owns.
   Index size() const { return ranges_.own(); }
+
+  /// The number of rows, summed over all ranks.
   Index global_size() const { return ranges_.total(); }
 
   /// The global index of the first own row.
   Index first() const { return ranges_.first(); }
 
-  /// Of an own row, counted from 0. Without ids it is the global index.
+  /// The id of an own row, which is counted from 0 on this rank. Without ids it is the row's global index.
   Index id(Index row) const;
 
   /// The whole vector on the host of rank 0. The others get an empty one.
@@ -48,7 +55,7 @@ class Partition {
     });
   }
 
-  /// The reverse. Only rank 0's vector is read.
+  /// Hands out the entries of a whole vector, as the reverse of gather(). Only rank 0's vector is read.
   template <detail::Entry T>
   DenseVector<T> scatter(const DenseVector<T>& whole) const {
     return detail::together(context_, [&] {

@@ -19,17 +19,19 @@ struct Insides;
 /// that was there stays as it was.
 class CheckpointWriter {
  public:
+  /// Starts a checkpoint. Throws FileError if the path cannot be written.
   explicit CheckpointWriter(const std::filesystem::path& path);
   CheckpointWriter(const CheckpointWriter&) = delete;
   CheckpointWriter& operator=(const CheckpointWriter&) = delete;
   ~CheckpointWriter();
 
-  /// Any vector, matrix or batch, an IndexMap or a double, under a new name of 1 to 255 bytes. Waits.
+  /// Writes any vector, matrix or batch, an IndexMap or a double, under a new name of 1 to 255 bytes. Waits.
   template <class Container>
   void add(std::string_view name, const Container& container) {
     write(name, detail::checkpoint::parts_of(container));
   }
 
+  /// Finishes the file, and puts it in the place of any that was there.
   void commit();
 
  private:
@@ -43,17 +45,18 @@ class CheckpointWriter {
 
 /// What a checkpoint says of one container. Grows only at the end.
 struct CheckpointItem {
-  std::string name;
-  std::string kind;  ///< "vector", "csr", ...
-  Format format;
-  Index rows;
-  Index columns;
-  Index bytes;
+  std::string name;  ///< The container was added under this name.
+  std::string kind;  ///< The kind of container is "vector", "csr", ...
+  Format format;     ///< Its entries are stored in this format.
+  Index rows;        ///< A vector's size counts as its rows.
+  Index columns;     ///< A vector has one column.
+  Index bytes;       ///< Its arrays take so many bytes in the file.
 };
 
 /// Opens a checkpoint and checks its table of contents. Whatever is wrong with the file throws FileError.
 class CheckpointReader {
  public:
+  /// Opens the file, and reads its table of contents but no container. A reader cannot be copied.
   explicit CheckpointReader(const std::filesystem::path& path);
   CheckpointReader(const CheckpointReader&) = delete;
   CheckpointReader& operator=(const CheckpointReader&) = delete;
@@ -62,12 +65,13 @@ class CheckpointReader {
   /// Whether the path is a regular file that starts as a checkpoint does.
   static bool recognizes(const std::filesystem::path& path);
 
+  /// The version of the checkpoint format in which the file was written.
   int version() const;
 
-  /// In the order in which they were added.
+  /// The table of contents, in the order in which the containers were added.
   const std::vector<CheckpointItem>& items() const { return items_; }
 
-  /// Throws, listing the names, if there is no such item.
+  /// The entry of the table of contents with this name. Throws, listing the names, if there is none.
   const CheckpointItem& item(std::string_view name) const;
 
   /// The container as it was written, or with wider entries. Any sparse matrix can also be read as a

@@ -19,18 +19,20 @@ class Inflater;
 /// and undone. Failures throw FileError.
 class InputFile {
  public:
+  /// Opens the file for reading from its start. An InputFile can be moved, but not copied.
   explicit InputFile(const std::filesystem::path& path);
   InputFile(InputFile&& other) noexcept;
   InputFile& operator=(InputFile&& other) noexcept;
   ~InputFile();
 
-  /// As messages show it.
+  /// The file's name, as messages show it.
   const std::string& name() const { return name_; }
 
   /// An upper bound on all that read() gives; none for a pipe.
   std::optional<Index> most_bytes() const { return most_bytes_; }
 
-  /// Gives fewer than `bytes` only at the end.
+  /// Copies the next bytes to `to`, and returns their number, which is below `bytes` only at the end of the
+  /// file.
   Index read(char* to, Index bytes);
 
   /// What read() will give next, without using it up. It is valid until the next call.

@@ -15,20 +15,38 @@ namespace lafem {
 
 /// What a file's banner and size line declare.
 struct MatrixMarketHeader {
-  enum class Layout { coordinate, array };
-  enum class Field { real, complex, integer, pattern };
-  enum class Symmetry { general, symmetric, skew_symmetric, hermitian };
+  /// How the file lists its entries.
+  enum class Layout {
+    coordinate,  ///< Each entry comes with its row and column.
+    array        ///< All entries follow each other, column by column.
+  };
 
-  Layout layout = Layout::coordinate;
-  Field field = Field::real;
-  Symmetry symmetry = Symmetry::general;
-  Index rows = 0;
-  Index columns = 0;
-  Index entries = 0;    ///< as stored: one triangle, if there is a symmetry
-  Index size_line = 0;  ///< the number of the line that says so, for messages
+  /// What kind of number an entry is.
+  enum class Field {
+    real,     ///< An entry is one floating-point number.
+    complex,  ///< An entry is a real and an imaginary part.
+    integer,  ///< An entry is a whole number.
+    pattern   ///< The file has places but no values.
+  };
+
+  /// How the triangle that the file leaves out follows from the one that it stores.
+  enum class Symmetry {
+    general,         ///< Both triangles are stored.
+    symmetric,       ///< a_ji = a_ij
+    skew_symmetric,  ///< a_ji = -a_ij
+    hermitian        ///< a_ji = conj(a_ij)
+  };
+
+  Layout layout = Layout::coordinate;     ///< The banner's third word gives the layout.
+  Field field = Field::real;              ///< Its fourth word gives the kind of number.
+  Symmetry symmetry = Symmetry::general;  ///< Its fifth word gives the symmetry.
+  Index rows = 0;                         ///< The matrix has so many rows.
+  Index columns = 0;                      ///< The matrix has so many columns.
+  Index entries = 0;                      ///< The file stores so many: one triangle, if there is a symmetry.
+  Index size_line = 0;                    ///< The sizes stand on the line with this number, for messages.
 };
 
-/// The words of the banner.
+/// The word that stands for this value in a file's banner.
 std::string_view to_string(MatrixMarketHeader::Layout layout);
 std::string_view to_string(MatrixMarketHeader::Field field);
 std::string_view to_string(MatrixMarketHeader::Symmetry symmetry);
@@ -49,11 +67,13 @@ DenseMatrix<T> read_market(MarketFile& file, const Context& context, std::type_i
 /// FileError with its name, the line and the cause.
 class MatrixMarketReader {
  public:
+  /// Opens the file, and reads as far as its size line. A reader cannot be copied.
   explicit MatrixMarketReader(const std::filesystem::path& path);
   MatrixMarketReader(const MatrixMarketReader&) = delete;
   MatrixMarketReader& operator=(const MatrixMarketReader&) = delete;
   ~MatrixMarketReader();
 
+  /// What the file declares, which is known before any entry is read.
   const MatrixMarketHeader& header() const;
 
   /// Reads the entries, once, into a SparseMatrixCSR, a DenseMatrix or, from one row or column, a
@@ -67,6 +87,8 @@ class MatrixMarketReader {
   std::unique_ptr<detail::MarketFile> file_;
 };
 
+/// Reads a whole file into a SparseMatrixCSR, a DenseMatrix or, from one row or column, a DenseVector. A bad
+/// file throws FileError with its name, the line and the cause.
 template <class Container>
 Container read_matrix_market(const Context& context, const std::filesystem::path& path) {
   return MatrixMarketReader(path).read<Container>(context);
@@ -74,8 +96,13 @@ Container read_matrix_market(const Context& context, const std::filesystem::path
 
 /// How to write a container. What is left out follows the container: its own layout, real or complex.
 struct MatrixMarketOptions {
+  /// The layout; by default, coordinates for a sparse container and an array for a dense one.
   std::optional<MatrixMarketHeader::Layout> layout{};
+
+  /// The kind of number; by default, real or complex as the entries are.
   std::optional<MatrixMarketHeader::Field> field{};
+
+  /// With a symmetry other than `general`, only one triangle is written.
   MatrixMarketHeader::Symmetry symmetry = MatrixMarketHeader::Symmetry::general;
 };
 
@@ -89,7 +116,7 @@ template <detail::Entry T>
 void write_matrix_market(const std::filesystem::path& path, const DenseMatrix<T>& matrix,
                          const MatrixMarketOptions& options = {});
 
-/// As one column.
+/// Writes a vector as a matrix of one column.
 template <detail::Entry T>
 void write_matrix_market(const std::filesystem::path& path, const DenseVector<T>& vector,
                          const MatrixMarketOptions& options = {});

@@ -20,12 +20,17 @@ struct OutputFiles;
 /// A full disk or a failed write throws ResourceError, and a path that cannot be written FileError.
 class OutputFile {
  public:
+  /// Starts the file. Destroying it before commit() discards what was written, unless that was written
+  /// directly.
   explicit OutputFile(const std::filesystem::path& path);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  /// Appends the bytes to the file.
   void write(std::string_view bytes);
+
+  /// Flushes the file to the disk, and puts it in the place of any that was there.
   void commit();
 
  private:

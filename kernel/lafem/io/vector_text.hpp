@@ -8,14 +8,15 @@
 
 namespace lafem {
 
-/// Blank lines, and comments after '#' or '%', are skipped. For another format, convert() the result.
+/// Reads one real number from each line. Blank lines, and comments after `#` or `%`, are skipped. For another
+/// format, convert() the result.
 DenseVector<double> read_vector_text(const Context& context, const std::filesystem::path& path);
 
 namespace detail {
 void write_vector_text(const std::filesystem::path& path, const AnyVector& x);
 }
 
-/// Writes values that read back exactly.
+/// Writes one entry on each line, with enough digits to read back exactly.
 template <class T>
   requires(!detail::ComplexEntry<T>)
 void write_vector_text(const std::filesystem::path& path, const DenseVector<T>& x) {

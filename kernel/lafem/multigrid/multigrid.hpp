@@ -10,8 +10,11 @@ namespace lafem::precond {
 /// The way from a level to the next coarser, whose matrix is then R A P. Both need entries.
 template <detail::ArithmeticEntry T>
 struct Transfers {
+  /// The matrix P, which takes a vector of the coarser level to the finer.
   LinearOperator<T> prolongation;
-  std::optional<LinearOperator<T>> restriction{};  ///< P^H if there is none
+
+  /// The matrix R, which takes a residual to the coarser level; P^H if there is none.
+  std::optional<LinearOperator<T>> restriction{};
 };
 
 /// Your own parts of a multigrid cycle, each in place of what the options name. A function gets a level's
@@ -25,7 +28,7 @@ struct MultigridParts {
   /// The M of a level's smoothing steps x += M (b - A x), with any damping that it needs.
   std::function<LinearOperator<T>(const LinearOperator<T>& a, int level)> smoother{};
 
-  /// About A^-1, for the coarsest level.
+  /// Returns an operator that is about A^-1, for the coarsest level.
   std::function<LinearOperator<T>(const LinearOperator<T>& a)> coarse_solver{};
 };
 

@@ -11,7 +11,7 @@ namespace lafem {
 /// other.
 std::vector<std::vector<double>> rigid_body_modes(std::span<const double> coordinates, int dimensions);
 
-/// The same for each rank's own nodes, with one centre of rotation for all. Collective.
+/// The translations and rotations of each rank's own nodes, with one centre of rotation for all. Collective.
 std::vector<std::vector<double>> rigid_body_modes(const Context& context, std::span<const double> coordinates,
                                                   int dimensions);
 

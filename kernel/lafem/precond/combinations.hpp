@@ -9,21 +9,25 @@
 
 namespace lafem {
 
+/// Returns the identity on vectors of `size` entries, which stores no matrix.
 template <detail::ArithmeticEntry T>
 LinearOperator<T> identity_operator(const Context& context, Index size);
 
-/// A + B, A - B, factor A, and A B, which applies B and then A.
+/// The operator A + B, for operands of one shape and Context.
 template <detail::ArithmeticEntry T>
 LinearOperator<T> operator+(const LinearOperator<T>& a, const LinearOperator<T>& b);
 
+/// The operator that multiplies by A, and then by the factor.
 template <detail::ArithmeticEntry T>
 LinearOperator<T> operator*(std::type_identity_t<Number<T>> factor, const LinearOperator<T>& a);
 
+/// The operator A - B, for operands of one shape and Context.
 template <detail::ArithmeticEntry T>
 LinearOperator<T> operator-(const LinearOperator<T>& a, const LinearOperator<T>& b) {
   return a + -1.0 * b;
 }
 
+/// The operator A B, which applies B and then A.
 template <detail::ArithmeticEntry T>
 LinearOperator<T> operator*(const LinearOperator<T>& a, const LinearOperator<T>& b);
 
@@ -47,7 +51,7 @@ template <detail::ArithmeticEntry T>
 LinearOperator<T> in_turn(const LinearOperator<T>& a,
                           const std::vector<LinearOperator<std::type_identity_t<T>>>& steps);
 
-/// The blocks on the diagonal of a BlockOperator.
+/// Returns the BlockOperator that has these blocks on its diagonal, and zeros elsewhere.
 template <detail::ArithmeticEntry T>
 BlockOperator<T> block_diagonal(const std::vector<LinearOperator<T>>& blocks);
 

@@ -27,7 +27,7 @@ class Part : public LinearOperator<T> {
   /// Options that went unused, and what was done in another way than asked.
   std::vector<std::string> notes() const;
 
-  /// Of multigrid; else empty.
+  /// The levels of a multigrid part, from the finest on. Other parts have none.
   std::vector<LevelSummary> levels() const;
 
   /// Which preconditioner it is.
@@ -50,11 +50,12 @@ Part<T> block_jacobi(const LinearOperator<T>& a, const SolveOptions& options = {
 template <detail::ArithmeticEntry T>
 Part<T> chebyshev(const LinearOperator<T>& a, const SolveOptions& options = {});
 
-/// Incomplete LU factors of each rank's own block: on A's pattern; and with pivoting, by `drop_tolerance` and
-/// `fill`.
+/// Incomplete LU factors of each rank's own block, on A's pattern and without pivoting.
 template <detail::ArithmeticEntry T>
 Part<T> ilu0(const LinearOperator<T>& a, const SolveOptions& options = {});
 
+/// Incomplete LU factors of each rank's own block, with pivoting. The options `drop_tolerance` and `fill`
+/// decide which entries are kept.
 template <detail::ArithmeticEntry T>
 Part<T> ilu(const LinearOperator<T>& a, const SolveOptions& options = {});
 
@@ -63,6 +64,7 @@ Part<T> ilu(const LinearOperator<T>& a, const SolveOptions& options = {});
 template <detail::ArithmeticEntry T>
 class Direct : public Part<T> {
  public:
+  /// The flops and the memory that the factorisation takes, by its analysis.
   DirectCost cost() const;
 
   /// The rows whose pivots were rounding noise, if the option `allow_singular` is set.

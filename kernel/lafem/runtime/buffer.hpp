@@ -7,10 +7,12 @@
 
 namespace lafem {
 
-/// Asks a container's constructor to leave the entries as they come, in place of zeroing them.
+/// The tag `uninitialized` asks a container's constructor to leave the entries as they come, in place of
+/// zeroing them.
 inline constexpr struct Uninitialized {
-  explicit Uninitialized() = default;  // so that {} does not mean it
-} uninitialized;
+  /// It is explicit, so that an argument {} does not mean the tag.
+  explicit Uninitialized() = default;
+} uninitialized;  ///< Pass this as a constructor's last argument when every entry will be overwritten.
 
 namespace detail {
 

@@ -12,19 +12,20 @@ struct cublasContext;  // and cublasHandle_t to this
 
 namespace lafem {
 
+/// The kind of hardware on which a Context keeps containers and runs operations.
 enum class Backend {
-  automatic,  ///< what LAFEM_BACKEND says; failing that CUDA if a GPU can run our kernels, else generic
-  generic,    ///< the CPU
-  cuda,
+  automatic,  ///< What LAFEM_BACKEND says; failing that CUDA if a GPU can run our kernels, else generic.
+  generic,    ///< The CPU, with SIMD and threads.
+  cuda,       ///< One NVIDIA GPU.
 };
 
-/// "auto", "generic" or "cuda".
+/// Returns "auto", "generic" or "cuda".
 std::string_view to_string(Backend backend);
 
 /// Whether a Context on this backend can be made.
 bool is_available(Backend backend);
 
-/// If it cannot: why not. Else the text is empty.
+/// Says why no Context on this backend can be made. The text is empty if one can.
 std::string why_unavailable(Backend backend);
 
 /// The most threads that an operation on the CPU takes, if this thread calls it.
@@ -32,31 +33,35 @@ int cpu_threads();
 
 /// Who runs the operations that both the library and a vendor's (cuBLAS, OpenBLAS) offer.
 enum class Kernels {
-  automatic,  ///< whichever measured faster, if it is as accurate
-  own,
-  vendor,  ///< cuBLAS's reductions have only the precision and range of the storage format
+  automatic,  ///< Whichever measured faster runs, if it is as accurate.
+  own,        ///< The library's own kernels run.
+  vendor,  ///< The vendor's run; cuBLAS's reductions have only the precision and range of the storage format.
 };
 
 /// The work queued on a Context. Bytes are those that an operation must move, each operand once.
 struct Counters {
-  Index operations = 0;
-  Index flops = 0;
-  Index bytes = 0;
+  Index operations = 0;  ///< So many operations were queued.
+  Index flops = 0;       ///< They take so many real floating-point operations.
+  Index bytes = 0;       ///< They read and write so many bytes.
 };
 
 /// Whether the launch shapes of vector operations are searched for. No shape changes a result's bits.
 enum class Tuning {
-  off,     ///< the default shapes, and those set by hand
-  search,  ///< on first use, which waits, unless the user's cache folder has the answer
+  off,     ///< The default shapes are used, and those set by hand.
+  search,  ///< The first use searches, which waits, unless the user's cache folder has the answer.
 };
 
 /// How a vector operation is spread over the hardware. Zero leaves a setting at its default. Grows only at
 /// the end.
 struct LaunchShape {
-  int threads = 0;          ///< CPU: at most this many
-  int tiles_per_block = 0;  ///< GPU: the steps that a thread block takes; reductions ignore it
-  int blocks_per_processor =
-      0;  ///< GPU: at most this many, but no fewer than two, run on a multiprocessor at once
+  /// On the CPU, the operation takes at most so many threads.
+  int threads = 0;
+
+  /// On a GPU, a thread block takes so many steps. Reductions ignore it.
+  int tiles_per_block = 0;
+
+  /// On a GPU, at most so many thread blocks, but no fewer than two, run on a multiprocessor at once.
+  int blocks_per_processor = 0;
 };
 
 class Context;
@@ -75,10 +80,10 @@ class Event {
   /// Whether all that was queued before it has finished.
   bool is_done() const;
 
-  /// Blocks the calling thread until then.
+  /// Blocks the calling thread until all that was queued before the event has finished.
   void wait() const;
 
-  // There is no move, so that no Event is ever empty.
+  /// Copies stand for the same point. There is no move, so that no Event is ever empty.
   Event(const Event&) = default;
   Event& operator=(const Event&) = default;
   ~Event() = default;
@@ -114,17 +119,18 @@ class Context {
   /// A new Context on the caller's CUDA stream, which must outlive it and its containers.
   static Context on_stream(CUstream_st* stream, int device = current_device);
 
-  // There is no move, so that no Context is ever empty.
+  /// Copies are handles of the same queue. There is no move, so that no Context is ever empty.
   Context(const Context&) = default;
   Context& operator=(const Context&) = default;
   ~Context() = default;
 
+  /// Whether two handles have the same queue and the same ranks, so that their containers can be combined.
   friend bool operator==(const Context&, const Context&) = default;
 
   /// For a Comm's Context, the same queue for containers that belong to this rank alone; else this Context.
   Context local() const { return Context(device_); }
 
-  /// Backend::generic or Backend::cuda.
+  /// Where it runs: Backend::generic or Backend::cuda, and never `automatic`.
   Backend backend() const;
 
   /// The GPU's number, or -1 on the CPU.
@@ -133,15 +139,17 @@ class Context {
   /// The hardware, in words.
   std::string description() const;
 
-  /// The bytes that containers can still take; and the same in words, with the limit of a container or of
-  /// ulimit.
+  /// The bytes that containers can still take.
   Index available_memory() const;
+
+  /// The available memory in words, for messages. It names a limit that ulimit or the process's control group
+  /// sets.
   std::string available_memory_text() const;
 
   /// Waits for all that is queued.
   void synchronize() const;
 
-  /// The present end of the queue.
+  /// Returns an Event at the present end of the queue.
   Event record_event() const;
 
   /// What is queued here from now on runs after the event. Only a CPU Context blocks for that.
@@ -151,32 +159,45 @@ class Context {
   /// wait.
   void order_before(CUstream_st* stream) const;
 
-  /// The CUDA stream, and the cuBLAS handle bound to it; null on the CPU. The handle is in host pointer
-  /// mode; its modes have to be left as they are.
+  /// The CUDA stream on which the work is queued; null on the CPU.
   CUstream_st* stream() const;
+
+  /// The cuBLAS handle that is bound to the stream; null on the CPU. It is in host pointer mode, and its
+  /// modes have to be left as they are.
   cublasContext* cublas_handle() const;
 
+  /// Whose kernels run the operations that both the library and a vendor offer.
   Kernels kernels() const;
+
+  /// Chooses those kernels for later operations, through every handle of this Context.
   void set_kernels(Kernels kernels) const;
 
-  /// Debug mode waits after each launch, so that a fault names its operation; checks a sparse matrix's
-  /// indices before each product; and fills uninitialised memory with NaN. LAFEM_DEBUG=1 turns it on.
+  /// Whether debug mode is on. LAFEM_DEBUG=1 turns it on from the start.
   bool debug() const;
+
+  /// Turns debug mode on or off. It waits after each launch, so that a fault names its operation; checks a
+  /// sparse matrix's indices before each product; and fills uninitialised memory with NaN.
   void set_debug(bool on) const;
 
-  /// Exact as long as one thread at a time queues work.
+  /// The work queued since the last reset. It is exact as long as one thread at a time queues work.
   Counters counters() const;
+
+  /// Sets the counts of operations, flops and bytes to zero.
   void reset_counters() const;
 
-  /// Times each operation in between. Stopping waits, and measures the peak bandwidth with a large copy.
+  /// Starts to time each operation, until stop_profile().
   void start_profile() const;
+
+  /// Returns the times since start_profile(). It waits, and measures the peak bandwidth with a large copy.
   Profile stop_profile() const;
 
-  /// LAFEM_TUNING=search turns the search on.
+  /// Whether launch shapes are searched for. LAFEM_TUNING=search turns the search on from the start.
   Tuning tuning() const;
+
+  /// Turns the search for launch shapes on or off for later operations.
   void set_tuning(Tuning tuning) const;
 
-  /// For an operation by its name in a Profile, and the format of its output.
+  /// Sets a launch shape by hand, for an operation by its name in a Profile and the format of its output.
   void set_launch_shape(std::string_view operation, Format format, const LaunchShape& shape) const;
 
  private:

@@ -9,24 +9,30 @@ namespace lafem {
 
 /// The calls of one operation. An operation that is made of others counts as one.
 struct ProfileEntry {
-  std::string name;
-  Index calls = 0;
-  Index bytes = 0;
-  Index flops = 0;
-  double seconds = 0;  ///< on the device
+  std::string name;    ///< The operation has this name, such as "axpy".
+  Index calls = 0;     ///< It was called so many times.
+  Index bytes = 0;     ///< All calls together had to move so many bytes.
+  Index flops = 0;     ///< They took so many floating-point operations.
+  double seconds = 0;  ///< They ran so long on the device.
 };
 
 /// What ran between a Context's start_profile() and stop_profile().
 struct Profile {
-  std::vector<ProfileEntry> entries;  ///< the most time first
-  double peak_bandwidth = 0;          ///< bytes a second, read and written, of a large copy on this device
+  std::vector<ProfileEntry> entries;  ///< Each operation has one, with the most time first.
+  double peak_bandwidth = 0;  ///< A large copy on this device reads and writes so many bytes a second.
 
-  /// Can exceed 1 where the operands stay in a cache.
+  /// An entry's bytes a second, divided by the peak bandwidth. It can exceed 1 where the operands stay in a
+  /// cache.
   double share_of_peak(const ProfileEntry& entry) const {
     return entry.seconds > 0 ? static_cast<double>(entry.bytes) / entry.seconds / peak_bandwidth : 0;
   }
 
+  /// Returns a table for people, with a line for each operation: calls, GB, GFLOP, ms and the share of the
+  /// peak.
   std::string table() const;
+
+  /// Returns a JSON object with `peak_bandwidth` and a list of `operations`, each with its fields and its
+  /// `share_of_peak`.
   std::string json() const;
 };
 

@@ -34,19 +34,29 @@ class Coefficient;
 template <detail::DoublePrecision V = double>
 class Scalar {
  public:
+  /// Allocates one number in the Context, and sets it to `value`.
   explicit Scalar(const Context& context, V value = {});
 
+  /// Moving hands the memory over; using the source then throws.
   Scalar(Scalar&&) noexcept = default;
   Scalar& operator=(Scalar&&) noexcept = default;
 
+  /// The Context that holds the number.
   const Context& context() const { return context_; }
 
-  /// Waits.
+  /// Waits for the operations that are queued, and returns the number.
   V get() const;
+
+  /// Overwrites the number, after the operations that are queued have read it.
   void set(V value);
 
+  /// The coefficient -s, which is evaluated when its operation runs.
   friend Coefficient<V> operator-(const Scalar& s) { return -Coefficient<V>(s); }
+
+  /// The coefficient number * s, which is evaluated when its operation runs.
   friend Coefficient<V> operator*(V number, const Scalar& s) { return number * Coefficient<V>(s); }
+
+  /// The coefficient c / s. Throws ArgumentError if c is a quotient already.
   friend Coefficient<V> operator/(const Coefficient<V>& c, const Scalar& s) { return s.divide(c); }
 
  private:
@@ -66,16 +76,22 @@ class Scalar {
 template <detail::DoublePrecision V>
 class Coefficient {
  public:
+  /// A number on the host converts, and is copied.
   template <std::convertible_to<V> N>
   Coefficient(const N& number) : factor_{detail::to_cell(V(number))} {}
 
+  /// A Scalar converts, and must outlive the Coefficient.
   template <detail::ConvertsTo<V> W>
   Coefficient(const Scalar<W>& scalar) : factor_{{1, 0}, scalar.cell()}, context_(&scalar.context()) {}
 
+  /// A real coefficient converts to a complex one.
   template <detail::ConvertsTo<V> W>
   Coefficient(const Coefficient<W>& other) : factor_(other.factor_), context_(other.context_) {}
 
+  /// The coefficient with the opposite sign.
   friend Coefficient operator-(const Coefficient& c) { return V(-1) * c; }
+
+  /// The coefficient with its constant factor multiplied by `number`.
   friend Coefficient operator*(V number, Coefficient c) {
     c.factor_.constant =
         detail::to_cell(number * detail::from_cell<std::complex<double>>(c.factor_.constant));

@@ -53,10 +53,10 @@ concept ConvertsTo = !ComplexEntry<From> || ComplexEntry<To>;
 
 }  // namespace detail
 
-/// The run-time tag of an entry type.
+/// `format_of<T>` is the Format that stands for the entry type T at run time.
 using detail::format_of;
 
-/// "double", "Half", "complex<float>", ...
+/// The name of the format's entry type, such as "double", "Half" or `"complex<float>"`.
 inline std::string_view to_string(Format format) { return detail::name_of(format); }
 
 /// The type of the coefficients and sums that go with entries of type T: double or std::complex<double>.

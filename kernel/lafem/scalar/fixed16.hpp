@@ -10,13 +10,13 @@ namespace lafem {
 /// A vector format with the range of float, and an error of at most 1.54e-5 of the largest magnitude in the
 /// entry's block. A block that gets an Inf or NaN becomes NaN throughout. Entries are read and set as floats.
 struct Fixed16 {
-  short steps;
+  short steps;  ///< The entry is this multiple of its block's scale.
 };
 
-/// The same for complex entries, which are read and set as std::complex<float>.
+/// Fixed16 for complex entries, which are read and set as std::complex<float>.
 struct ComplexFixed16 {
-  short re;
-  short im;
+  short re;  ///< The real part is this multiple of the block's scale.
+  short im;  ///< The imaginary part is this multiple of the same scale.
 };
 
 namespace detail {

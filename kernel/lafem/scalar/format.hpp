@@ -9,14 +9,14 @@ namespace lafem {
 
 /// The entry types at run time. Grows only at the end.
 enum class Format : unsigned char {
-  half,
-  bfloat16,
-  float32,
-  float64,
-  complex64,
-  complex128,
-  fixed16,
-  complex_fixed16
+  half,            ///< Entries are of the type Half.
+  bfloat16,        ///< Entries are of the type BFloat16.
+  float32,         ///< Entries are of the type float.
+  float64,         ///< Entries are of the type double.
+  complex64,       ///< Entries are of the type std::complex<float>.
+  complex128,      ///< Entries are of the type std::complex<double>.
+  fixed16,         ///< Entries are of the type Fixed16.
+  complex_fixed16  ///< Entries are of the type ComplexFixed16.
 };
 
 }  // namespace lafem

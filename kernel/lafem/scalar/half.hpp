@@ -72,9 +72,11 @@ struct BFloat16Encoding {
   }
 };
 
+/// The class behind Half and BFloat16. It stores 16 bits, and converts to float for all arithmetic.
 template <class Encoding>
 class Float16 {
  public:
+  /// Leaves the bits unset, as a float's would be.
   Float16() = default;
 
   /// Rounds once, to the nearest value, ties to even.
@@ -84,13 +86,17 @@ class Float16 {
     requires requires(Integer i) { i % 2; }
   LAFEM_HOST_DEVICE Float16(Integer value) : Float16(static_cast<double>(value)) {}
 
+  /// Widens to float, which is exact.
   LAFEM_HOST_DEVICE operator float() const { return Encoding::decode(bits_); }
 
+  /// Returns the number that has this bit pattern.
   static LAFEM_HOST_DEVICE Float16 from_bits(unsigned short bits) {
     Float16 value;
     value.bits_ = bits;
     return value;
   }
+
+  /// The bit pattern, with the sign in the highest bit.
   LAFEM_HOST_DEVICE unsigned short bits() const { return bits_; }
 
  private:

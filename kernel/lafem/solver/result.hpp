@@ -8,26 +8,31 @@
 
 namespace lafem {
 
+/// Why a solve has ended.
 enum class SolveStatus {
-  converged,
-  max_iterations,
-  stagnated,  ///< the true residual has stopped falling
-  diverged,
-  indefinite,     ///< the method needs a definite matrix or preconditioner
-  not_finite,     ///< NaN or Inf in A, b or the start, or overflow on the way
-  singular,       ///< the matrix is, and no x fits b
-  zero_diagonal,  ///< or a pivot or block, which the preconditioner cannot invert
+  converged,       ///< The true residual is within the tolerance.
+  max_iterations,  ///< The limit of iterations was reached.
+  stagnated,       ///< The true residual has stopped falling.
+  diverged,        ///< The residual grew more than a regular matrix allows.
+  indefinite,      ///< The method needs a definite matrix and preconditioner, and one is not.
+  not_finite,      ///< There is NaN or Inf in A, b or the start, or overflow on the way.
+  singular,        ///< The matrix is singular, and no x fits b.
+  zero_diagonal,   ///< The preconditioner cannot invert a diagonal entry, a block or a pivot.
 };
 
 /// One level of a multigrid hierarchy. Grows only at the end.
 struct LevelSummary {
-  Index rows;
-  Index nonzeros;
-  Precision precision;
+  Index rows;           ///< The level's matrix has so many rows.
+  Index nonzeros;       ///< It stores so many entries.
+  Precision precision;  ///< The cycle holds its values in this format.
 };
 
+/// The outcome of a solve, and what was used to reach it. Most programs should test solved().
 struct SolveResult {
+  /// Whether the solve converged, or else why it ended.
   SolveStatus status = SolveStatus::converged;
+
+  /// The number of outer iterations, summed over all that was tried.
   Index iterations = 0;
 
   /// |b - A x| / |b| of the x returned, recomputed in double precision; 0 if b is zero.
@@ -39,12 +44,19 @@ struct SolveResult {
   /// The row at fault, or -1.
   Index row = -1;
 
-  /// What was used last, never `automatic` or `mixed`.
+  /// The Krylov method that was used last, never `automatic`.
   Method method = Method::cg;
+
+  /// The preconditioner that was used last, never `automatic`.
   Preconditioner preconditioner = Preconditioner::none;
+
+  /// The precision that was used last, never `mixed`.
   Precision precision = Precision::full;
 
+  /// The wall-clock time of the set-up, including any for a change of method.
   double setup_seconds = 0;
+
+  /// The rest of the wall-clock time that the solve took.
   double solve_seconds = 0;
 
   /// The relative residual at the start, and the method's estimate of it after each iteration.
@@ -53,6 +65,7 @@ struct SolveResult {
   /// Each change of precision, method or preconditioner on the way, with its reason.
   std::vector<std::string> notes{};
 
+  /// The levels of multigrid from the finest on, if it was used.
   std::vector<LevelSummary> levels{};
 
   /// The largest |b - A x| of a row over its |b| + |A| |x|, where each entry of |x| is raised by 1/256 of
@@ -71,6 +84,7 @@ struct SolveResult {
   bool solved() const { return converged() || at_rounding_floor; }
 };
 
+/// The status's name as it is spelt here, such as "max_iterations".
 std::string_view to_string(SolveStatus status);
 
 /// Of several right-hand sides, the result that fared worst: not solved, else not converged, else with the

@@ -41,11 +41,14 @@ class DeviceError : public Error {
 /// A factorisation or inversion met a pivot that shows the matrix to be singular, or not positive definite.
 class PivotError : public Error {
  public:
+  /// Makes an error with this text, for a pivot of the given matrix of a batch.
   PivotError(const std::string& text, Index pivot, Index matrix = 0)
       : Error(text), pivot_(pivot), matrix_(matrix) {}
 
-  /// Counting from 0: the pivot's column, and the matrix's place in its batch.
+  /// The pivot's column, counted from 0.
   Index pivot() const { return pivot_; }
+
+  /// The place of the matrix in its batch, counted from 0; 0 for a single matrix.
   Index matrix() const { return matrix_; }
 
  private:

@@ -12,13 +12,14 @@ namespace lafem {
 template <detail::ArithmeticEntry T>
 class Assembler {
  public:
-  // These wait to see that the matrix stores every entry of every element, and name the first that it lacks.
-
+  /// Waits to see that the matrix stores every entry of every element, and else throws, naming the first that
+  /// it lacks.
   Assembler(SparseMatrixCSR<T>& a, const Elements& elements) : Assembler(a, elements, elements) {}
   Assembler(SparseMatrixBCSR<T>& a, const Elements& elements)
       : Assembler(a, elements, elements, a.block_size()) {}
 
-  /// For different spaces: the same elements, with the nodes of the rows and those of the columns.
+  /// Assembles between two spaces: the lists have the same elements, with the nodes of the rows and those of
+  /// the columns.
   Assembler(SparseMatrixCSR<T>& a, const Elements& rows, const Elements& columns)
       : Assembler(a, rows, columns, 1) {}
 
@@ -26,7 +27,7 @@ class Assembler {
   /// a.values().fill(0).
   void add(const MatrixBatch<T>& matrices, Number<T> alpha = 1) const;
 
-  /// The same for matrices of any size: each column-major, one after the other.
+  /// Adds element matrices of any size, which lie in `entries` one after the other, each column-major.
   void add(const DenseVector<T>& entries, Number<T> alpha = 1) const;
 
  private:

@@ -12,20 +12,23 @@ namespace lafem {
 template <detail::ArithmeticEntry T>
 class BlockOperator : public detail::SparseMatrix<T> {
  public:
-  /// factor op(matrix), at a place in the grid.
+  /// One block of the grid, which stands for factor op(matrix).
   struct Block {
-    int row;
-    int column;
-    LinearOperator<T> matrix;
-    Op op = Op::none;
-    Number<T> factor = 1;
+    int row;                   ///< The block lies in this row of the grid, counted from 0.
+    int column;                ///< It lies in this column of the grid, counted from 0.
+    LinearOperator<T> matrix;  ///< The arrays of this operator are shared, and not copied.
+    Op op = Op::none;          ///< The matrix may be transposed or conjugated.
+    Number<T> factor = 1;      ///< The block is multiplied by this number.
   };
 
   /// Places that are not listed are zero. Each row and column of the grid needs a block, which gives its
   /// size.
   explicit BlockOperator(const std::vector<Block>& blocks);
 
+  /// The number of rows in each row of the grid, which are the sizes of the parts of y in y = A x.
   const std::vector<Index>& row_sizes() const;
+
+  /// The number of columns in each column of the grid, which are the sizes of the parts of x.
   const std::vector<Index>& column_sizes() const;
 };
 

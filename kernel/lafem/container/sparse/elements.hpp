@@ -23,17 +23,25 @@ CsrStorage element_pattern(const std::vector<Elements>& rows, const std::vector<
 /// batches. It never changes, so copies share it.
 class Elements {
  public:
-  /// From a list on the host, one element after the other, of nodes below `node_count`. Waits.
+  /// Copies a list on the host, which has the nodes of one element after the other, each below `node_count`.
+  /// Waits.
   Elements(const Context& context, Index node_count, int nodes_per_element, IndexSpan nodes);
 
-  // There is no move, so that none is ever empty.
+  /// Copies share the list. There is no move, so that none is ever empty.
   Elements(const Elements&) = default;
   Elements& operator=(const Elements&) = default;
   ~Elements() = default;
 
+  /// The Context that holds the list.
   const Context& context() const;
+
+  /// The number of elements in the batch.
   Index count() const;
+
+  /// The number of nodes in the whole mesh, including those that this batch does not use.
   Index node_count() const;
+
+  /// The number of nodes that each element lists.
   int nodes_per_element() const;
 
  private:

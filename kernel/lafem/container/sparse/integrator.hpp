@@ -9,10 +9,10 @@ namespace lafem {
 
 /// A quadrature rule, and up to 32 shape functions at its points. Grows only at the end.
 struct ReferenceElement {
-  int dimensions = 0;                 ///< 1, 2 or 3
-  std::vector<double> weights{};      ///< one for each point
-  std::vector<double> values{};       ///< by point, and within that by function
-  std::vector<double> derivatives{};  ///< by point, function and direction
+  int dimensions = 0;                 ///< The element has 1, 2 or 3 dimensions.
+  std::vector<double> weights{};      ///< The rule has one weight for each point.
+  std::vector<double> values{};       ///< The functions' values, by point and within that by function.
+  std::vector<double> derivatives{};  ///< Their derivatives, by point, function and direction.
 };
 
 /// Element matrices and vectors of the usual forms, computed in the Context for an Assembler or
@@ -27,18 +27,22 @@ class Integrator {
   Integrator(const Elements& elements, const DenseVector<double>& coordinates,
              const ReferenceElement& reference);
 
-  // There is no move, so that none is ever empty.
+  /// Copies share the elements and the tables. There is no move, so that none is ever empty.
   Integrator(const Integrator&) = default;
   Integrator& operator=(const Integrator&) = default;
   ~Integrator() = default;
 
-  /// The integrals of f v; of c u v; and of c grad u . grad v.
+  /// Returns the element vectors of the integral of f v, one after the other.
   DenseVector<double> load(const DenseVector<double>& f) const;
+
+  /// Returns the element matrices of the integral of c u v, one after the other.
   DenseVector<double> mass(const DenseVector<double>& c) const;
+
+  /// Returns the element matrices of the integral of c grad u . grad v, one after the other.
   DenseVector<double> diffusion(const DenseVector<double>& c) const;
 
-  /// Of lambda div u div v + 2 mu eps(u) : eps(v), with as many unknowns at a node as the element has
-  /// dimensions.
+  /// Returns the element matrices of the integral of lambda div u div v + 2 mu eps(u) : eps(v), with as many
+  /// unknowns at a node as the element has dimensions.
   DenseVector<double> elasticity(const DenseVector<double>& lambda, const DenseVector<double>& mu) const;
 
  private:

@@ -25,6 +25,7 @@ class SparseMatrixCSR;
 template <detail::ArithmeticEntry T>
 class LinearOperator {
  public:
+  /// The type of the entries of the vectors that it multiplies.
   using value_type = T;
 
   /// Sets y = A x, whatever y held, by work in the vectors' Context. It must not keep the vectors.
@@ -47,18 +48,22 @@ class LinearOperator {
     bool can_record = false;
   };
 
-  /// A matrix-free operator.
+  /// Makes a matrix-free operator whose product is the function `multiply`.
   LinearOperator(const Context& context, Index rows, Index columns, Function multiply);
   LinearOperator(const Context& context, Index rows, Index columns, Function multiply, Abilities abilities);
 
+  /// A copy shares the matrix or function. There is no assignment.
   LinearOperator(const LinearOperator&) = default;
   LinearOperator& operator=(const LinearOperator&) = delete;  // it could change the format of a matrix
   ~LinearOperator() = default;
 
+  /// The Context in which products run, and in which their vectors must lie.
   const Context& context() const { return context_; }
 
-  /// Zero once a matrix has been moved from.
+  /// The size of y in y = A x. It is zero once a matrix has been moved from.
   Index rows() const;
+
+  /// The size of x in y = A x. It is zero once a matrix has been moved from.
   Index columns() const;
 
   /// y = A x
@@ -77,18 +82,21 @@ class LinearOperator {
   Number<T> apply_dot(DenseVector<T>& y, const DenseVector<T>& x) const;
   void apply_dot(Scalar<Number<T>>& result, DenseVector<T>& y, const DenseVector<T>& x) const;
 
-  /// r = b - A x, where r may be the very same as b; and the same with r.norm2sqr() in one pass.
+  /// r = b - A x, where r may be the very same as b.
   void residual(DenseVector<T>& r, const DenseVector<T>& x, const DenseVector<T>& b) const;
+
+  /// r = b - A x, and r.norm2sqr() in the same pass. r may be the very same as b.
   double residual_norm2sqr(DenseVector<T>& r, const DenseVector<T>& x, const DenseVector<T>& b) const;
   void residual_norm2sqr(Scalar<double>& result, DenseVector<T>& r, const DenseVector<T>& x,
                          const DenseVector<T>& b) const;
 
+  /// Returns the sum of each row, as the product with a vector of ones.
   DenseVector<T> row_sums() const;
 
   /// A copy of all stored entries. Throws if the operator is matrix-free or distributed. Waits.
   SparseMatrixCSR<T> to_csr() const;
 
-  /// Throws if the operator is matrix-free and was given no diagonal.
+  /// Returns a copy of the diagonal. Throws if the operator is matrix-free and was given no diagonal.
   DenseVector<T> diagonal() const;
 
  protected:
@@ -137,10 +145,11 @@ class SparseMatrix : public LinearOperator<T> {
 /// Any matrix or operator, without its entry type. It shares the arrays.
 class AnyOperator {
  public:
+  /// Any operator converts, so that it can be passed as an option. Its arrays are kept alive.
   template <class T>
   AnyOperator(const LinearOperator<T>& a) : body_(detail::share(detail::body_of(a))) {}
 
-  // There is no move, so that none is ever empty.
+  /// Copies share the operator. There is no move, so that none is ever empty.
   AnyOperator(const AnyOperator&) = default;
   AnyOperator& operator=(const AnyOperator&) = default;
   ~AnyOperator() = default;

@@ -11,12 +11,12 @@ namespace detail {
 void check_selection(const Operator& a, const IndexMap& rows, const IndexMap& columns);
 }  // namespace detail
 
-/// alpha A + beta B
+/// Returns alpha A + beta B, on the union of their patterns.
 template <detail::ArithmeticEntry T>
 SparseMatrixCSR<T> sum(const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& b, Number<T> alpha = 1,
                        Number<T> beta = 1);
 
-/// A B
+/// Returns the matrix product A B.
 template <detail::ArithmeticEntry T>
 SparseMatrixCSR<T> product(const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& b);
 
@@ -28,33 +28,37 @@ SparseMatrixCSR<T> diagonal_matrix(const DenseVector<T>& d);
 template <detail::ArithmeticEntry T>
 SparseMatrixCSR<T> selection_matrix(const IndexMap& map);
 
-/// Entry (i, j) is A's (rows(i), columns(j)). The indices may come in any order, and repeat.
+/// Returns the matrix whose entry (i, j) is A's (rows(i), columns(j)). The indices may come in any order, and
+/// repeat.
 template <detail::ArithmeticEntry T>
 SparseMatrixCSR<T> submatrix(const SparseMatrixCSR<T>& a, const IndexMap& rows, const IndexMap& columns);
 
-// Sums and products with new values for a pattern that is there, which skips the symbolic phase. C may be an
-// operand. If C lacks an entry they throw, naming the row, and C stays as it was.
-
+/// C = alpha A + beta B on the pattern that C has, which skips the symbolic phase. C may be an operand. If C
+/// lacks an entry it throws, naming the row, and C stays as it was.
 template <detail::ArithmeticEntry T>
 void assign_sum(SparseMatrixCSR<T>& c, const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& b,
                 Number<T> alpha = 1, Number<T> beta = 1);
 
+/// C = A B on the pattern that C has, with the rules of assign_sum().
 template <detail::ArithmeticEntry T>
 void assign_product(SparseMatrixCSR<T>& c, const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& b);
 
-/// C = op(A)
+/// C = op(A) on the pattern that C has, with the rules of assign_sum().
 template <detail::ArithmeticEntry T>
 void assign(SparseMatrixCSR<T>& c, const SparseMatrixCSR<T>& a, Op op = Op::none);
 
-/// R A P, which keeps the pattern of A P too, for new values.
+/// The product R A P. It keeps the pattern of A P too, so that new values need no symbolic phase.
 template <detail::ArithmeticEntry T>
 class GalerkinProduct {
  public:
+  /// Computes the pattern and the values of R (A P).
   GalerkinProduct(const SparseMatrixCSR<T>& r, const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& p)
       : ap_(product(a, p)), rap_(product(r, ap_)) {}
 
+  /// The matrix R A P, which update() changes in place.
   const SparseMatrixCSR<T>& matrix() const { return rap_; }
 
+  /// Computes the values again, for factors with the same patterns as before.
   void update(const SparseMatrixCSR<T>& r, const SparseMatrixCSR<T>& a, const SparseMatrixCSR<T>& p) {
     assign_product(ap_, a, p);
     assign_product(rap_, r, ap_);

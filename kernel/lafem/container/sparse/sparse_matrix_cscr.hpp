@@ -9,9 +9,10 @@ namespace lafem {
 template <detail::ArithmeticEntry T>
 class SparseMatrixCSCR : public detail::SparseMatrix<T> {
  public:
-  /// A copy. Waits.
+  /// Copies the rows of `a` that have entries. Waits.
   explicit SparseMatrixCSCR(const SparseMatrixCSR<T>& a);
 
+  /// Returns a copy with arrays of its own, in the same Context or in `target`.
   SparseMatrixCSCR clone() const { return clone(this->context()); }
   SparseMatrixCSCR clone(const Context& target) const {
     return SparseMatrixCSCR(this->to_csr().clone(target));
@@ -20,7 +21,7 @@ class SparseMatrixCSCR : public detail::SparseMatrix<T> {
   /// The rows that have entries, in rising order. Waits.
   std::vector<Index> stored_rows() const;
 
-  /// In the order of CSR. They can be changed through their view.
+  /// A view of the stored values, in the order of CSR. Writing to it changes the matrix.
   DenseVector<T> values() { return this->value_view(); }
   const DenseVector<T> values() const { return this->value_view(); }
 };

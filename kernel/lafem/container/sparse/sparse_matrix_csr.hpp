@@ -13,11 +13,12 @@ namespace detail {
 void scale_entries(const Operator& a, const AnyVector& d, bool rows);
 }
 
+/// One entry of a sparse matrix, with its place.
 template <class T>
 struct Triplet {
-  Index row;
-  Index column;
-  T value;
+  Index row;     ///< Rows count from 0.
+  Index column;  ///< Columns count from 0.
+  T value;       ///< The values of triplets in the same place are summed.
 };
 
 /// A sparse matrix of float, double or std::complex entries in compressed sparse rows, with sorted columns.
@@ -25,7 +26,7 @@ struct Triplet {
 template <detail::ArithmeticEntry T>
 class SparseMatrixCSR : public detail::SparseMatrix<T> {
  public:
-  /// From entries on the host in any order. Entries in the same place are summed in the order given.
+  /// Copies entries on the host in any order. Entries in the same place are summed in the order given.
   static SparseMatrixCSR from_triplets(const Context& context, Index rows, Index columns,
                                        std::span<const Triplet<T>> entries);
 
@@ -38,19 +39,21 @@ class SparseMatrixCSR : public detail::SparseMatrix<T> {
   static SparseMatrixCSR view(const Context& context, Index rows, Index columns, IndexSpan row_offsets,
                               const std::int32_t* column_indices, T* values);
 
-  /// The same, and `owner` is kept for as long as the view, or anything that shares its arrays, lives.
+  /// Wraps the caller's arrays, and keeps `owner` for as long as the view, or anything that shares its
+  /// arrays, lives.
   static SparseMatrixCSR view(const Context& context, Index rows, Index columns, IndexSpan row_offsets,
                               const std::int32_t* column_indices, T* values,
                               const std::shared_ptr<const void>& owner);
 
-  /// Zeros, with an entry for each two nodes that share an element. With two lists, taken in pairs, the rows
-  /// and the columns have nodes of their own. Waits.
+  /// Returns a matrix of zeros, with an entry for each two nodes that share an element. With two lists, taken
+  /// in pairs, the rows and the columns have nodes of their own. Waits.
   static SparseMatrixCSR from_elements(const std::vector<Elements>& elements) {
     return from_elements(elements, elements);
   }
   static SparseMatrixCSR from_elements(const std::vector<Elements>& rows,
                                        const std::vector<Elements>& columns);
 
+  /// Returns a copy with arrays of its own, in the same Context or in `target`.
   SparseMatrixCSR clone() const { return clone(this->context()); }
   SparseMatrixCSR clone(const Context& target) const;
 
@@ -63,36 +66,44 @@ class SparseMatrixCSR : public detail::SparseMatrix<T> {
     return result;
   }
 
-  // New matrices. These wait.
-
+  /// Returns A^T as a new matrix. Waits.
   SparseMatrixCSR transposed() const;
+
+  /// Returns A^H as a new matrix. Waits.
   SparseMatrixCSR conjugate_transposed() const;
 
-  /// Entry (i, j) is the old (rows(i), columns(j)), as in DenseVector::permute. Throws unless both are
-  /// permutations.
+  /// Returns the matrix whose entry (i, j) is A's (rows(i), columns(j)), as in DenseVector::permute. Throws
+  /// unless both maps are permutations. Waits.
   SparseMatrixCSR permuted(const IndexMap& rows, const IndexMap& columns) const;
   SparseMatrixCSR permuted(const IndexMap& order) const { return permuted(order, order); }
 
-  /// The stored entries, some of which may be zero.
+  /// The number of stored entries, some of which may be zero.
   Index nonzeros() const;
 
-  /// The three arrays, in the Context's memory. The values can be changed through their view.
+  /// Where each row starts among the stored entries, and then their number. The array is in the Context's
+  /// memory.
   IndexSpan row_offsets() const;
+
+  /// The column of each stored entry, rising within a row, in the Context's memory.
   const std::int32_t* column_indices() const;
+
+  /// A view of the stored values, row by row. Writing to it changes the matrix.
   DenseVector<T> values() { return this->value_view(); }
   const DenseVector<T> values() const { return this->value_view(); }
 
-  /// The stored entries, row by row.
+  /// Copies the stored entries to the host, row by row.
   std::vector<Triplet<T>> to_triplets() const;
 
-  /// Zero where nothing is stored.
+  /// Reads one entry, which is zero where nothing is stored. Waits.
   T get(Index row, Index column) const;
 
-  /// Throws where nothing is stored.
+  /// Writes one entry. Throws where nothing is stored.
   void set(Index row, Index column, T value);
 
-  /// A = diag(d) A, and A = A diag(d).
+  /// A = diag(d) A
   void scale_rows(const DenseVector<T>& d) { detail::scale_entries(*this->body(), d, true); }
+
+  /// A = A diag(d)
   void scale_columns(const DenseVector<T>& d) { detail::scale_entries(*this->body(), d, false); }
 
  private:

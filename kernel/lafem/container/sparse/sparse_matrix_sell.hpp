@@ -17,16 +17,19 @@ class SparseMatrixSELL : public detail::SparseMatrix<T> {
   /// bfloat16 or fixed16, and a complex one in complex64. Throws, naming the row, if one does not fit.
   explicit SparseMatrixSELL(const SparseMatrixCSR<T>& a, Format values = format_of<T>);
 
-  /// Converts the stored values anew.
+  /// Returns a copy in the same Context or in `target`, by converting the stored values anew.
   SparseMatrixSELL clone() const { return clone(this->context()); }
   SparseMatrixSELL clone(const Context& target) const {
     return SparseMatrixSELL(this->to_csr().clone(target), value_format());
   }
 
+  /// The format in which the values are stored, which may be narrower than T.
   Format value_format() const;
+
+  /// The number of entries of the CSR matrix that it was made from.
   Index nonzeros() const;
 
-  /// What a product reads of the matrix.
+  /// The bytes of the matrix that one product reads.
   Index bytes() const;
 
   /// Takes the values of a matrix with the same pattern; throws, naming the row, if it differs. Waits.

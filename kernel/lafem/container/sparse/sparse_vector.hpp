@@ -11,27 +11,39 @@ namespace lafem {
 template <detail::ArithmeticEntry T>
 class SparseVector {
  public:
+  /// The type of an entry.
   using value_type = T;
 
-  /// From entries on the host in any order. Those with the same index are summed in the order given.
+  /// Copies entries on the host in any order. Those with the same index are summed in the order given.
   SparseVector(const Context& context, Index size, IndexSpan indices, std::span<const T> values);
 
+  /// Returns a copy with memory of its own, in the same Context or in `target`.
   SparseVector clone() const { return clone(context()); }
   SparseVector clone(const Context& target) const { return {target, size(), indices_, values_.to_vector()}; }
 
+  /// The Context that holds the values and runs the operations.
   const Context& context() const { return map_.context(); }
+
+  /// The number of entries, stored or not.
   Index size() const { return map_.extent(); }
+
+  /// The number of stored entries, some of which may be zero.
   Index nonzeros() const { return values_.size(); }
 
-  /// The indices are on the host. The values can be changed through their view.
+  /// The indices of the stored entries, in rising order, on the host.
   const std::vector<Index>& indices() const { return indices_; }
+
+  /// A view of the stored values, in the order of the indices. Writing to it changes the vector.
   DenseVector<T> values() { return values_.range(0, nonzeros()); }
   const DenseVector<T> values() const { return values_.range(0, nonzeros()); }
 
-  /// Where nothing is stored, get gives zero and set throws.
+  /// Reads one entry, which is zero where nothing is stored.
   T get(Index i) const;
+
+  /// Writes one entry. Throws where nothing is stored.
   void set(Index i, T value);
 
+  /// Returns a copy with zeros where nothing is stored.
   DenseVector<T> to_dense() const;
 
   /// y += a s, where s is this vector.

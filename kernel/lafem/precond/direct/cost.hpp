@@ -8,14 +8,14 @@ namespace lafem {
 
 /// What a sparse factorisation will take, by its analysis. Pivoting may add to it. Grows only at the end.
 struct DirectCost {
-  std::string library;        ///< "MUMPS" or "cuDSS"
-  std::string factorization;  ///< "LL^H", "LDL^T", "LDL^H" or "LU"
-  Precision precision = Precision::full;
-  Ordering ordering = Ordering::automatic;  ///< the one that was used
+  std::string library;                      ///< The library is "MUMPS" or "cuDSS".
+  std::string factorization;                ///< The form of the factors is "LL^H", "LDL^T", "LDL^H" or "LU".
+  Precision precision = Precision::full;    ///< The factors are computed and stored in this precision.
+  Ordering ordering = Ordering::automatic;  ///< This ordering was used.
 
-  double flops = 0;
-  Index factor_entries = 0;
-  Index bytes = 0;  ///< at the peak of the factorisation, over all ranks
+  double flops = 0;          ///< The factorisation takes so many floating-point operations.
+  Index factor_entries = 0;  ///< The factors have so many entries.
+  Index bytes = 0;           ///< The factorisation needs so much memory at its peak, over all ranks.
 };
 
 }  // namespace lafem
