@@ -1,5 +1,7 @@
 """Solvers for the sparse systems of finite-element codes, on the CPU and on CUDA.
 
+The simplest call is::
+
     x = lafem.spsolve(A, b)
 
 Matrices are SciPy's, CuPy's or PyTorch's, and vectors are NumPy's or anything with DLPack. Results come back in the

@@ -54,7 +54,7 @@ class Operator:
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        """float32, float64, complex64 or complex128."""
+        """The type in which products are summed: float32, float64, complex64 or complex128."""
         return np.dtype(self._core.format)
 
     @property
@@ -67,7 +67,7 @@ class Operator:
         return f"<lafem.{type(self).__name__}: {rows} x {columns} of {self.dtype} on {self._core.context.description}>"
 
     def matvec(self, x: Any) -> Any:
-        """A x"""
+        """Returns A x for a vector or for the columns of a matrix, in the kind of array of x."""
         given = Given(x, "x")
         rows, columns = self.shape
         if given.shape[0] != columns:
@@ -87,7 +87,7 @@ class Operator:
             return finish()
 
     def rmatvec(self, x: Any) -> Any:
-        """A^H x"""
+        """Returns A^H x, which for a real operator is the product with the transpose."""
         return self.H.matvec(x)
 
     def diagonal(self) -> Any:

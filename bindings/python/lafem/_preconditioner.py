@@ -32,7 +32,7 @@ class Preconditioner(Operator):
 
     @property
     def levels(self) -> list[Level]:
-        """Those of multigrid."""
+        """The levels of multigrid, from the finest on. Other preconditioners have none."""
         with holding(self._locks):
             return [Level(*level) for level in self._part.levels]
 

@@ -35,7 +35,7 @@ class Solver:
 
     @property
     def shape(self) -> tuple[int, int]:
-        """That of the matrix; under MPI, this rank's rows."""
+        """The matrix's rows and columns; under MPI, this rank's rows."""
         return self._matrix.shape
 
     def refresh(self, A: Any, precond_matrix: Any = None) -> None:
@@ -98,17 +98,18 @@ def solve(A: Any, b: Any, x0: Any = None, **options: Any) -> Result:
     A is a sparse matrix of SciPy's, CuPy's or PyTorch's, a LinearOperator, or a lafem.Operator. It raises NotSolved
     unless x meets the tolerance or, if you gave none, is as good as its precision allows. Ctrl-C ends it.
 
-    Options:
-        tol: the bound on |b - A x| / |b|; 1e-8 by default.
-        max_iter, solver, precond, precision, block_size, ...: all options of the command line, with underscores.
-            `precond` also takes an operator that is about A^-1.
-        coordinates: a row for each node of a solid, or for each vertex of `gradient`.
-        fields: the number of each row's field in a saddle point, with the multipliers' the highest.
-        gradient: the discrete gradient of edge elements, edges by vertices.
-        schur_matrix, precond_matrix, near_null_space, prolongations: as on the command line.
-        progress: True for a bar, or a function of the iteration and the residual's estimate.
-        backend: "generic" for the CPU, "cuda" or "cuda:NUMBER". By default it is a GPU if there is one.
-        comm: an mpi4py communicator. Each rank passes its own rows of A, with all columns, and its part of b.
+    The options are keywords:
+
+    - `tol`: the bound on |b - A x| / |b|; 1e-8 by default.
+    - `max_iter`, `solver`, `precond`, `precision`, `block_size`, ...: all options of the command line, with underscores.
+      `precond` also takes an operator that is about A^-1.
+    - `coordinates`: a row for each node of a solid, or for each vertex of `gradient`.
+    - `fields`: the number of each row's field in a saddle point, with the multipliers' the highest.
+    - `gradient`: the discrete gradient of edge elements, edges by vertices.
+    - `schur_matrix`, `precond_matrix`, `near_null_space`, `prolongations`: as on the command line.
+    - `progress`: True for a bar, or a function of the iteration and the residual's estimate.
+    - `backend`: "generic" for the CPU, "cuda" or "cuda:NUMBER". By default it is a GPU if there is one.
+    - `comm`: an mpi4py communicator. Each rank passes its own rows of A, with all columns, and its part of b.
     """
     return Solver(operator_for(A, options, real_format(Given(b, "b").format)), **options).solve(b, x0)
 

@@ -42,8 +42,8 @@ class Vector:
 
     The formats are "float16", "bfloat16", "float32", "float64", "complex64" and "complex128"; and "fixed16" and
     "complex_fixed16", which store 16-bit integers with a scale for each 32. Sums are taken in double precision.
-    Operations write to the vector itself, and wait for a GPU only if they return a number. An operand may be any
-    array, and may have a narrower format.
+    Operations write to the vector itself, which is y in their formulas, and wait for a GPU only if they return a
+    number. An operand may be any array, and may have a narrower format.
 
     `numpy.asarray(v)` gives a copy on the host. A library's `from_dlpack(v)` shares the memory.
     """

@@ -19,7 +19,7 @@ def in_turn(A: Any, steps: Sequence[Any]) -> Operator:
 
 
 def block_diagonal(blocks: Sequence[Any]) -> Operator:
-    """The blocks along the diagonal."""
+    """The operator that has these blocks on its diagonal, and zeros elsewhere."""
     return from_grid([[None] * place + [block] for place, block in enumerate(blocks)])
 
 
