@@ -23,6 +23,6 @@ function(add_manual_test name)
   set_tests_properties(manual.${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
-add_manual_test(samples ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+add_manual_test(samples ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CONTRIBUTING.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 add_manual_test(stale_sample ${CMAKE_CURRENT_SOURCE_DIR}/stale.md)
 set_tests_properties(manual.stale_sample PROPERTIES PASS_REGULAR_EXPRESSION "stale.md:8:[0-9]+: error.*does not build")
