@@ -21,9 +21,9 @@ std::string_view to_string(NodeOrder order);
 /// system that is left once those are taken out. Rows are named as in a SolveResult, and -1 stands for none.
 /// Grows only at the end.
 struct MatrixFacts {
-  Index rows = 0;           ///< The matrix has so many rows, over all ranks.
-  Index nonzeros = 0;       ///< It stores so many entries.
-  bool is_complex = false;  ///< Its entries are complex numbers.
+  Index rows = 0;           ///< The number of rows, over all ranks.
+  Index nonzeros = 0;       ///< The number of stored entries.
+  bool is_complex = false;  ///< Whether the entries are complex numbers.
 
   /// The number of rows that prescribe their unknown by having nothing but a diagonal entry.
   Index identity_rows = 0;

@@ -18,14 +18,14 @@ namespace lafem {
 /// A value and the first index that has it.
 struct Extremum {
   double value;  ///< The entry or, for DenseVector::max_abs(), its magnitude.
-  Index index;   ///< It counts from 0, and is -1 for an empty vector.
+  Index index;   ///< The entry's place, counted from 0; -1 for an empty vector.
 };
 
 /// A dot product and a squared norm from one pass.
 template <class V>
 struct DotAndNorm {
-  V dot;            ///< The dot product conjugates its first vector.
-  double norm2sqr;  ///< The operation says of which vector this is the squared Euclidean norm.
+  V dot;            ///< The dot product, with its first vector conjugated.
+  double norm2sqr;  ///< The squared Euclidean norm of the vector that the operation names.
 };
 
 /// A vector of Half, BFloat16, float, double, std::complex or Fixed16 entries in one Context's memory.

@@ -12,7 +12,7 @@ namespace lafem {
 /// The outcome of MultiVector::orthonormalize().
 template <class V>
 struct Orthonormalization {
-  Index rank;  ///< So many vectors come before the first that depends on earlier ones.
+  Index rank;  ///< The number of vectors before the first that depends on earlier ones.
 
   /// The upper triangular R, of rank x rank entries, for which those vectors were the new ones times R.
   DenseMatrix<V> r;

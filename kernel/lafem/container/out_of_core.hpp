@@ -12,9 +12,9 @@ class Conveyor;
 
 /// What one out-of-core operation moved and took.
 struct Traffic {
-  Index uploaded_bytes = 0;    ///< So many bytes went from the host to the device.
-  Index downloaded_bytes = 0;  ///< So many came back to the host.
-  Index device_bytes = 0;      ///< The operation held so much of the device's memory.
+  Index uploaded_bytes = 0;    ///< The bytes that went from the host to the device.
+  Index downloaded_bytes = 0;  ///< The bytes that came back to the host.
+  Index device_bytes = 0;      ///< The bytes of the device's memory that the operation held.
 };
 
 /// Runs gemm, trmm and trsm on matrices of CPU Contexts, however large, within a budget of another Context's

@@ -18,9 +18,9 @@ struct MpiHandle;
 
 /// What one rank has sent. Grows only at the end.
 struct MessageCounts {
-  Index messages = 0;    ///< The rank has sent so many messages from point to point.
-  Index bytes = 0;       ///< Those messages had so many bytes in all.
-  Index allreduces = 0;  ///< The rank has taken part in so many allreduces.
+  Index messages = 0;    ///< The number of point-to-point messages that the rank has sent.
+  Index bytes = 0;       ///< The total size of its point-to-point messages.
+  Index allreduces = 0;  ///< The number of allreduces that the rank has taken part in.
 };
 
 /// The ranks that work on one problem, and their Context. Vectors in that Context are distributed: each rank

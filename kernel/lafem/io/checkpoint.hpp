@@ -47,10 +47,10 @@ class CheckpointWriter {
 struct CheckpointItem {
   std::string name;  ///< The container was added under this name.
   std::string kind;  ///< The kind of container is "vector", "csr", ...
-  Format format;     ///< Its entries are stored in this format.
-  Index rows;        ///< A vector's size counts as its rows.
-  Index columns;     ///< A vector has one column.
-  Index bytes;       ///< Its arrays take so many bytes in the file.
+  Format format;     ///< The format in which the entries are stored.
+  Index rows;        ///< The number of rows, or a vector's size.
+  Index columns;     ///< The number of columns, which is 1 for a vector.
+  Index bytes;       ///< The size of the container's arrays in the file.
 };
 
 /// Opens a checkpoint and checks its table of contents. Whatever is wrong with the file throws FileError.

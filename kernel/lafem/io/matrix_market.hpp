@@ -38,12 +38,12 @@ struct MatrixMarketHeader {
   };
 
   Layout layout = Layout::coordinate;     ///< The banner's third word gives the layout.
-  Field field = Field::real;              ///< Its fourth word gives the kind of number.
-  Symmetry symmetry = Symmetry::general;  ///< Its fifth word gives the symmetry.
-  Index rows = 0;                         ///< The matrix has so many rows.
-  Index columns = 0;                      ///< The matrix has so many columns.
-  Index entries = 0;                      ///< The file stores so many: one triangle, if there is a symmetry.
-  Index size_line = 0;                    ///< The sizes stand on the line with this number, for messages.
+  Field field = Field::real;              ///< The banner's fourth word gives the kind of number.
+  Symmetry symmetry = Symmetry::general;  ///< The banner's fifth word gives the symmetry.
+  Index rows = 0;                         ///< The number of rows that the size line declares.
+  Index columns = 0;                      ///< The number of columns that it declares.
+  Index entries = 0;    ///< The number of stored entries: those of one triangle, if there is a symmetry.
+  Index size_line = 0;  ///< The number of the line that has the sizes, for messages.
 };
 
 /// The word that stands for this value in a file's banner.

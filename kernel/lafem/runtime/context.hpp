@@ -35,14 +35,15 @@ int cpu_threads();
 enum class Kernels {
   automatic,  ///< Whichever measured faster runs, if it is as accurate.
   own,        ///< The library's own kernels run.
-  vendor,  ///< The vendor's run; cuBLAS's reductions have only the precision and range of the storage format.
+  vendor,     ///< The vendor's kernels run; cuBLAS's reductions have only the storage format's precision and
+              ///< range.
 };
 
 /// The work queued on a Context. Bytes are those that an operation must move, each operand once.
 struct Counters {
-  Index operations = 0;  ///< So many operations were queued.
-  Index flops = 0;       ///< They take so many real floating-point operations.
-  Index bytes = 0;       ///< They read and write so many bytes.
+  Index operations = 0;  ///< The number of operations that were queued.
+  Index flops = 0;       ///< The real floating-point operations that the queued work takes.
+  Index bytes = 0;       ///< The bytes that the queued work reads and writes.
 };
 
 /// Whether the launch shapes of vector operations are searched for. No shape changes a result's bits.

@@ -10,16 +10,16 @@ namespace lafem {
 /// The calls of one operation. An operation that is made of others counts as one.
 struct ProfileEntry {
   std::string name;    ///< The operation has this name, such as "axpy".
-  Index calls = 0;     ///< It was called so many times.
-  Index bytes = 0;     ///< All calls together had to move so many bytes.
-  Index flops = 0;     ///< They took so many floating-point operations.
-  double seconds = 0;  ///< They ran so long on the device.
+  Index calls = 0;     ///< The number of times that the operation was called.
+  Index bytes = 0;     ///< The bytes that all calls together had to move.
+  Index flops = 0;     ///< The floating-point operations of all calls together.
+  double seconds = 0;  ///< The time that all calls together ran on the device.
 };
 
 /// What ran between a Context's start_profile() and stop_profile().
 struct Profile {
-  std::vector<ProfileEntry> entries;  ///< Each operation has one, with the most time first.
-  double peak_bandwidth = 0;  ///< A large copy on this device reads and writes so many bytes a second.
+  std::vector<ProfileEntry> entries;  ///< One entry for each operation, with the most time first.
+  double peak_bandwidth = 0;  ///< The bytes a second, read and written, of a large copy on this device.
 
   /// An entry's bytes a second, divided by the peak bandwidth. It can exceed 1 where the operands stay in a
   /// cache.

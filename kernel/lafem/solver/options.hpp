@@ -108,8 +108,8 @@ struct MultigridOptions {
 /// How a direct solver orders the unknowns to keep its factors sparse.
 enum class Ordering {
   automatic,          ///< The direct solver chooses by the matrix.
-  minimum_degree,     ///< It is quick to find, and good enough for small and two-dimensional systems.
-  nested_dissection,  ///< It is slower to find, and leaves less work in each factorisation.
+  minimum_degree,     ///< Minimum degree is quick, and good enough for small and two-dimensional systems.
+  nested_dissection,  ///< Nested dissection is slower to find, and leaves less work in each factorisation.
 };
 
 /// The settings of the sparse direct solver.
@@ -128,7 +128,7 @@ struct DirectOptions {
 /// Where a solid's nodes are, on the host: x, y and perhaps z of one node after the other. Under MPI, each
 /// rank gives those of its own nodes.
 struct Coordinates {
-  std::vector<double> values{};  ///< Each node has `dimensions` numbers.
+  std::vector<double> values{};  ///< The space has 2 or 3 dimensions; 0 means that there are no coordinates.
   int dimensions = 0;            ///< It is 2 or 3, or 0 if there are no coordinates.
 };
 
@@ -227,7 +227,7 @@ std::string_view to_string(Ordering ordering);
 /// An option that can be set from text, for command lines and configuration files. Grows only at the end.
 struct OptionDescription {
   std::string name;    ///< set_option() takes this name, such as "tol" or "solver".
-  std::string values;  ///< These are the values that it takes, such as "auto|cg|..." or "N".
+  std::string values;  ///< The values that the option takes, such as "auto|cg|..." or "N".
   std::string help;    ///< This line explains the option to users.
 };
 

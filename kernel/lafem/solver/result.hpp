@@ -22,9 +22,9 @@ enum class SolveStatus {
 
 /// One level of a multigrid hierarchy. Grows only at the end.
 struct LevelSummary {
-  Index rows;           ///< The level's matrix has so many rows.
-  Index nonzeros;       ///< It stores so many entries.
-  Precision precision;  ///< The cycle holds its values in this format.
+  Index rows;           ///< The number of rows of the level's matrix.
+  Index nonzeros;       ///< The number of entries that the level's matrix stores.
+  Precision precision;  ///< The format in which the cycle holds the level's values.
 };
 
 /// The outcome of a solve, and what was used to reach it. Most programs should test solved().

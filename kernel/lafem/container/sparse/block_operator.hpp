@@ -14,8 +14,8 @@ class BlockOperator : public detail::SparseMatrix<T> {
  public:
   /// One block of the grid, which stands for factor op(matrix).
   struct Block {
-    int row;                   ///< The block lies in this row of the grid, counted from 0.
-    int column;                ///< It lies in this column of the grid, counted from 0.
+    int row;                   ///< The block's row in the grid, counted from 0.
+    int column;                ///< The block's column in the grid, counted from 0.
     LinearOperator<T> matrix;  ///< The arrays of this operator are shared, and not copied.
     Op op = Op::none;          ///< The matrix may be transposed or conjugated.
     Number<T> factor = 1;      ///< The block is multiplied by this number.

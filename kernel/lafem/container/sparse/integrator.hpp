@@ -12,7 +12,7 @@ struct ReferenceElement {
   int dimensions = 0;                 ///< The element has 1, 2 or 3 dimensions.
   std::vector<double> weights{};      ///< The rule has one weight for each point.
   std::vector<double> values{};       ///< The functions' values, by point and within that by function.
-  std::vector<double> derivatives{};  ///< Their derivatives, by point, function and direction.
+  std::vector<double> derivatives{};  ///< The functions' derivatives, by point, function and direction.
 };
 
 /// Element matrices and vectors of the usual forms, computed in the Context for an Assembler or

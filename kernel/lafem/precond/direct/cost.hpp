@@ -11,11 +11,11 @@ struct DirectCost {
   std::string library;                      ///< The library is "MUMPS" or "cuDSS".
   std::string factorization;                ///< The form of the factors is "LL^H", "LDL^T", "LDL^H" or "LU".
   Precision precision = Precision::full;    ///< The factors are computed and stored in this precision.
-  Ordering ordering = Ordering::automatic;  ///< This ordering was used.
+  Ordering ordering = Ordering::automatic;  ///< The ordering that the analysis has used.
 
-  double flops = 0;          ///< The factorisation takes so many floating-point operations.
-  Index factor_entries = 0;  ///< The factors have so many entries.
-  Index bytes = 0;           ///< The factorisation needs so much memory at its peak, over all ranks.
+  double flops = 0;          ///< The floating-point operations of one factorisation.
+  Index factor_entries = 0;  ///< The number of entries in the factors.
+  Index bytes = 0;           ///< The memory that the factorisation needs at its peak, over all ranks.
 };
 
 }  // namespace lafem
