@@ -4,14 +4,19 @@ import fnmatch
 import re
 import subprocess
 from pathlib import Path
+from typing import Any
 
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
+from sphinx.domains.c import CDomain
+from sphinx.domains.cpp import CPPDomain
+from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 
 ROOT = Path(__file__).parents[2]
 SOURCES = ROOT / "kernel/lafem"
+PACKAGE = ROOT / "bindings/python/lafem"
 PUBLIC_HEADERS = ["lafem.hpp", "mpi.hpp", "fused.hpp", "quad.hpp", "eigen.hpp"]
 
 # The pages of the C++ reference. A header goes where it matches first.
@@ -42,7 +47,7 @@ myst_heading_anchors = 4
 smartquotes = False
 default_role = "code"
 html_theme = "furo"
-html_show_copyright = html_copy_source = False
+html_show_copyright = html_copy_source = html_use_index = False
 html_static_path = ["site.css"]
 html_css_files = ["site.css"]
 toc_object_entries_show_parents = "hide"
@@ -53,13 +58,13 @@ breathe_domain_by_extension = {"h": "c"}
 breathe_show_include = False
 breathe_default_members = ("members", "undoc-members")
 
-autoapi_dirs = [str(ROOT / "bindings/python/lafem")]
+autoapi_dirs = [str(PACKAGE)]
 autoapi_root = "reference/python"
 autoapi_add_toctree_entry = False
 autoapi_options = ["members", "undoc-members", "imported-members", "show-inheritance"]
 autoapi_python_class_content = "both"
 
-# Python's extension module is not built, and each C++ header opens the namespace anew.
+# AutoAPI cannot follow some private imports, and each C++ header opens the namespace anew.
 suppress_warnings = ["autoapi.python_import_resolution", "duplicate_declaration.cpp"]
 
 
@@ -99,7 +104,7 @@ def cpp_pages() -> dict[str, str]:
     run_doxygen("inherited", list(INHERITED), "EXCLUDE_SYMBOLS =")
     pages = {}
     for title, patterns in TOPICS.items():
-        text = f"# {title}\n"
+        text = f"# C++: {title}\n"
         for pattern in patterns.split():
             for header in fnmatch.filter(headers, pattern):
                 headers.remove(header)
@@ -165,6 +170,20 @@ def require_comments(app: Sphinx, page: nodes.document) -> None:
             logging.getLogger(__name__).warning("no comment on %s", declaration, location=app.env.docname)
 
 
+def require_python_names(app: Sphinx, env: BuildEnvironment) -> None:
+    """AutoAPI leaves out a name whose import it cannot follow."""
+    found = env.domains.python_domain.objects
+    for name in re.findall(r'^    "(\w+)",$', (PACKAGE / "__init__.py").read_text(), re.MULTILINE):
+        if f"lafem.{name}" not in found:
+            logging.getLogger(__name__).warning("lafem.%s is missing from the reference", name)
+
+
+def hide_parameters(domain: Any) -> None:
+    """Spares the search a result for each parameter of each function."""
+    get_objects = domain.get_objects
+    domain.get_objects = lambda self: [item for item in get_objects(self) if not item[2].endswith("Param")]
+
+
 def escape_bars(app: Sphinx, what: str, name: str, item: object, options: object, lines: list[str]) -> None:
     """In a docstring |x| is a norm, which reStructuredText would take for a substitution."""
     lines[:] = [line.replace("|", r"\|") for line in lines]
@@ -176,4 +195,7 @@ def setup(app: Sphinx) -> None:
         (ROOT / f"reference/{name}.md").write_text(text)
     (ROOT / "README.md").write_text(with_contents((ROOT / "README.md").read_text()))
     app.connect("doctree-read", require_comments, priority=400)
+    hide_parameters(CDomain)
+    hide_parameters(CPPDomain)
+    app.connect("env-check-consistency", require_python_names)
     app.connect("autodoc-process-docstring", escape_bars)
