@@ -143,7 +143,8 @@ def with_contents(readme: str) -> str:
 
 
 def name_of(entry: addnodes.desc) -> str:
-    return str(next(entry.findall(addnodes.desc_signature))["_toc_parts"][-1])
+    *_template_parameters, name = next(entry.findall(addnodes.desc_signature)).findall(addnodes.desc_name)
+    return name.astext()
 
 
 def has_comment(entry: addnodes.desc) -> bool:
@@ -156,7 +157,7 @@ def require_comments(app: Sphinx, page: nodes.document) -> None:
     for entry in list(page.findall(addnodes.desc)):
         name, declaration = name_of(entry), entry.children[0].astext().strip()
         is_namespace = declaration.startswith("namespace")
-        entry["no-contents-entry"] = is_namespace or name[0] == "@" or entry["objtype"] in SMALL_NAMES
+        entry["no-contents-entry"] = is_namespace or "anonymous" in name or entry["objtype"] in SMALL_NAMES
         if is_namespace or has_comment(entry):
             continue
         earlier = entry.parent.children[: entry.parent.index(entry)]

@@ -33,7 +33,7 @@ class Analysis:
     hermitian: bool
     """Whether A = A^H within the same error. For a real matrix it equals `symmetric`."""
     convection: float
-    """The mean share of a row's couplings that differs from its column's: 0 for diffusion, and 1 for pure convection."""
+    """How far the rows' couplings differ from the columns': 0 for diffusion, and 1 for pure upwinded convection."""
     field_rows: list[int]
     """The number of rows in each of a saddle point's two fields."""
     row_spread: float

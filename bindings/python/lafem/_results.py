@@ -29,7 +29,7 @@ class Result:
     converged: bool
     """Whether |b - A x| / |b| is within the tolerance, and as small with the rows scaled to like size."""
     status: str
-    """Why it ended: converged, max_iterations, stagnated, diverged, indefinite, not_finite, singular or zero_diagonal."""
+    """One of converged, max_iterations, stagnated, diverged, indefinite, not_finite, singular or zero_diagonal."""
     message: str
     """If it did not converge: why, and what to try."""
     iterations: int

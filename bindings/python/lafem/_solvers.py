@@ -101,7 +101,7 @@ def solve(A: Any, b: Any, x0: Any = None, **options: Any) -> Result:
     The options are keywords:
 
     - `tol`: the bound on |b - A x| / |b|; 1e-8 by default.
-    - `max_iter`, `solver`, `precond`, `precision`, `block_size`, ...: all options of the command line, with underscores.
+    - `max_iter`, `solver`, `precond`, `precision`, `block_size`, ...: the command line's options, with underscores.
       `precond` also takes an operator that is about A^-1.
     - `coordinates`: a row for each node of a solid, or for each vertex of `gradient`.
     - `fields`: the number of each row's field in a saddle point, with the multipliers' the highest.
