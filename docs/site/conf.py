@@ -14,6 +14,8 @@ from sphinx.domains.cpp import CPPDomain
 from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 
+warn = logging.getLogger(__name__).warning
+
 ROOT = Path(__file__).parents[2]
 SOURCES = ROOT / "kernel/lafem"
 PACKAGE = ROOT / "bindings/python/lafem"
@@ -83,9 +85,12 @@ def public_headers() -> list[str]:
 
 
 def run_doxygen(name: str, headers: list[str], more: str = "") -> None:
-    inputs = " ".join(f"lafem/{header}" for header in headers)
-    settings = f'@INCLUDE = ../docs/site/Doxyfile\nINPUT = {inputs}\nXML_OUTPUT = "{breathe_projects[name]}"\n{more}\n'
-    subprocess.run(["doxygen", "-"], input=settings, text=True, cwd=SOURCES.parent, check=True)
+    """It runs in a folder from which it cannot follow includes, since it misreads some internal headers."""
+    inputs = " ".join(headers)
+    settings = (
+        f'@INCLUDE = ../../docs/site/Doxyfile\nINPUT = {inputs}\nXML_OUTPUT = "{breathe_projects[name]}"\n{more}\n'
+    )
+    subprocess.run(["doxygen", "-"], input=settings, text=True, cwd=SOURCES, check=True)
 
 
 def opening_comment(header: str) -> str:
@@ -154,6 +159,9 @@ def has_comment(entry: addnodes.desc) -> bool:
 
 def require_comments(app: Sphinx, page: nodes.document) -> None:
     """Warns of each name without a comment. An overload, an assignment or a destructor may share the one above it."""
+    for section in page.findall(nodes.section):
+        if section.children[0].astext().endswith(".hpp") and not list(section.findall(addnodes.desc)):
+            warn("Doxygen found no name in %s", section.children[0].astext())
     for entry in list(page.findall(addnodes.desc)):
         name, declaration = name_of(entry), entry.children[0].astext().strip()
         is_namespace = declaration.startswith("namespace")
@@ -168,7 +176,7 @@ def require_comments(app: Sphinx, page: nodes.document) -> None:
             above.insert(len(above) - 1, signature)
             entry.parent.remove(entry)
         else:
-            logging.getLogger(__name__).warning("no comment on %s", declaration, location=app.env.docname)
+            warn("no comment on %s", declaration, location=app.env.docname)
 
 
 def require_python_names(app: Sphinx, env: BuildEnvironment) -> None:
@@ -176,7 +184,7 @@ def require_python_names(app: Sphinx, env: BuildEnvironment) -> None:
     found = env.domains.python_domain.objects
     for name in re.findall(r'^    "(\w+)",$', (PACKAGE / "__init__.py").read_text(), re.MULTILINE):
         if f"lafem.{name}" not in found:
-            logging.getLogger(__name__).warning("lafem.%s is missing from the reference", name)
+            warn("lafem.%s is missing from the reference", name)
 
 
 def hide_parameters(domain: Any) -> None:
