@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from docutils import nodes
+from pygments.lexers.c_cpp import CppLexer
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.domains.c import CDomain
@@ -204,6 +205,7 @@ def setup(app: Sphinx) -> None:
         (ROOT / f"reference/{name}.md").write_text(text)
     (ROOT / "README.md").write_text(with_contents((ROOT / "README.md").read_text()))
     app.connect("doctree-read", require_comments, priority=400)
+    app.add_lexer("cxx", CppLexer)  # the samples that the tests do not compile
     hide_parameters(CDomain)
     hide_parameters(CPPDomain)
     app.connect("env-check-consistency", require_python_names)
