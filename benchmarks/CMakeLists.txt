@@ -31,6 +31,10 @@ add_executable(lafem_solve_once once/lafem.cpp)
 lafem_compile_options(lafem_solve_once)
 target_link_libraries(lafem_solve_once PRIVATE lafem::lafem)
 
+add_executable(lafem_from_host once/from_host.cpp)
+lafem_compile_options(lafem_from_host)
+target_link_libraries(lafem_from_host PRIVATE lafem::lafem)
+
 find_path(HYPRE_INCLUDE_DIR HYPRE.h PATH_SUFFIXES hypre)
 find_library(HYPRE_LIBRARY HYPRE)
 if(LAFEM_HAS_MPI AND HYPRE_INCLUDE_DIR AND HYPRE_LIBRARY)

@@ -80,13 +80,12 @@ std::variant<SparseMatrixCSR<Entry>, GlobalMatrix<Entry>> entries_of(const Conte
   if (context != context.local())
     return GlobalMatrix<Entry>::from_arrays({context, rows}, {context, columns}, own.offsets(), own.columns(),
                                             own.values());
-  if (own.columns().entry_bytes() != sizeof(std::int32_t))
+  if (!shares || own.columns().entry_bytes() != sizeof(std::int32_t))
     return SparseMatrixCSR<Entry>::from_arrays(context, rows, columns, own.offsets(), own.columns(),
                                                own.values());
-  auto view = SparseMatrixCSR<Entry>::view(Context(Backend::generic), rows, columns, own.offsets(),
-                                           static_cast<const std::int32_t*>(own.columns().data()),
-                                           const_cast<Entry*>(own.values().data()));
-  return shares ? std::move(view) : view.clone(context);
+  return SparseMatrixCSR<Entry>::view(Context(Backend::generic), rows, columns, own.offsets(),
+                                      static_cast<const std::int32_t*>(own.columns().data()),
+                                      const_cast<Entry*>(own.values().data()));
 }
 
 /// A Vec's own entries, for as long as it lives.

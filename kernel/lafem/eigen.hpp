@@ -155,11 +155,13 @@ class Solver : public Eigen::SparseSolverBase<Solver<Matrix>> {
 
   template <class Compressed>
   SparseMatrixCSR<Scalar> on_backend(const Compressed& a, const std::shared_ptr<const void>& owner) const {
-    const bool is_on_host = context_.backend() == Backend::generic;
-    SparseMatrixCSR<Scalar> view = SparseMatrixCSR<Scalar>::view(
-        is_on_host ? context_ : Context(Backend::generic), a.rows(), a.cols(),
-        {a.outerIndexPtr(), a.rows() + 1}, a.innerIndexPtr(), const_cast<Scalar*>(a.valuePtr()), owner);
-    return is_on_host ? std::move(view) : view.clone(context_);
+    const IndexSpan offsets(a.outerIndexPtr(), a.rows() + 1);
+    if (context_.backend() != Backend::generic)
+      return SparseMatrixCSR<Scalar>::from_arrays(context_, a.rows(), a.cols(), offsets,
+                                                  {a.innerIndexPtr(), a.nonZeros()},
+                                                  {a.valuePtr(), static_cast<std::size_t>(a.nonZeros())});
+    return SparseMatrixCSR<Scalar>::view(context_, a.rows(), a.cols(), offsets, a.innerIndexPtr(),
+                                         const_cast<Scalar*>(a.valuePtr()), owner);
   }
 
   void improve(Dense& x, const Eigen::Ref<const Dense>& b) const {

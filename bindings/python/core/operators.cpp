@@ -39,26 +39,28 @@ class Loan {
   std::vector<Borrowed> arrays_;
 };
 
-/// The arrays lie in `home`, and have 32-bit column indices that rise in each row. They are shared if that is
-/// the matrix's Context too.
-Operator sparse_view(const Context& context, const Context& home, Shape shape, const Borrowed& offsets,
-                     const Borrowed& columns, const Borrowed& values) {
-  if (columns.dtype() != nb::dtype<std::int32_t>()) refuse_format("no indices", "int32");
-  return {make_in<Operator::Held>(format_of(values), [&]<class T>(T) {
-    const auto view = SparseMatrixCSR<T>::view(
-        home, shape.first, shape.second, indices_in(offsets),
-        static_cast<const std::int32_t*>(columns.data()), static_cast<T*>(const_cast<void*>(values.data())),
-        std::make_shared<Loan>(home, std::vector{offsets, columns, values}));
-    return context == home ? LinearOperator<T>(view) : LinearOperator<T>(view.clone(context));
-  })};
-}
-
 /// From arrays on the host, in any order.
 Operator sparse_copy(const Context& context, Shape shape, const Borrowed& offsets, const Borrowed& columns,
                      const Borrowed& values) {
   return {make_in<Operator::Held>(format_of(values), [&]<class T>(T) {
     return LinearOperator<T>(SparseMatrixCSR<T>::from_arrays(
         context, shape.first, shape.second, indices_in(offsets), indices_in(columns), values_in<T>(values)));
+  })};
+}
+
+/// The arrays lie in `home`, and have 32-bit column indices that rise in each row. They are shared if that is
+/// the matrix's Context too.
+Operator sparse_view(const Context& context, const Context& home, Shape shape, const Borrowed& offsets,
+                     const Borrowed& columns, const Borrowed& values) {
+  if (columns.dtype() != nb::dtype<std::int32_t>()) refuse_format("no indices", "int32");
+  if (context != home && home.backend() == Backend::generic)
+    return sparse_copy(context, shape, offsets, columns, values);
+  return {make_in<Operator::Held>(format_of(values), [&]<class T>(T) {
+    const auto view = SparseMatrixCSR<T>::view(
+        home, shape.first, shape.second, indices_in(offsets),
+        static_cast<const std::int32_t*>(columns.data()), static_cast<T*>(const_cast<void*>(values.data())),
+        std::make_shared<Loan>(home, std::vector{offsets, columns, values}));
+    return context == home ? LinearOperator<T>(view) : LinearOperator<T>(view.clone(context));
   })};
 }
 

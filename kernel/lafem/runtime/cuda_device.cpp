@@ -1,10 +1,12 @@
 #include <lafem/runtime/cuda_device.hpp>
+#include <lafem/runtime/cuda_staging.hpp>
 #include <lafem/runtime/cuda_status.hpp>
 #include <lafem/util/environment.hpp>
 
 #include <nvtx3/nvToolsExt.h>
 
 #include <cstdint>
+#include <cstring>
 
 namespace lafem::detail {
 namespace {
@@ -18,6 +20,12 @@ auto destroyer(int ordinal, cudaError_t (*destroy)(Handle)) {
     const CurrentGpu current(ordinal);
     destroy(handle);
   };
+}
+
+cudaMemoryType kind_of(const void* pointer) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, pointer), "copy");
+  return attributes.type;
 }
 
 }  // namespace
@@ -103,10 +111,12 @@ void CudaDevice::start(std::optional<CUstream_st*> stream) {
   set_bytes(scratch_, 0, scratch_bytes);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a library that has made a handle is loaded already
 void CudaDevice::shut_down() noexcept {
   const Access access(*this);
   if (cusolver_ != nullptr) LAFEM_CUSOLVER(cusolverDnDestroy)(cusolver_);
   if (cublas_ != nullptr) LAFEM_CUBLAS(cublasDestroy)(cublas_);
+  staging_ = nullptr;
   release(cublas_workspace_, Memory::device);
   release(scratch_, Memory::device);
   release(mailbox_, Memory::pinned);
@@ -178,9 +188,36 @@ bool CudaDevice::can_reach(const void* pointer) {
   return attributes.type != cudaMemoryTypeUnregistered && attributes.devicePointer == pointer;
 }
 
+/// Pinning the buffers takes as long as the driver's copy of four of them.
+bool CudaDevice::gains_by_staging(Index bytes) const {
+  return !recording_ && bytes >= (staging_ ? Staging::slot_bytes / 8 : 4 * Staging::slot_bytes);
+}
+
+Staging& CudaDevice::staging() {
+  if (!staging_) staging_ = std::make_unique<Staging>(*this);
+  return *staging_;
+}
+
+void CudaDevice::write(void* to, Index bytes, const Source& source) {
+  const Access access(*this);
+  if (gains_by_staging(bytes)) return staging().upload(to, bytes, source);
+  const auto pageable = std::make_unique_for_overwrite<char[]>(bytes);
+  source(pageable.get(), 0, bytes);
+  copy(to, pageable.get(), bytes);
+}
+
 void CudaDevice::copy(void* to, const void* from, Index bytes) {
   if (bytes == 0) return;
   const Launch launch(*this, "copy");
+  if (gains_by_staging(bytes)) {
+    const std::pair kinds(kind_of(to), kind_of(from));
+    if (kinds == std::pair(cudaMemoryTypeUnregistered, cudaMemoryTypeDevice))
+      return staging().download(to, from, bytes);
+    if (kinds == std::pair(cudaMemoryTypeDevice, cudaMemoryTypeUnregistered))
+      return staging().upload(to, bytes, [from](void* piece, Index first, Index size) {
+        std::memcpy(piece, static_cast<const char*>(from) + first, size);
+      });
+  }
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, launch.stream()), "copy");
   launch.finish();
 }

@@ -11,6 +11,8 @@ struct cusolverDnContext;
 
 namespace lafem::detail {
 
+class Staging;
+
 /// One stream of one GPU.
 class CudaDevice final : public Device {
  public:
@@ -29,6 +31,7 @@ class CudaDevice final : public Device {
   void copy(void* to, const void* from, Index bytes) override;
   void copy_runs(void* to, Index to_pitch, const void* from, Index from_pitch, Index bytes,
                  Index count) override;
+  void write(void* to, Index bytes, const Source& source) override;
   void set_bytes(void* to, int value, Index bytes) override;
   void synchronize() override;
   Marker mark() override;
@@ -88,6 +91,8 @@ class CudaDevice final : public Device {
   void start(std::optional<CUstream_st*> stream);
   Marker record_event(unsigned flags);
   void shut_down() noexcept;
+  bool gains_by_staging(Index bytes) const;
+  Staging& staging();
   void refuse_while_recording(const char* what) const;
 
   int ordinal_;
@@ -101,6 +106,7 @@ class CudaDevice final : public Device {
   bool recording_ = false;
   CUmemPoolHandle_st* pool_ = nullptr;
   void* scratch_ = nullptr;
+  std::unique_ptr<Staging> staging_;
   cublasContext* cublas_ = nullptr;
   void* cublas_workspace_ = nullptr;
   CUstream_st* cublas_stream_ = nullptr;

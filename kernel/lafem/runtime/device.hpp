@@ -44,6 +44,12 @@ class Device : public std::enable_shared_from_this<Device> {
   /// The same for `count` runs of `bytes`, which start a pitch apart.
   virtual void copy_runs(void* to, Index to_pitch, const void* from, Index from_pitch, Index bytes,
                          Index count) = 0;
+  /// source(piece, first, bytes) makes the bytes from `first` on, at `piece` on the host. It is called on
+  /// several threads, for pieces that start at multiples of 64.
+  using Source = std::function<void(void*, Index, Index)>;
+  /// Fills the device's memory from the source, with no copy of the whole on the host, and without waiting.
+  virtual void write(void* to, Index bytes, const Source& source) = 0;
+
   virtual void set_bytes(void* to, int value, Index bytes) = 0;
   virtual void synchronize() = 0;
 

@@ -57,6 +57,12 @@ class HostDevice final : public Device {
     });
   }
 
+  void write(void* to, Index bytes, const Source& source) override {
+    parallel_ranges(bytes, grain, [&](Index begin, Index end) {
+      source(static_cast<char*>(to) + begin, begin, end - begin);
+    });
+  }
+
   void set_bytes(void* to, int value, Index bytes) override {
     parallel_ranges(bytes, grain, [&](Index begin, Index end) {
       std::memset(static_cast<char*>(to) + begin, value, end - begin);

@@ -4,10 +4,14 @@
 
 namespace lafem::detail::arch {
 
+CsrFaults faults_of(const Context& context, const CsrView& a) {
+  return collect<CsrFaults>(
+      context, [&](CsrFaults* found) { for_each(*device_of(context), a.rows, CheckCsrRow{a, found}); });
+}
+
 void check_csr(const Context& context, const CsrView& a, const char* operation) {
   if (a.rows == 0 && a.nonzeros != 0) fail("{}: a matrix with no rows has {} entries", operation, a.nonzeros);
-  const auto faults = collect<CsrFaults>(
-      context, [&](CsrFaults* found) { for_each(*device_of(context), a.rows, CheckCsrRow{a, found}); });
+  const CsrFaults faults = faults_of(context, a);
   if (faults.bad_offsets.found()) {
     fail("{}: the row offsets must rise from 0 to the number of entries, {}, but do not in row {}", operation,
          a.nonzeros, faults.bad_offsets.value);

@@ -33,6 +33,9 @@ struct CheckCsrRow {
   }
 };
 
+/// Waits.
+CsrFaults faults_of(const Context& context, const CsrView& a);
+
 /// Throws ArgumentError, naming the row, unless the arrays hold a matrix with sorted rows. Waits.
 void check_csr(const Context& context, const CsrView& a, const char* operation);
 

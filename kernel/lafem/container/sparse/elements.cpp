@@ -4,7 +4,6 @@
 #include <lafem/arch/sparse/merge.hpp>
 #include <lafem/container/sparse/connectivity.hpp>
 #include <lafem/util/fail.hpp>
-#include <lafem/util/parallel.hpp>
 
 #include <optional>
 
@@ -21,16 +20,17 @@ Array<Column> upload(const Context& context, Index node_count, int per_element, 
     fail("Elements: {} node numbers do not make elements of {} nodes each, of which there may be 1 to {}",
          nodes.size(), per_element, most_nodes_per_element);
   check_sparse_shape("Elements", nodes.size() / per_element, node_count);
-  const Array<Column> narrow(Context(Backend::generic), nodes.size());
-  parallel_ranges(nodes.size(), Index{1} << 16, [&](Index first, Index end) {
-    for (Index k = first; k < end; ++k) {
+  Array<Column> narrow(context, nodes.size());
+  device_of(context)->write(narrow.data(), narrow.bytes(), [&](void* piece, Index first, Index bytes) {
+    constexpr Index width = sizeof(Column);
+    for (Index k = first / width, i = 0; i < bytes / width; ++k, ++i) {
       if (nodes[k] < 0 || nodes[k] >= node_count)
         fail("Elements: element {} has the node {}, but there are {} nodes", k / per_element, nodes[k],
              node_count);
-      narrow[k] = static_cast<Column>(nodes[k]);
+      static_cast<Column*>(piece)[i] = static_cast<Column>(nodes[k]);
     }
   });
-  return {context, std::span<const Column>(narrow.data(), narrow.size())};
+  return narrow;
 }
 
 /// (node, element) times (element, node).

@@ -8,6 +8,8 @@
 #include <lafem/util/fail.hpp>
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 namespace lafem {
 
@@ -40,6 +42,45 @@ Index read_offset(const Context& context, const IndexSpan& offsets, Index row) {
   detail::device_of(context)->copy_and_wait(width == 8 ? static_cast<void*>(&wide) : &narrow,
                                             static_cast<const char*>(offsets.data()) + row * width, width);
   return width == 8 ? wide : narrow;
+}
+
+/// A copy in the Context's memory, of type I. An index that this cannot hold becomes -1.
+template <class I>
+Buffer copied_as(const Context& context, const IndexSpan& indices) {
+  Buffer copy(context, indices.size(), sizeof(I));
+  const auto convert = [&]<class Given>(const Given* given) {
+    detail::device_of(context)->write(
+        copy.data(), indices.size() * Index{sizeof(I)}, [given](void* piece, Index first, Index bytes) {
+          const Given* const from = given + first / sizeof(I);
+          std::transform(from, from + bytes / sizeof(I), static_cast<I*>(piece),
+                         [](Given index) { return std::in_range<I>(index) ? static_cast<I>(index) : -1; });
+        });
+  };
+  if (indices.entry_bytes() == 8) convert(static_cast<const std::int64_t*>(indices.data()));
+  else convert(static_cast<const std::int32_t*>(indices.data()));
+  return copy;
+}
+
+/// Most arrays are sound and sorted, so they go to the Context as they are, and are checked there. Nothing is
+/// returned if they have a fault.
+std::optional<detail::CsrStorage> copy_if_sorted(const Context& context, Index columns,
+                                                 const IndexSpan& offsets, const IndexSpan& indices,
+                                                 Format format, const void* values) {
+  const bool is_wide = indices.size() > INT32_MAX;
+  const detail::CsrStorage pattern{
+      context,
+      format,
+      offsets.size() - 1,
+      columns,
+      indices.size(),
+      is_wide,
+      is_wide ? copied_as<std::int64_t>(context, offsets) : copied_as<std::int32_t>(context, offsets),
+      copied_as<Column>(context, indices)};
+  const auto [bad_offsets, column_outside, unsorted] = arch::faults_of(context, pattern.view());
+  if (bad_offsets.found() || column_outside.found() || unsorted.found()) return std::nullopt;
+  detail::CsrStorage a = pattern.with_values(format);
+  detail::device_of(context)->copy_and_wait(a.values.data(), values, a.value_view().bytes());
+  return a;
 }
 
 }  // namespace
@@ -77,6 +118,10 @@ SparseMatrixCSR<T> SparseMatrixCSR<T>::from_arrays(const Context& context, Index
     fail("from_arrays: the row offsets end at {}, but there are {} column indices and {} values",
          row_offsets[rows], column_indices.size(), values.size());
   }
+
+  if (const auto sorted =
+          copy_if_sorted(context, columns, row_offsets, column_indices, detail::format_of<T>, values.data()))
+    return Containers::csr<T>(*sorted);
 
   detail::CsrBuilder<T> builder(rows, columns);
   for (Index row = 0; row < rows; ++row) {
