@@ -24,7 +24,7 @@ const bool cpu_hypre_entered = [] {
     if (!has_program("hypre_solve_once")) break;
     const double weight = problem == "q1:48" ? 0 : 1;  // the small one, for quick runs, has no target
     enter(Backend::generic, "hypre/" + problem,
-          [=](const Contest& c) { against_hypre(c, problem, 0, 1.5 * weight); });
+          [=](const Contest& c) { against_hypre(c, problem, 0, 2.2 * weight); });
     enter(Backend::generic, "hypre/" + problem + "/ranks",
           [=](const Contest& c) { against_hypre(c, problem, cores(), 1.3 * weight); });
   }

@@ -107,7 +107,9 @@ class Generator {
     if (is_whole()) return {context_, box_.size() * side};
     std::vector<Index> ids(box_.size() * side);
     for (Index i = 0; i < std::ssize(ids); ++i) ids[i] = serial_row(box_.node(i / side)) * side + i % side;
-    return Partition::with_ids(context_, ids);
+    const Partition plain(context_, std::ssize(ids));
+    const auto indices = std::views::iota(plain.first(), plain.first() + plain.size());
+    return on_all(context_, std::ranges::equal(ids, indices)) ? plain : Partition::with_ids(context_, ids);
   }
 
   SplitCsr build() {

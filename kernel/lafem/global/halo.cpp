@@ -38,14 +38,18 @@ const void* Halo::fetch(const Queue& queue, const Product& product,
 }
 
 WorkVector Halo::extend(const VectorView& own, int width) const {
-  Device& device = *device_of(context);
   WorkVector all(context, numbering.size() * width, own.format);
+  extend_into(all, own, width);
+  return all;
+}
+
+void Halo::extend_into(const VectorView& all, const VectorView& own, int width) const {
+  Device& device = *device_of(context);
   const void* const ghosts = forward_.exchange(
       width * bytes_of(own.format),
       [&](void* buffer) { packing_.pack(device, buffer, own, width, width, 1); },
       [&] { device.copy(all.data, own.data, own.bytes()); });
   device.copy(all.range(own.size, 0).data, ghosts, all.bytes() - own.bytes());
-  return all;
 }
 
 void Halo::add_back(const Queue& queue, const VectorView& y,

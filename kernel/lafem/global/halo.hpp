@@ -17,6 +17,7 @@ class Halo {
 
   /// The own entries, `width` for each index, and then the ghosts'.
   WorkVector extend(const VectorView& own, int width = 1) const;
+  void extend_into(const VectorView& all, const VectorView& own, int width = 1) const;
 
   /// fill(terms) queues what goes to each ghost, `meanwhile` the own part of y; then the terms are added.
   void add_back(const Queue& queue, const VectorView& y, const std::function<void(const VectorView&)>& fill,

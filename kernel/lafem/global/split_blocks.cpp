@@ -10,10 +10,12 @@ SplitBlocks SplitBlocks::of(const BlockMatrix& own) {
   return {std::move(shape), {blocks, own.height, own.width}};
 }
 
-SplitBlocks SplitBlocks::assemble(const Context& context, const BlockMatrix& local, const Numbering& rows,
+SplitBlocks SplitBlocks::assemble(const Context& context, BlockMatrix local, const Numbering& rows,
                                   const Numbering& columns, GlobalEntries further) {
   if (ranks_of(context) == nullptr && further.empty()) return of(local);
-  const SplitCsr a = SplitCsr::assemble(context, local.expanded(), rows, columns, std::move(further));
+  CsrStorage entries = local.expanded();
+  local.blocks = {local.context, local.format};
+  const SplitCsr a = SplitCsr::assemble(context, std::move(entries), rows, columns, std::move(further));
   return {a, BlockMatrix::grouped(a.own, local.height, local.width)};
 }
 

@@ -13,7 +13,7 @@ struct SplitBlocks : RankRows {
 
   /// As for a SplitCsr. Collective.
   static SplitBlocks of(const BlockMatrix& own);
-  static SplitBlocks assemble(const Context& context, const BlockMatrix& local, const Numbering& rows,
+  static SplitBlocks assemble(const Context& context, BlockMatrix local, const Numbering& rows,
                               const Numbering& columns, GlobalEntries further = {});
 
   SplitCsr expanded() const { return {context, rows, own.expanded(), ghost, halo}; }

@@ -2,6 +2,7 @@
 #include <lafem/container/containers.hpp>
 #include <lafem/container/sparse/csr_builder.hpp>
 #include <lafem/global/split_csr.hpp>
+#include <lafem/util/host_memory.hpp>
 
 namespace lafem::detail {
 namespace {
@@ -52,8 +53,12 @@ SplitCsr complete(const Context& context, const Ranges& rows, const Ranges& colu
     if (entry.column >= own.columns) outside.push_back({entry.row, entry.column - own.columns, entry.value});
   }
   std::erase_if(entries, [&](const GlobalEntry& entry) { return entry.column >= own.columns; });
-  if (!entries.empty())
-    own = arch::matrix_sum(own, from_entries(own.context, own.format, own.rows, own.columns, entries));
+  if (!entries.empty()) {
+    const CsrStorage further =
+        from_entries(own.context, own.format, own.rows, own.columns, std::exchange(entries, {}));
+    release_temporaries(own);
+    own = arch::matrix_sum(own, further);
+  }
 
   const CsrStorage ghost =
       from_entries(own.context, own.format, own.rows, std::ssize(numbering.ghosts), outside);
@@ -70,20 +75,19 @@ SplitCsr SplitCsr::of(CsrStorage own) {
   return complete(context, rows, {context, own.columns}, own, {});
 }
 
-SplitCsr SplitCsr::assemble(const Context& context, const CsrStorage& local, const Numbering& rows,
+SplitCsr SplitCsr::assemble(const Context& context, CsrStorage local, const Numbering& rows,
                             const Numbering& columns, GlobalEntries further) {
   if (ranks_of(context) == nullptr && further.empty()) return of(local);
   const Index own_rows = rows.ranges.own();
   const Index own_columns = columns.ranges.own();
-  for (const auto& [down, across] :
-       {std::pair<Range, Range>{{0, own_rows}, {own_columns, local.columns - own_columns}},
-        {{own_rows, local.rows - own_rows}, {0, local.columns}}}) {
-    const GlobalEntries part =
-        entries_of(arch::submatrix(local, down, across), rows, columns, down.first, across.first);
-    further.insert(further.end(), part.begin(), part.end());
-  }
-  return complete(context, rows.ranges, columns.ranges,
-                  arch::submatrix(local, {0, own_rows}, {0, own_columns}), std::move(further));
+  const CsrStorage beside = arch::submatrix(local, {0, own_rows}, {own_columns, local.columns - own_columns});
+  const CsrStorage below = arch::submatrix(local, {own_rows, local.rows - own_rows}, {0, local.columns});
+  release_temporaries(local);
+  local = arch::submatrix(local, {0, own_rows}, {0, own_columns});
+  release_temporaries(local);
+  further = joined<GlobalEntry>({std::move(further), entries_of(beside, rows, columns, 0, own_columns),
+                                 entries_of(below, rows, columns, own_rows, 0)});
+  return complete(context, rows.ranges, columns.ranges, std::move(local), std::move(further));
 }
 
 SplitCsr SplitCsr::assemble(const Context& context, Format format, const Ranges& rows, const Ranges& columns,
@@ -141,6 +145,12 @@ GlobalEntries entries_of(const CsrStorage& local, const Numbering& rows, const N
     entries.push_back({rows.global(first_row + row), columns.global(first_column + column), value});
   });
   return entries;
+}
+
+void release_temporaries(const CsrStorage& worked_on) {
+  constexpr Index least_entries = Index{1} << 20;
+  if (worked_on.context.backend() == Backend::generic && worked_on.nonzeros > least_entries)
+    return_free_host_memory();
 }
 
 CsrStorage from_entries(const Context& context, Format format, Index rows, Index columns,

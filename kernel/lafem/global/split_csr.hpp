@@ -48,8 +48,8 @@ struct SplitCsr : RankRows {
   static SplitCsr of(CsrStorage own);
 
   /// The sum of all ranks' local matrices and further entries, which go to the owners of their rows.
-  /// Collective.
-  static SplitCsr assemble(const Context& context, const CsrStorage& local, const Numbering& rows,
+  /// Collective. A large `local` is best moved in, as it is then freed before the sum is formed.
+  static SplitCsr assemble(const Context& context, CsrStorage local, const Numbering& rows,
                            const Numbering& columns, GlobalEntries further = {});
   static SplitCsr assemble(const Context& context, Format format, const Ranges& rows, const Ranges& columns,
                            GlobalEntries entries);
@@ -86,6 +86,10 @@ GlobalEntries entries_of(const CsrStorage& local, const Numbering& rows, const N
 /// The pattern of the whole matrix on the first rank's host, with the columns of a row in any order. The
 /// other ranks get one without rows. Collective.
 CsrStorage pattern_on_first(const SplitCsr& a);
+
+/// For the end of a step on a large matrix on the host. The step's freed temporaries would else stay with the
+/// process, and add to the peak of the next step.
+void release_temporaries(const CsrStorage& worked_on);
 
 /// From entries that have local indices.
 CsrStorage from_entries(const Context& context, Format format, Index rows, Index columns,

@@ -20,6 +20,32 @@ class OblongProduct final : public Operator {
   BlockMatrix a_;
 };
 
+class OnExtendedVectors final : public Operator {
+ public:
+  OnExtendedVectors(std::shared_ptr<const Halo> halo, std::shared_ptr<const Operator> local, Format vectors)
+      : Operator(halo->context, local->format, local->rows, halo->numbering.ranges.own()),
+        halo_(std::move(halo)),
+        local_(std::move(local)),
+        extended_(context, local_->columns, vectors) {}
+
+  void multiply(const Queue& queue, const Product& product) const override {
+    for (int j = 0; j < product.count && !queue.has_halted(); ++j) {
+      Product one = product.only(j).without_dot();
+      halo_->extend_into(extended_, one.x);
+      one.x = extended_;
+      local_->multiply(queue, one);
+    }
+    take_dot(queue, product);
+  }
+
+  bool can_record() const override { return false; }
+
+ private:
+  std::shared_ptr<const Halo> halo_;
+  std::shared_ptr<const Operator> local_;
+  WorkVector extended_;
+};
+
 class GhostRows final : public Operator {
  public:
   GhostRows(std::shared_ptr<const Halo> halo, std::shared_ptr<const Operator> own, CsrStorage ghost_rows)
@@ -110,6 +136,11 @@ std::shared_ptr<const Operator> with_ghost_columns(const RankRows& a, std::share
   const CsrStorage shape{own->context, a.ghost.format, own->rows, own->columns};
   return std::make_shared<SplitOperator>(SplitCsr(a.context, a.rows, shape, a.ghost, a.halo), std::move(own),
                                          vectors);
+}
+
+std::shared_ptr<const Operator> on_extended_vectors(std::shared_ptr<const Halo> halo,
+                                                    std::shared_ptr<const Operator> local, Format vectors) {
+  return std::make_shared<OnExtendedVectors>(std::move(halo), std::move(local), vectors);
 }
 
 std::shared_ptr<const Operator> with_ghost_rows(std::shared_ptr<const Halo> halo,

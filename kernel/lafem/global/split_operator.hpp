@@ -42,6 +42,11 @@ std::shared_ptr<const Operator> product_with(const BlockMatrix& a);
 std::shared_ptr<const Operator> with_ghost_columns(const RankRows& a, std::shared_ptr<const Operator> own,
                                                    Format vectors);
 
+/// For a matrix whose local rows have a column for each of the halo's own indices and ghosts. It needs no
+/// second copy that is split at the border, but its product waits for the ghosts, and copies x.
+std::shared_ptr<const Operator> on_extended_vectors(std::shared_ptr<const Halo> halo,
+                                                    std::shared_ptr<const Operator> local, Format vectors);
+
 /// For a matrix of which each rank has its own columns: some rows are its own, and the others its ghosts'.
 std::shared_ptr<const Operator> with_ghost_rows(std::shared_ptr<const Halo> halo,
                                                 std::shared_ptr<const Operator> own,

@@ -44,13 +44,37 @@ TwoParts find_strong(const TwoParts& a, const Halo* halo, const VectorView& inve
   set_long_rows(a, limit, own_largest, 1.0F);
   const WorkVector largest = with_ghosts(halo, own_largest);
   const auto strong = [&](const CsrStorage& part) {
-    return arch::write_rows(
-               context, part.rows, part.columns,
-               arch::ListStrong<W>{
-                   {}, couplings(part), static_cast<float*>(largest.data), static_cast<float>(strength)})
-        .pattern;
+    const Array<arch::EntryMask> masks(context, part.rows);
+    const Array<Index> lengths(context, part.rows + 1);
+    const arch::StrongCouplings<W> rule{couplings(part), static_cast<float*>(largest.data),
+                                        static_cast<float>(strength), masks};
+    for_each(context, part.rows, arch::MarkStrong<W>{rule, lengths});
+    CsrStorage pattern = CsrStorage::with_lengths(context, part.columns, lengths);
+    const int lanes = context.backend() == Backend::generic ? 1 : (part.view().mean_length() <= 8 ? 2 : 8);
+    for_each(context, part.rows * lanes,
+             arch::ListStrong<W>{rule, pattern.view().offsets, pattern.columns_to_fill(), lanes});
+    return pattern;
   };
   return {strong(a.own), a.ghost.nonzeros > 0 ? strong(a.ghost) : a.ghost};
+}
+
+Array<arch::Standing> elect_roots(const CsrStorage& graph) {
+  const Context& context = graph.context;
+  const Index n = graph.rows;
+  const Array<arch::Ballot> ballots(context, n);
+  const Array<arch::Ballot> nearby(context, n);
+  Array<arch::Standing> standings(context, n);
+  const arch::Election election{graph.view(), ballots, nearby, standings};
+  for_each(context, n, arch::Nominate{election});
+  const auto round = [&](FirstIndex* undecided) {
+    for_each(context, n, arch::LookAround{election});
+    for_each(context, n, arch::Decide{election, undecided});
+    for_each(context, n, arch::MarkNeighbours{election});
+    for_each(context, n, arch::RuleOut{election});
+  };
+  while (collect<FirstIndex>(context, round).found()) {
+  }
+  return standings;
 }
 
 }  // namespace
@@ -64,22 +88,15 @@ TwoParts strong_couplings(const TwoParts& a, const Halo* halo, const VectorView&
 Aggregates aggregates_of(const CsrStorage& graph) {
   const Context& context = graph.context;
   const Index n = graph.rows;
-  const Array<Column> first(context, n);
-  const arch::AggregateState state{graph.view(), first};
-  const Array<arch::Ballot> ballots(context, n);
-  const Array<arch::Ballot> nearby(context, n);
-  for_each(context, n, arch::Nominate{state, ballots, nearby});
-  const auto round = [&](FirstIndex* undecided) {
-    for_each(context, n, arch::LookAround{state, ballots, nearby});
-    for_each(context, n, arch::Decide{state, ballots, nearby, undecided});
-  };
-  while (collect<FirstIndex>(context, round).found()) {
-  }
-  for_each(context, n, arch::JoinRoot{state, ballots, nearby});
-
+  const Array<arch::Standing> standings = elect_roots(graph);
   const Array<Column> of_node(context, n);
+  for_each(context, n, arch::JoinRoot{{graph.view(), of_node}, standings});
+
+  // The second step finds work only where a coupling is strong in one direction alone.
+  const Array<Column> halfway(context, n);
   const Array<Index> ranks(context, n + 1);
-  for_each(context, n, arch::JoinNeighbours{state, of_node, ranks});
+  for_each(context, n, arch::JoinNeighbours{{graph.view(), of_node}, halfway, ranks});
+  for_each(context, n, arch::JoinNeighbours{{graph.view(), halfway}, of_node, ranks});
   const Index count = arch::prefix_sums(context, ranks);
   for_each(context, n, arch::NumberAggregate{of_node, ranks, count});
   return {of_node, count};

@@ -4,7 +4,6 @@
 #include <lafem/multigrid/aggregates.hpp>
 #include <lafem/multigrid/aggregation.hpp>
 #include <lafem/multigrid/node_aggregation.hpp>
-#include <lafem/util/host_memory.hpp>
 
 namespace lafem::detail {
 
@@ -23,29 +22,29 @@ CsrStorage prolongation_pattern(const TwoParts& kept, const CoarseUnknowns& coar
 
 template <class W>
 CsrStorage smoothed_prolongation(const TwoParts& a, const TwoParts& kept, const CoarseUnknowns& coarse,
-                                 const std::optional<WorkVector>& mode, double largest_eigenvalue) {
+                                 const std::optional<WorkVector>& mode, double largest_eigenvalue,
+                                 Format values) {
   const Context& context = a.own.context;
-  // A set-up's memory peaks with the pattern, and again with the values.
-  const bool is_large = context.backend() == Backend::generic && kept.own.nonzeros > 1 << 22;
-  if (is_large) return_free_host_memory();
-  const CsrStorage pattern = prolongation_pattern(kept, coarse);
-  if (is_large) return_free_host_memory();
-  CsrStorage p = arch::zeros_like(pattern, a.own.format);
-  for_each(context, p.rows,
-           arch::SmoothProlongation<W>{p.view(),
-                                       a.own.view(),
-                                       kept.own.view(),
-                                       a.ghost.view(),
-                                       kept.ghost.view(),
-                                       {coarse.aggregates, coarse.count, 1, 1},
-                                       mode ? static_cast<const W*>(mode->data) : nullptr,
-                                       largest_eigenvalue});
-  return p;
+  const arch::SmoothedBasis<W> basis{a.own.view(),
+                                     kept.own.view(),
+                                     a.ghost.view(),
+                                     kept.ghost.view(),
+                                     {coarse.aggregates, coarse.count, 1, 1},
+                                     mode ? static_cast<const W*>(mode->data) : nullptr,
+                                     largest_eigenvalue};
+  if (Device& device = *device_of(context); device.is_host()) {
+    const Activity activity(device, "amg_prolongation");
+    release_temporaries(a.own);
+    return generic::smoothed_prolongation(context, basis, values);
+  }
+  const CsrStorage p = prolongation_pattern(kept, coarse).with_values(a.own.format);
+  for_each(context, p.rows, arch::SmoothProlongation<W>{p.view(), basis});
+  return p.in_format(values);
 }
 
 template <class W>
 std::optional<Aggregated> aggregate_unknowns(const SurveyedMatrix& level, const JacobiStep& step,
-                                             const Modes& modes, double strength) {
+                                             const Modes& modes, double strength, Format values) {
   const SplitCsr& a = level.matrix.split();
   const TwoParts parts{a.own, a.ghost_after_own()};
   const TwoParts graph =
@@ -56,18 +55,22 @@ std::optional<Aggregated> aggregate_unknowns(const SurveyedMatrix& level, const 
   const CoarseUnknowns coarse(a, aggregates.of_node, 1, 1, ranks.made, ranks.owned);
   const CsrStorage p = smoothed_prolongation<W>(
       parts, graph, coarse, modes.entries ? std::optional(a.with_ghosts(*modes.entries)) : std::nullopt,
-      step.largest_eigenvalue);
+      step.largest_eigenvalue, values);
   return Aggregated{{p, coarse.numbering}, {{}, 1}};
 }
 
 }  // namespace
 
 std::optional<Aggregated> aggregate(SurveyedMatrix& a, const JacobiStep& step, const Modes& modes,
-                                    double strength) {
-  if (modes.entries && (modes.nodes.size > 1 || modes.count > 1))
-    return aggregate_nodes(a, step, modes.nodes, *modes.entries, modes.count, strength);
-  return is_complex_format(a.inverse_diagonal.format) ? aggregate_unknowns<Cell>(a, step, modes, strength)
-                                                      : aggregate_unknowns<double>(a, step, modes, strength);
+                                    double strength, Format values) {
+  if (modes.entries && (modes.nodes.size > 1 || modes.count > 1)) {
+    std::optional<Aggregated> made =
+        aggregate_nodes(a, step, modes.nodes, *modes.entries, modes.count, strength);
+    if (made) made->prolongation.matrix = made->prolongation.matrix.in_format(values);
+    return made;
+  }
+  const auto make = is_complex_format(values) ? aggregate_unknowns<Cell> : aggregate_unknowns<double>;
+  return make(a, step, modes, strength, values);
 }
 
 }  // namespace lafem::detail

@@ -21,11 +21,12 @@ struct JacobiStep {
   std::optional<BlockMatrix> node_inverses{};  ///< in place of the diagonal's
 };
 
-/// Nothing if the smoother alone copes with every row. Collective.
+/// With the prolongation in the format `values`; nothing if the smoother alone copes with every row.
+/// Collective.
 ///
 /// An unknown whose row is far longer than usual is an aggregate of its own, with a basis function that is
 /// not smoothed. Else it would couple all of its neighbours' aggregates to each other.
 std::optional<Aggregated> aggregate(SurveyedMatrix& a, const JacobiStep& step, const Modes& modes,
-                                    double strength);
+                                    double strength, Format values);
 
 }  // namespace lafem::detail

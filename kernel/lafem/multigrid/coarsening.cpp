@@ -98,13 +98,13 @@ class SmoothedAggregation final : public Coarsening {
     modes_.reset();
     const JacobiStep step = level == 0 ? finest_.jacobi_step(precision)
                                        : JacobiStep{a.largest_eigenvalue(traits_.hermitian, precision)};
-    std::optional<Aggregated> made = aggregate(a, step, modes, options_.multigrid.strength);
-    if (!made) return nullptr;
-    modes_ = std::move(made->coarse_modes);
     // A CPU multiplies by the transfers as they are, and so needs no second copy of them.
-    BlockMatrix& p = made->prolongation.matrix;
-    if (may_narrow_ && p.context.backend() == Backend::generic)
-      p = p.in_format(vectors_in(precision, p.format));
+    const bool narrows = may_narrow_ && fine.context.backend() == Backend::generic;
+    const Format values = vectors_in(narrows ? precision : Precision::full, fine.own.format);
+    std::optional<Aggregated> made = aggregate(a, step, modes, options_.multigrid.strength, values);
+    if (!made) return nullptr;
+    release_temporaries(fine.own.blocks);
+    modes_ = std::move(made->coarse_modes);
     if (made->nodes)
       return GalerkinTransfer::of_nodes(fine, made->prolongation, *made->nodes, traits_.noise());
     return std::make_unique<GalerkinTransfer>(fine, made->prolongation, std::nullopt, traits_.noise());

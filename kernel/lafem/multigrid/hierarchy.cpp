@@ -7,9 +7,12 @@ void Hierarchy::extend(Coarsening& coarsening, const LevelPrecisions& precisions
     std::unique_ptr<Transfer> transfer =
         coarsening.coarsen(*levels_[level], static_cast<int>(level), precisions.of(level));
     if (!transfer) return;
+    const CsrStorage& fine = levels_[level]->matrix.stored().own.blocks;
+    release_temporaries(fine);
     levels_.push_back(transfer->coarse_level(*levels_[level]));
     transfers_.push_back(std::move(transfer));
     free_doubles(level);
+    release_temporaries(fine);
   }
 }
 

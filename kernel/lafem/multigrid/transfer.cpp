@@ -7,13 +7,14 @@ namespace lafem::detail {
 
 namespace {
 
-/// The rows of a restriction that the rank owns.
+/// The rows of a restriction that the rank owns. They come first, and so they share its arrays.
 SplitBlocks own_rows(const LocalTransfer& r) {
-  const BlockMatrix& all = r.matrix;
-  const Index count = r.coarse.ranges.own();
-  if (count == all.rows) return SplitBlocks::of(all);
-  return SplitBlocks::of(BlockMatrix::grouped(arch::submatrix(all.expanded(), {0, count}, {0, all.columns}),
-                                              all.height, all.width));
+  CsrStorage blocks = r.matrix.blocks;
+  if (!r.coarse.ghosts.empty()) {
+    blocks.rows = r.coarse.ranges.own() / r.matrix.height;
+    blocks.nonzeros = blocks.offset(blocks.rows);
+  }
+  return SplitBlocks::of({blocks, r.matrix.height, r.matrix.width});
 }
 
 }  // namespace
@@ -24,11 +25,12 @@ GalerkinTransfer::GalerkinTransfer(const RankRows& fine, const LocalTransfer& p,
     : noise_(noise),
       p_(p),
       r_(r ? *r : LocalTransfer{p.matrix.adjoint(), p.coarse}),
-      prolongation_(SplitBlocks::assemble(fine.context, p.matrix, {fine.rows}, p.coarse), true),
+      local_prolongation_(SplitBlocks::of(p.matrix), true),
       own_restriction_(own_rows(r_), true),
       in_blocks_(std::move(in_blocks)) {
   if (!fine.halo) return;
-  coarse_halo_ = std::make_shared<Halo>(fine.context, r_.coarse);
+  p_halo_ = std::make_shared<Halo>(fine.context, p_.coarse);
+  r_halo_ = std::make_shared<Halo>(fine.context, r_.coarse);
   const auto [rows, numbering] = fetch_rows(*fine.halo, p.matrix.expanded(), p.coarse);
   ghosts_p_ = {rows, numbering};
 }
@@ -45,27 +47,36 @@ std::unique_ptr<Transfer> GalerkinTransfer::of_nodes(const RankRows& fine, const
   return std::make_unique<GalerkinTransfer>(fine, by_unknown, r, noise, std::move(in_blocks));
 }
 
+std::shared_ptr<const Operator> GalerkinTransfer::prolongation(Precision precision) {
+  const auto local = local_prolongation_.in(precision);
+  return p_halo_ ? on_extended_vectors(p_halo_, local, vectors_in(precision, wide_format(p_.matrix.format)))
+                 : local;
+}
+
 std::shared_ptr<const Operator> GalerkinTransfer::restriction(Precision precision) {
-  if (!coarse_halo_) return own_restriction_.in(precision);
+  if (!r_halo_) return own_restriction_.in(precision);
   const CsrStorage r = r_.matrix.expanded();
   const CsrStorage ghost_rows =
-      arch::submatrix(r, {r_.coarse.ranges.own(), coarse_halo_->ghost_count()}, {0, r.columns});
-  return with_ghost_rows(coarse_halo_, own_restriction_.in(precision),
+      arch::submatrix(r, {r_.coarse.ranges.own(), r_halo_->ghost_count()}, {0, r.columns});
+  return with_ghost_rows(r_halo_, own_restriction_.in(precision),
                          ghost_rows.in_format(vectors_in(precision, wide_format(r.format))));
 }
 
 SplitBlocks GalerkinTransfer::coarse_matrix(SurveyedMatrix& fine) {
   const RankRows& a = fine.matrix.stored();
   const BlockMatrix& r = r_.matrix;
-  const BlockMatrix coarse =
+  BlockMatrix coarse =
       in_blocks_ ? (*in_blocks_)(fine.matrix) : own_product_(r.blocks, fine.matrix.csr(), p_.matrix.blocks);
   with_type(WideTypes{}, coarse.format, [&]<class W>(W) {
     for_each(r.context, r.rows,
              arch::DropNullRow<W>{coarse.view(), r.view(), static_cast<const W*>(fine.inverse_diagonal.data),
                                   noise_});
   });
+  // Across ranks the coarse matrix gets a pattern of its own, and a CPU finds the local one again at little
+  // cost.
+  if (a.halo && a.context.backend() == Backend::generic) own_product_ = {};
   return SplitBlocks::assemble(
-      a.context, coarse, r_.coarse, p_.coarse,
+      a.context, std::move(coarse), r_.coarse, p_.coarse,
       ghosts_p_ ? entries_of(ghost_product_(r.expanded(), a.ghost, ghosts_p_->matrix.blocks), r_.coarse,
                              ghosts_p_->coarse)
                 : GlobalEntries{});

@@ -48,9 +48,7 @@ class GalerkinTransfer : public Transfer {
   GalerkinTransfer(const RankRows& fine, const LocalTransfer& p, const std::optional<LocalTransfer>& r,
                    double noise, std::optional<BlockGalerkin> in_blocks);
 
-  std::shared_ptr<const Operator> prolongation(Precision precision) override {
-    return prolongation_.in(precision);
-  }
+  std::shared_ptr<const Operator> prolongation(Precision precision) override;
   std::shared_ptr<const Operator> restriction(Precision precision) override;
 
   std::shared_ptr<SurveyedMatrix> coarse_level(SurveyedMatrix& fine) override {
@@ -69,11 +67,12 @@ class GalerkinTransfer : public Transfer {
   double noise_;
   LocalTransfer p_;
   LocalTransfer r_;
-  WorkingMatrix prolongation_;
+  WorkingMatrix local_prolongation_;
   WorkingMatrix own_restriction_;
-  std::shared_ptr<const Halo> coarse_halo_;  // null in one process
-  std::optional<LocalTransfer> ghosts_p_;    // its rows for A's ghosts
-  std::optional<BlockGalerkin> in_blocks_;   // in place of the next
+  std::shared_ptr<const Halo> p_halo_;  // for the coarse side of each; null in one process
+  std::shared_ptr<const Halo> r_halo_;
+  std::optional<LocalTransfer> ghosts_p_;   // its rows for A's ghosts
+  std::optional<BlockGalerkin> in_blocks_;  // in place of the next
   arch::Galerkin own_product_;
   arch::Galerkin ghost_product_;
 };

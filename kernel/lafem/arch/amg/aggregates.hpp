@@ -1,5 +1,5 @@
 // Aggregates around roots that lie at least three strong couplings apart (Bell, Dalton and Olson, 2012).
-// Every step reads one array and writes another, so the order of the threads never shows.
+// No step reads what another thread writes in it, so the order of the threads never shows.
 #pragma once
 
 #include <lafem/arch/engine/for_each.hpp>
@@ -10,10 +10,12 @@ namespace lafem::detail::arch {
 
 inline constexpr Column no_aggregate = -1;
 
-/// A node's standing in the election of roots: out, a root, or between these its distinct priority.
-using Ballot = unsigned;
-inline constexpr Ballot ruled_out = 0;
-inline constexpr Ballot elected = ~0U;
+/// A node's distinct priority, for as long as it may become a root.
+using Ballot = int;
+inline constexpr Ballot ruled_out = -1;
+inline constexpr Ballot beside_new_root = -2;  ///< in place of the highest ballot nearby
+
+enum class Standing : unsigned char { no_root, new_root, root };
 
 struct AggregateState {
   CsrView graph;
@@ -24,34 +26,33 @@ struct AggregateState {
   }
 };
 
-struct Nominate : AggregateState {
+/// In each round, the nodes whose ballots are the highest within two couplings become roots.
+struct Election {
   static constexpr const char* name = "amg_elect";
+  CsrView graph;
   Ballot* ballots;
-  Ballot* nearby;
+  Ballot* nearby;  ///< the highest ballot among a node's neighbours
+  Standing* standings;
+};
 
+struct Nominate : Election {
   /// A bijection of the numbers below 2^31.
   static LAFEM_HOST_DEVICE Ballot scramble(unsigned x) {
     constexpr unsigned mask = 0x7fffffff;
     x = (x ^ (x >> 16)) * 0x45d9f3bU & mask;
     x = (x ^ (x >> 15)) * 0x2c1b3c6dU & mask;
-    return x ^ (x >> 16);
+    return static_cast<Ballot>(x ^ (x >> 16));
   }
 
   LAFEM_HOST_DEVICE void operator()(Index node) const {
-    aggregates[node] = no_aggregate;
-    nearby[node] = ballots[node] =
-        graph.length(node) > 0 ? scramble(static_cast<unsigned>(node)) + 1 : ruled_out;
+    standings[node] = Standing::no_root;
+    nearby[node] = ballots[node] = graph.length(node) > 0 ? scramble(static_cast<unsigned>(node)) : ruled_out;
   }
 };
 
-/// The highest ballot among a node's neighbours. Once that is a root's, or none, it stays so.
-struct LookAround : AggregateState {
-  static constexpr const char* name = "amg_elect";
-  const Ballot* ballots;
-  Ballot* nearby;
-
+struct LookAround : Election {
   LAFEM_HOST_DEVICE void operator()(Index node) const {
-    if (nearby[node] == elected || nearby[node] == ruled_out) return;
+    if (nearby[node] == ruled_out) return;
     Ballot highest = ballots[node];
     for (Index k = graph.offsets[node], end = graph.offsets[node + 1]; k < end; ++k)
       highest = larger(highest, ballots[graph.indices[k]]);
@@ -59,35 +60,53 @@ struct LookAround : AggregateState {
   }
 };
 
-struct Decide : AggregateState {
-  static constexpr const char* name = "amg_elect";
-  Ballot* ballots;
-  const Ballot* nearby;
+struct Decide : Election {
   FirstIndex* undecided;
 
   LAFEM_HOST_DEVICE void operator()(Index node) const {
     const Ballot own = ballots[node];
-    if (own == elected || own == ruled_out) return;
+    if (own == ruled_out) return;
     Ballot highest = nearby[node];
-    for (Index k = graph.offsets[node], end = graph.offsets[node + 1]; k < end && highest != elected; ++k)
+    for (Index k = graph.offsets[node], end = highest == own ? graph.offsets[node + 1] : k; k < end; ++k)
       highest = larger(highest, nearby[graph.indices[k]]);
-    if (highest == own || highest == elected) ballots[node] = highest == own ? elected : ruled_out;
+    if (highest == own) standings[node] = Standing::new_root;
     else undecided->note(node);
   }
 };
 
+/// A new root takes all nodes within two couplings out of the election: it marks its neighbours, and they
+/// rule out theirs.
+struct MarkNeighbours : Election {
+  LAFEM_HOST_DEVICE void operator()(Index node) const {
+    if (standings[node] != Standing::new_root) return;
+    standings[node] = Standing::root;
+    atomic_write(nearby[node], beside_new_root);
+    for (Index k = graph.offsets[node], end = graph.offsets[node + 1]; k < end; ++k)
+      atomic_write(nearby[graph.indices[k]], beside_new_root);
+  }
+};
+
+struct RuleOut : Election {
+  LAFEM_HOST_DEVICE void operator()(Index node) const {
+    if (nearby[node] != beside_new_root) return;
+    nearby[node] = ruled_out;
+    atomic_write(ballots[node], ruled_out);
+    const Column* const last = graph.indices + graph.offsets[node + 1];
+    for (const Column* other = graph.indices + graph.offsets[node]; other < last; ++other)
+      atomic_write(ballots[*other], ruled_out);
+  }
+};
+
+/// Roots and their neighbours make the first aggregates.
 struct JoinRoot : AggregateState {
   static constexpr const char* name = "amg_join";
-  const Ballot* ballots;
-  const Ballot* nearby;
+  const Standing* standings;
 
   LAFEM_HOST_DEVICE void operator()(Index node) const {
-    if (!is_free(node)) return;
-    if (ballots[node] == elected) aggregates[node] = static_cast<Column>(node);
-    for (Index k = graph.offsets[node];
-         nearby[node] != ruled_out && aggregates[node] == no_aggregate && k < graph.offsets[node + 1]; ++k) {
-      if (ballots[graph.indices[k]] == elected) aggregates[node] = graph.indices[k];
-    }
+    Column root = no_aggregate;
+    for (Index k = graph.offsets[node], end = graph.offsets[node + 1]; k < end; ++k)
+      root = larger(root, standings[graph.indices[k]] == Standing::root ? graph.indices[k] : no_aggregate);
+    aggregates[node] = standings[node] == Standing::root ? static_cast<Column>(node) : root;
   }
 };
 
@@ -101,10 +120,12 @@ struct JoinNeighbours : AggregateState {
     constexpr int most_tallies = 8;
     Column best = aggregates[node];
     is_root[node] = best == node ? 1 : 0;
+    joined[node] = best;
+    if (!is_free(node)) return;
     Column seen[most_tallies]{};
     int votes[most_tallies]{};
     int most = 0;
-    for (Index k = graph.offsets[node], end = is_free(node) ? graph.offsets[node + 1] : k; k < end; ++k) {
+    for (Index k = graph.offsets[node], end = graph.offsets[node + 1]; k < end; ++k) {
       const Column other = aggregates[graph.indices[k]];
       int slot = 0;
       while (slot < most_tallies && votes[slot] > 0 && seen[slot] != other) ++slot;

@@ -2,7 +2,8 @@
 // modes, are stored row by row.
 #pragma once
 
-#include <lafem/arch/sparse/pattern_tasks.hpp>
+#include <lafem/arch/amg/strength.hpp>
+#include <lafem/arch/sparse/csr_storage.hpp>
 
 namespace lafem::detail::arch {
 
@@ -47,10 +48,7 @@ struct ListTentative {
 /// too small for that, it goes straight to the row's own aggregate. A row that keeps none of its couplings
 /// stays that of T, and one that has none, such as a constraint's, becomes zero.
 template <class W>
-struct SmoothProlongation {
-  static constexpr const char* name = "amg_prolongation";
-  using Types = WideTypes;
-  CsrView p;  ///< zeros at first
+struct SmoothedBasis {
   CsrView a;
   CsrView kept;
   CsrView ghost;  ///< the same two for the rows' further entries, if there are any
@@ -59,58 +57,129 @@ struct SmoothProlongation {
   const W* modes;  ///< the entries of T; null for ones
   double largest_eigenvalue;
 
-  LAFEM_HOST_DEVICE CsrView& walked() { return a; }
+  /// Calls sums.add(aggregate, term) for the terms of a row, and perhaps sums.scale(factor) between them.
+  template <class Sums>
+  LAFEM_HOST_DEVICE void sum_row(Index row, Sums& sums) const {
+    if (kept.length(row) == 0) return;
+    const auto add = [&](Index from, W term) {
+      if (aggregates.of_node[from] < aggregates.count) sums.add(aggregates.of_node[from], term);
+    };
+    double sum = 0;
+    const Rest rest = walk(row, [&](Index column, W value) {
+      sum += magnitude(value);
+      add(column, value * mode(column));
+    });
+    if (sum == 0) return add(row, rest.is_coupled ? mode(row) : W{});
+    W diagonal = rest.diagonal;
+    const W lumped = diagonal + rest.dropped / mode(row);
+    if (magnitude(lumped - diagonal) > 0 && real(lumped / diagonal) > 0 && magnitude(lumped) > 0.5 * sum)
+      diagonal = lumped;
+    else if (modes != nullptr) add(row, rest.dropped);
+    const double omega =
+        diagonal == W{} ? 0 : 4 / (3 * smaller(largest_eigenvalue, 1 + sum / magnitude(diagonal)));
+    sums.scale(omega == 0 ? W{} : cast<W>(-omega) / diagonal);
+    if (omega > 0) add(row, (1 - omega) * mode(row));
+  }
+
+  /// What a row has besides its kept couplings.
+  struct Rest {
+    W diagonal{};
+    W dropped{};
+    bool is_coupled = false;  ///< by an entry that is dropped
+  };
 
   LAFEM_HOST_DEVICE W mode(Index k) const { return modes != nullptr ? modes[k] : cast<W>(1.0); }
 
-  LAFEM_HOST_DEVICE void operator()(Index row) const {
-    const Column* const columns = p.indices + p.offsets[row];
-    W* const values = &p.value<W>(p.offsets[row]);
-    const auto length = static_cast<int>(p.length(row));
-    const auto add = [&](Index from, W term) {
-      const Index first = aggregates.of_node[from];
-      if (first == p.columns) return;
-      int place = length > 16 ? first_at_least(columns, 0, length, first) : 0;
-      for (int i = 0; length <= 16 && i < length; ++i) place += columns[i] < first ? 1 : 0;
-      values[place] += term;
+  /// Calls keep(column, value) for each kept coupling. They are marked first, as a branch for each entry
+  /// would be mispredicted.
+  template <class Keep>
+  LAFEM_HOST_DEVICE Rest walk(Index row, const Keep& keep) const {
+    Rest rest;
+    const auto drop = [&](Index column, W value) {
+      if (column == row) rest.diagonal = value;
+      if (column == row || aggregates.of_node[column] >= aggregates.count) return;
+      rest.is_coupled = rest.is_coupled || !(value == W{});
+      rest.dropped += value * mode(column);
     };
-    if (length == 0) return;
-    W diagonal{};
-    W dropped{};
-    bool is_coupled = false;  // by an entry that is dropped
-    double sum = 0;
-    const auto take = [&](Index column, W value, bool is_kept) {
-      if (column == row) {
-        diagonal = value;
-      } else if (is_kept) {
-        sum += magnitude(value);
-        add(column, value * mode(column));
-      } else if (aggregates.of_node[column] < aggregates.count) {
-        is_coupled = is_coupled || !(value == W{});
-        dropped += value * mode(column);
+    Index next = kept.offsets[row];
+    const Index last = kept.offsets[row + 1] - 1;
+    for (Index first = a.offsets[row], end = a.offsets[row + 1]; first < end; first += masked_entries) {
+      const auto count = static_cast<int>(smaller<Index>(masked_entries, end - first));
+      const EntryMask all = ~EntryMask{} >> (masked_entries - count);
+      EntryMask mask = 0;
+      for (int i = 0; i < count; ++i) {
+        const bool is_kept = kept.indices[smaller(next, last)] == a.indices[first + i];
+        next += is_kept ? 1 : 0;
+        mask |= EntryMask(is_kept & (a.indices[first + i] != row)) << i;
       }
-    };
-    for (Index k = a.offsets[row], end = a.offsets[row + 1], next = kept.offsets[row],
-               last = kept.offsets[row + 1] - 1;
-         k < end; ++k) {
-      const bool is_kept = kept.indices[smaller(next, last)] == a.indices[k];
-      next += is_kept ? 1 : 0;
-      take(a.indices[k], a.value<W>(k), is_kept);
+      for (EntryMask left = mask; left != 0; left &= left - 1)
+        keep(a.indices[first + lowest_bit(left)], a.value<W>(first + lowest_bit(left)));
+      for (EntryMask left = all & ~mask; left != 0; left &= left - 1)
+        drop(a.indices[first + lowest_bit(left)], a.value<W>(first + lowest_bit(left)));
     }
     for (Index i = 0; ghost.nonzeros > 0 && i < ghost.length(row); ++i) {
       const Index k = ghost.offsets[row] + i;
-      take(ghost.indices[k], ghost.value<W>(k), ghost_kept.find(row, ghost.indices[k]) >= 0);
+      if (ghost_kept.find(row, ghost.indices[k]) >= 0) keep(ghost.indices[k], ghost.value<W>(k));
+      else drop(ghost.indices[k], ghost.value<W>(k));
     }
-    if (sum == 0) return add(row, is_coupled ? mode(row) : W{});
-    const W lumped = diagonal + dropped / mode(row);
-    if (magnitude(lumped - diagonal) > 0 && real(lumped / diagonal) > 0 && magnitude(lumped) > 0.5 * sum)
-      diagonal = lumped;
-    else if (modes != nullptr) add(row, dropped);
-    const double omega =
-        diagonal == W{} ? 0 : 4 / (3 * smaller(largest_eigenvalue, 1 + sum / magnitude(diagonal)));
-    const W factor = omega == 0 ? W{} : cast<W>(-omega) / diagonal;
-    for (int i = 0; i < length; ++i) values[i] = factor * values[i];
-    if (omega > 0) add(row, (1 - omega) * mode(row));
+    return rest;
+  }
+};
+
+/// The values of a prolongation whose pattern is known.
+template <class W>
+struct SmoothProlongation {
+  static constexpr const char* name = "amg_prolongation";
+  using Types = WideTypes;
+  CsrView p;
+  SmoothedBasis<W> basis;
+
+  struct Row {
+    const Column* columns;
+    W* values;
+    int length;
+
+    LAFEM_HOST_DEVICE void add(Column aggregate, W term) const {
+      int place = length > 16 ? first_at_least(columns, 0, length, aggregate) : 0;
+      for (int i = 0; length <= 16 && i < length; ++i) place += columns[i] < aggregate ? 1 : 0;
+      values[place] += term;
+    }
+    LAFEM_HOST_DEVICE void scale(W factor) const {
+      for (int i = 0; i < length; ++i) values[i] = factor * values[i];
+    }
+  };
+
+  /// A copy of a short row, which a GPU keeps in registers.
+  struct ShortRow {
+    static constexpr int room = 8;
+    Column columns[room];
+    W values[room]{};
+
+    LAFEM_HOST_DEVICE void add(Column aggregate, W term) {
+      for (int i = 0; i < room; ++i) {
+        if (columns[i] == aggregate) values[i] += term;
+      }
+    }
+    LAFEM_HOST_DEVICE void scale(W factor) {
+      for (W& value : values) value = factor * value;
+    }
+  };
+
+  LAFEM_HOST_DEVICE CsrView& walked() { return basis.a; }
+
+  LAFEM_HOST_DEVICE void operator()(Index row) const {
+    const Row stored{p.indices + p.offsets[row], &p.value<W>(p.offsets[row]),
+                     static_cast<int>(p.length(row))};
+    if (stored.length > ShortRow::room) {
+      for (int i = 0; i < stored.length; ++i) stored.values[i] = {};
+      return basis.sum_row(row, stored);
+    }
+    ShortRow copy;
+    for (int i = 0; i < ShortRow::room; ++i) copy.columns[i] = i < stored.length ? stored.columns[i] : -1;
+    basis.sum_row(row, copy);
+    for (int i = 0; i < ShortRow::room; ++i) {
+      if (i < stored.length) stored.values[i] = copy.values[i];
+    }
   }
 };
 
@@ -149,3 +218,11 @@ struct DropNullRow {
 };
 
 }  // namespace lafem::detail::arch
+
+namespace lafem::detail::generic {
+
+/// The pattern and the values in one pass, the latter in W or in its single precision.
+template <class W>
+CsrStorage smoothed_prolongation(const Context& context, const arch::SmoothedBasis<W>& basis, Format values);
+
+}  // namespace lafem::detail::generic

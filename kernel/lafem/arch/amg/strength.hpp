@@ -13,10 +13,13 @@ struct Couplings {
   const double* scales;
 
   /// A real coupling counts only if it is negative: along the others, smooth errors need not be alike.
-  LAFEM_HOST_DEVICE float size(Index row, Index k) const {
+  LAFEM_HOST_DEVICE float scaled(Index row, Index k) const {
     const double value = is_complex<W> ? magnitude(a.value<W>(k)) : -real(a.value<W>(k));
-    return a.indices[k] == row ? 0 : static_cast<float>(value * (scales[row] * scales[a.indices[k]]));
+    return static_cast<float>(value * (scales[row] * scales[a.indices[k]]));
   }
+
+  /// The diagonal is no coupling.
+  LAFEM_HOST_DEVICE float size(Index row, Index k) const { return a.indices[k] == row ? 0 : scaled(row, k); }
 };
 
 /// The largest coupling of each row; zero if a smoother alone copes with the row, as with a Dirichlet value.
@@ -57,28 +60,73 @@ struct FindLargestCoupling {
   }
 };
 
-/// A row that has a largest coupling lists itself too.
+/// A bit for each of some consecutive entries of a row.
+using EntryMask = unsigned;
+inline constexpr int masked_entries = 32;
+
+/// One pass counts each row's strong couplings, and a second lists them. The first marks those among a row's
+/// first entries, which spares the second the values of most rows.
 template <class W>
-struct ListStrong {
+struct StrongCouplings {
   static constexpr const char* name = "amg_strength";
   using Types = WideTypes;
-  RowWriter out;
   Couplings<W> c;
   const float* largest;
   float threshold;
+  EntryMask* masks;
 
-  LAFEM_HOST_DEVICE CsrView& walked() { return c.a; }
+  /// A row that has a largest coupling lists itself too. There is no branch, which would be mispredicted.
+  LAFEM_HOST_DEVICE bool is_strong(Index row, Index k) const {
+    const float least = smaller(largest[row], largest[c.a.indices[k]]);
+    return (least > 0) & ((c.a.indices[k] == row) | (c.scaled(row, k) >= threshold * least));
+  }
+};
+
+template <class W>
+struct MarkStrong : StrongCouplings<W> {
+  Index* lengths;
+
+  LAFEM_HOST_DEVICE CsrView& walked() { return this->c.a; }
 
   LAFEM_HOST_DEVICE void operator()(Index row) const {
-    out.write(row, [&](const auto& take) {
-      const float own = largest[row];
-      for (Index k = c.a.offsets[row], end = own > 0 ? c.a.offsets[row + 1] : k; k < end; ++k) {
-        const Index column = c.a.indices[k];
-        if (column == row ||
-            (largest[column] > 0 && c.size(row, k) >= threshold * smaller(own, largest[column])))
-          take(column, k);
+    const Index begin = this->c.a.offsets[row];
+    const auto length = static_cast<int>(this->c.a.length(row));
+    EntryMask mask = 0;
+    for (int i = 0; i < smaller(length, int{masked_entries}); ++i)
+      mask |= EntryMask{this->is_strong(row, begin + i)} << i;
+    int count = count_bits(mask);
+    for (int i = masked_entries; i < length; ++i) count += this->is_strong(row, begin + i) ? 1 : 0;
+    this->masks[row] = mask;
+    lengths[row] = count;
+  }
+};
+
+/// A row has `lanes` tasks, a power of two, so that a GPU's neighbouring threads read and write neighbouring
+/// indices.
+template <class W>
+struct ListStrong : StrongCouplings<W> {
+  RowOffsets offsets;
+  Column* columns;
+  int lanes;
+
+  LAFEM_HOST_DEVICE void operator()(Index task) const {
+    const CsrView& a = this->c.a;
+    const Index row = task >> lowest_bit(lanes);
+    const auto lane = static_cast<int>(task & (lanes - 1));
+    const Index begin = a.offsets[row];
+    const EntryMask mask = this->masks[row];
+    Column* next = columns + offsets[row];
+    if (lanes == 1) {
+      for (EntryMask left = mask; left != 0; left &= left - 1) *next++ = a.indices[begin + lowest_bit(left)];
+    } else {
+      for (int i = lane; i < masked_entries && mask >> i != 0; i += lanes) {
+        if ((mask >> i & 1U) != 0) next[count_bits(mask & ((1U << i) - 1))] = a.indices[begin + i];
       }
-    });
+      next += count_bits(mask);
+    }
+    for (Index k = begin + masked_entries; lane == 0 && next < columns + offsets[row + 1]; ++k) {
+      if (this->is_strong(row, k)) *next++ = a.indices[k];
+    }
   }
 };
 

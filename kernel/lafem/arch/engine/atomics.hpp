@@ -81,4 +81,13 @@ LAFEM_HOST_DEVICE int count_bits(unsigned bits) {
 #endif
 }
 
+/// The place of the lowest bit that is set. There must be one.
+LAFEM_HOST_DEVICE int lowest_bit(unsigned bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(bits)) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
 }  // namespace lafem::detail

@@ -11,6 +11,7 @@ namespace {
 /// Asks the cache for the first entries of a row. Unless it is inlined, g++ drops it for having no effect.
 template <class V>
 [[gnu::always_inline]] inline void fetch(const CsrView& a, Index row, int entries) {
+  if (a.nonzeros == 0) return;
   const Index first = a.offsets[row];
   for (int k = 0; k < entries; k += line_bytes / sizeof(Column)) __builtin_prefetch(a.indices + first + k);
   for (int k = 0; k < entries; k += line_bytes / sizeof(V)) __builtin_prefetch(&a.value<V>(first) + k);
@@ -92,21 +93,10 @@ class GalerkinRows {
 
 template <class V, class T>
 CsrStorage galerkin_in(const CsrStorage& r, const CsrStorage& a, const CsrStorage& p) {
-  const Array<Index> lengths(a.context, r.rows + 1);
-  ChunkStore<Column> all_columns(a.context, r.rows);
-  ChunkStore<V> all_values(a.context, r.rows);
-  on_row_chunks(r.rows, [&] {
-    return [&, rows = GalerkinRows<V, T>(r.view(), a.view(), p.view()), columns = std::vector<Column>(),
-            values = std::vector<V>()](Index first, Index end) mutable {
-      for (Index row = first; row < end; ++row) lengths[row] = rows.append(row, columns, values);
-      all_columns.take(first, columns);
-      all_values.take(first, values);
-    };
+  return gather_rows<V>(a.context, r.rows, p.columns, [&] {
+    return [rows = GalerkinRows<V, T>(r.view(), a.view(), p.view())](
+               Index row, auto& columns, auto& values) mutable { return rows.append(row, columns, values); };
   });
-  CsrStorage c = CsrStorage::with_lengths(a.context, p.columns, lengths).with_values(a.format);
-  all_columns.join(c.columns_to_fill(), lengths);
-  all_values.join(c.values.as<V>(), lengths);
-  return c;
 }
 
 }  // namespace

@@ -60,6 +60,8 @@ class ColumnSet {
     }
   }
 
+  std::span<const Column> found() const { return {found_.get(), static_cast<std::size_t>(count_)}; }
+
   /// Appends them in rising order, and is empty again. Returns their count.
   Index move_to(std::vector<Column>& columns) {
     const std::size_t first = columns.size();
@@ -124,5 +126,27 @@ class ChunkStore {
   Index block_bytes_ = Index{8} << 10;
   std::mutex mutex_;
 };
+
+/// A matrix whose rows' lengths are not known beforehand. Each thread calls make_appender() once, and then
+/// appender(row, columns, values), which appends the row to two vectors and returns its length.
+template <class V, class MakeAppender>
+CsrStorage gather_rows(const Context& context, Index rows, Index columns, const MakeAppender& make_appender) {
+  const Array<Index> lengths(context, rows + 1);
+  ChunkStore<Column> all_columns(context, rows);
+  ChunkStore<V> all_values(context, rows);
+  on_row_chunks(rows, [&] {
+    return [&, append = make_appender(), indices = std::vector<Column>(), values = std::vector<V>()](
+               Index first, Index end) mutable {
+      for (Index row = first; row < end; ++row) lengths[row] = append(row, indices, values);
+      all_columns.take(first, indices);
+      all_values.take(first, values);
+    };
+  });
+  CsrStorage c = CsrStorage::with_lengths(context, columns, lengths);
+  all_columns.join(c.columns_to_fill(), lengths);
+  c = c.with_values(tag_of<V>());
+  all_values.join(c.values.as<V>(), lengths);
+  return c;
+}
 
 }  // namespace lafem::detail::generic

@@ -19,6 +19,46 @@ struct CsrRows {
   }
 };
 
+/// For the short rows of a prolongation, where a loop over each would end by a mispredicted branch. A group's
+/// terms are formed in one loop, and each row then sums eight of them under a mask.
+struct ShortRows {
+  static constexpr int group = block;
+  static constexpr int longest_mean = 6;
+  CsrView a;
+
+  static bool suits(const CsrView& a) { return a.rows >= 2 * a.columns && a.mean_length() <= longest_mean; }
+
+  template <class Target>
+  void sum(float* sums, Index first, int count, const float* x) const {
+    using Four [[gnu::vector_size(16)]] = float;
+    using Lane [[gnu::vector_size(16)]] = int;
+    constexpr int masked = 8;
+    constexpr int room = 2 * longest_mean * group;
+    const Index begin = a.offsets[first];
+    const Index total = a.offsets[first + count] - begin;
+    if (total > room) return CsrRows<float>{a}.sum<Target>(sums, first, count, x);
+
+    float terms[room + masked];
+    for (Index k = 0; k < total; k += line_bytes / sizeof(float)) {
+      prefetch_stream(&a.value<float>(begin + k));
+      prefetch_stream(a.indices + begin + k);
+    }
+    for (Index k = 0; k < total; ++k) terms[k] = a.value<float>(begin + k) * x[a.indices[begin + k]];
+    std::fill_n(terms + total, masked, 0.0F);
+    const float* own = terms;
+    for (int i = 0; i < count; ++i) {
+      const auto length = static_cast<int>(a.length(first + i));
+      Four fours[2];
+      std::memcpy(fours, own, sizeof fours);
+      const Four sum =
+          (Lane{0, 1, 2, 3} < length ? fours[0] : 0) + (Lane{4, 5, 6, 7} < length ? fours[1] : 0);
+      sums[i] = (sum[0] + sum[2]) + (sum[1] + sum[3]);
+      for (int k = masked; k < length; ++k) sums[i] += own[k];
+      own += length;
+    }
+  }
+};
+
 /// Each entry of a block has a sum of its own, so that a block takes a few vector instructions.
 template <int height, int width>
 struct BlockRows {
@@ -76,6 +116,8 @@ struct IndirectRows {
 
 void multiply(const CsrView& a, const Product& product) {
   if (multiply_in_panels({a}, product)) return;
+  if (a.format == Format::float32 && product.y.format == a.format && ShortRows::suits(a))
+    return multiply_rows<float, false>(ShortRows{a}, a.rows, a.bytes(), product);
   with_product_types(ArithmeticTypes{}, a.format, product.y.format, [&]<class V, class T>(V, T) {
     multiply_rows<T, false>(CsrRows<V>{a}, a.rows, a.bytes(), product);
   });

@@ -11,6 +11,7 @@
 namespace lafem::detail {
 
 template struct backend::BuiltTasks<arch::FindLargestCoupling>;
+template struct backend::BuiltTasks<arch::MarkStrong>;
 template struct backend::BuiltTasks<arch::ListStrong>;
 template struct backend::BuiltTasks<arch::MeasureBlock>;
 template struct backend::BuiltTasks<arch::FindLargestAtBorder>;
@@ -20,6 +21,8 @@ template struct backend::BuiltTasks<arch::SetLongRow>;
 template struct backend::BuiltTask<arch::Nominate>;
 template struct backend::BuiltTask<arch::LookAround>;
 template struct backend::BuiltTask<arch::Decide>;
+template struct backend::BuiltTask<arch::MarkNeighbours>;
+template struct backend::BuiltTask<arch::RuleOut>;
 template struct backend::BuiltTask<arch::JoinRoot>;
 template struct backend::BuiltTask<arch::JoinNeighbours>;
 template struct backend::BuiltTask<arch::NumberAggregate>;
