@@ -33,6 +33,10 @@ Solution solve_for(std::string name, const Space& space, const Equations& equati
   DenseVector<double> x(equations.b.context(), equations.b.size());
   Solution solution{solve_held(equations, x, options), a.row_partition().global_size(), a.global_nonzeros(),
                     seconds};
+  // These coordinates are the command's own.
+  std::erase_if(solution.result.notes, [](const std::string& note) {
+    return note.ends_with(": the coordinates or near-null-space vectors");
+  });
   solution.fields.push_back({std::move(name), space.side, space.gate().local(x).to_vector()});
   return solution;
 }

@@ -1,3 +1,4 @@
+#include "large_vector.hpp"
 #include "space.hpp"
 #include "subdomain.hpp"
 
@@ -108,7 +109,7 @@ void Space::add_level(const Comm& host) {
 }
 
 std::vector<char> Space::nodes_in(const Selection& selection) const {
-  std::vector<double> counts(mesh.points.size());
+  std::vector<double> counts = large_vector<double>(std::ssize(mesh.points));
   for (const Block& block : mesh.blocks) {
     for (Index element = 0; element < block.size(); ++element) {
       for (int a = 0; selection[block.labels[element]] != 0 && a < block.width(); ++a)

@@ -1,3 +1,4 @@
+#include "large_vector.hpp"
 #include "refine.hpp"
 
 #include <algorithm>
@@ -51,8 +52,8 @@ Block split_block(const Mesh& mesh, const Block& block) {
   const Shape& shape = *block.shape;
   const std::array ways{children_of(shape, 0), children_of(shape, 1), children_of(shape, 2)};
   const Index count = std::ssize(ways[0]);
-  Block fine{&shape, 1, std::vector<Node>(block.size() * count * shape.corners),
-             std::vector<Label>(block.size() * count), std::vector<Point>(block.curves.size() * count)};
+  Block fine{&shape, 1, large_vector<Node>(block.size() * count * shape.corners),
+             large_vector<Label>(block.size() * count), large_vector<Point>(block.curves.size() * count)};
 #pragma omp parallel for
   for (Index element = 0; element < block.size(); ++element) {
     for (Index k = element * count; const Child& child : ways[diagonal_of(mesh, block, element)]) {

@@ -1,10 +1,12 @@
-#include "parallel.hpp"
+#include "large_vector.hpp"
 #include "vtu.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstring>
+#include <future>
 #include <numeric>
 
 namespace lafem::fem {
@@ -40,26 +42,48 @@ std::string xml_text(std::string_view text) {
   return escaped;
 }
 
-/// Base64 of the length and then the bytes, as one stream.
-void write_encoded(OutputFile& file, std::span<const std::byte> bytes) {
+/// Base64 of whole groups of three bytes.
+void encode(char* to, const std::byte* from, Index groups) {
   static constexpr char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  constexpr Index groups_at_once = Index{1} << 22;
-  const Index size = 8 + std::ssize(bytes);
-  const auto at = [&](Index i) -> unsigned {
-    return i < 8 ? bytes.size() >> 8 * i & 0xff : (i < size ? static_cast<unsigned>(bytes[i - 8]) : 0);
-  };
-  std::string text;
-  for (Index done = 0, groups = (size + 2) / 3; done < groups; done += groups_at_once) {
-    text.resize(4 * std::min(groups_at_once, groups - done));
-    in_pieces(std::ssize(text) / 4, [&, to = text.data()](Index first, Index end) {
-      for (Index k = first; k < end; ++k) {
-        const Index i = 3 * (done + k);
-        const unsigned bits = at(i) << 16 | at(i + 1) << 8 | at(i + 2);
-        for (int d = 0; d < 4; ++d) to[4 * k + d] = i + d > size ? '=' : digits[bits >> (18 - 6 * d) & 63];
-      }
-    });
-    file.write(text);
+  for (const std::byte* const end = from + 3 * groups; from < end; from += 3) {
+    const unsigned bits = unsigned(from[0]) << 16 | unsigned(from[1]) << 8 | unsigned(from[2]);
+    for (int d = 0; d < 4; ++d) *to++ = digits[bits >> (18 - 6 * d) & 63];
   }
+}
+
+/// For a few bytes, of any number.
+std::string encoded(std::vector<std::byte> bytes) {
+  const std::size_t padding = (3 - bytes.size() % 3) % 3;
+  bytes.resize(bytes.size() + padding);
+  std::string text(bytes.size() / 3 * 4, ' ');
+  encode(text.data(), bytes.data(), std::ssize(bytes) / 3);
+  return text.replace(text.size() - padding, padding, padding, '=');
+}
+
+/// Base64 of the length and then the bytes, as one stream. One piece is written while the next is encoded.
+void write_encoded(OutputFile& file, std::span<const std::byte> bytes) {
+  constexpr Index most_groups = Index{1} << 21;
+  const std::uint64_t length = bytes.size();
+  std::vector<std::byte> head(sizeof length);
+  std::memcpy(head.data(), &length, sizeof length);
+  if (!bytes.empty()) head.push_back(bytes[0]);  // which completes three groups
+  bytes = bytes.subspan(head.size() - sizeof length);
+  file.write(encoded(head));
+
+  std::string text;
+  std::string in_writing;
+  std::future<void> written = std::async(std::launch::deferred, [] {});
+  while (const Index groups = std::min(most_groups, std::ssize(bytes) / 3)) {
+    text.resize(4 * groups);
+    in_pieces(groups,
+              [&](Index first, Index end) { encode(&text[4 * first], &bytes[3 * first], end - first); });
+    bytes = bytes.subspan(3 * groups);
+    written.get();
+    text.swap(in_writing);
+    written = std::async([&] { file.write(in_writing); });
+  }
+  written.get();
+  file.write(encoded({bytes.begin(), bytes.end()}));
 }
 
 /// Only the first rank has the file.
@@ -86,27 +110,31 @@ class VtuWriter {
 
   template <class Number>
   void at_nodes(std::string_view name, int components, const Number* values) const {
-    std::vector<Number> own;
-    own.reserve(space_.nodes().own.size() * components);
-    for (const Index node : space_.nodes().own)
-      own.insert(own.end(), values + node * components, values + (node + 1) * components);
+    const std::vector<Node>& nodes = space_.nodes().own;
+    std::vector<Number> own = large_vector<Number>(std::ssize(nodes) * components);
+    in_pieces(std::ssize(nodes), [&](Index first, Index end) {
+      for (Index k = first; k < end; ++k)
+        std::copy_n(values + Index{nodes[k]} * components, components, &own[k * components]);
+    });
     array(name, components, std::move(own));
   }
 
   /// of(block, cell) for each cell.
   template <class Of>
   auto for_cells(const Of& of) const {
-    std::vector<decltype(of(Block{}, 0))> values;
-    values.reserve(space_.mesh.cell_count());
-    for (const Block& block : space_.mesh.cells()) {
-      for (Index cell = 0; cell < block.size(); ++cell) values.push_back(of(block, cell));
+    auto values = large_vector<decltype(of(Block{}, 0))>(space_.mesh.cell_count());
+    for (auto* to = values.data(); const Block& block : space_.mesh.cells()) {
+      in_pieces(block.size(), [&](Index first, Index end) {
+        for (Index cell = first; cell < end; ++cell) to[cell] = of(block, cell);
+      });
+      to += block.size();
     }
     return values;
   }
 
   void cells() const {
     const std::span<const Block> blocks = space_.mesh.cells();
-    std::vector<Node> nodes(blocks[0].nodes.size() + blocks[1].nodes.size());
+    std::vector<Node> nodes = large_vector<Node>(std::ssize(blocks[0].nodes) + std::ssize(blocks[1].nodes));
     for (Node* to = nodes.data(); const Block& block : blocks) {
       std::vector<Index> order(block.width());
       for (int a = 0; a < block.width(); ++a)
@@ -120,9 +148,12 @@ class VtuWriter {
       });
       to += block.nodes.size();
     }
-    Index end = Partition(space_.comm.context(), std::ssize(nodes)).first();
+    const Index start = Partition(space_.comm.context(), std::ssize(nodes)).first();
     array("connectivity", 1, std::move(nodes));
-    array("offsets", 1, for_cells([&](const Block& block, Index /*cell*/) { return end += block.width(); }));
+    array("offsets", 1, for_cells([&](const Block& block, Index cell) -> Index {
+            const Index earlier = &block == blocks.data() ? 0 : std::ssize(blocks[0].nodes);
+            return start + earlier + (cell + 1) * block.width();
+          }));
     array("types", 1, for_cells([](const Block& block, Index /*cell*/) {
             return static_cast<std::uint8_t>(block.shape->vtk_types[block.order - 1]);
           }));

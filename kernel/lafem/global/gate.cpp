@@ -22,6 +22,9 @@ Parcels<Column> shared_nodes(const Context& context, IndexSpan ids) {
     auto operator<=>(const Holder&) const = default;
   };
   const int ranks = rank_count(context);
+  const auto rises = [&](Index node) { return node == 0 || ids[node - 1] < ids[node]; };
+  if (ranks == 1 && std::ranges::all_of(std::views::iota(Index{0}, ids.size()), rises))
+    return Parcels<Column>(1);
   Parcels<Holder> outgoing(ranks);
   for (Column node = 0; node < ids.size(); ++node)
     outgoing[random_bits(Bits64(ids[node] >> 6)) % ranks].push_back({ids[node], own_rank(context), node});

@@ -121,6 +121,14 @@ GlobalMatrix<T> GlobalMatrix<T>::from_arrays(const Partition& rows, const Partit
       for (Index k = row_offsets[row]; k < row_offsets[row + 1]; ++k)
         check_global_entry("from_arrays", k, rows.first() + row, column_indices[k], rows, columns);
     }
+    if (rank_count(rows.context()) == 1) {
+      common_device("GlobalMatrix", rows.context(), columns.context());
+      const auto whole = SparseMatrixCSR<T>::from_arrays(rows.context().local(), rows.size(), columns.size(),
+                                                         row_offsets, column_indices, values);
+      return GlobalMatrix(SplitCsr::assemble(rows.context(), Containers::storage(whole),
+                                             {Partitions::ranges(rows)}, {Partitions::ranges(columns)}),
+                          rows, columns);
+    }
     const auto each = [&, first = rows.first(), size = rows.size()](const auto& take) {
       for (Index row = 0; row < size; ++row) {
         for (Index k = row_offsets[row]; k < row_offsets[row + 1]; ++k)

@@ -117,11 +117,14 @@ void OutputFiles::skip(OutputFile& file, long bytes) {
 }
 
 void OutputFile::write(std::string_view bytes) {
+  const bool is_large = bytes.size() >= std::size_t{1} << 20;
   while (!bytes.empty()) {
     const auto written = ::write(file_.get(), bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) give_up(errno);
     if (written > 0) bytes.remove_prefix(written);
   }
+  // The disk starts now on what commit() will wait for.
+  if (is_large && !target_.empty()) sync_file_range(file_.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 void OutputFile::commit() {
