@@ -31,9 +31,9 @@ void convert_in(Input& in, const std::string& out) {
     if (kind == FileKind::checkpoint) write_checkpoint(out, name_or("A"), matrix);
     else write_matrix_market(out, matrix);
   };
-  if (in.header && kind == FileKind::matrix_market &&
-      (in.is_sparse || in.format == FileFormat::matrix_market))
-    rewrite(in.matrix<T>(host), *in.header, out);
+  const std::optional<MatrixMarketHeader> header = in.header;
+  if (header && kind == FileKind::matrix_market && (in.is_sparse || in.format == FileFormat::matrix_market))
+    rewrite(in.matrix<T>(host), *header, out);
   else if (kind == FileKind::vector_text || (!in.is_sparse && in.columns == 1))
     write_vector(out, name_or("x"), in.vector<T>(host));
   else if (in.is_sparse) write(in.matrix<T>(host));

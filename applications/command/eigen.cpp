@@ -76,7 +76,7 @@ ExitStatus run(const EigenArguments& arguments, const Comm& world) {
     if (arguments.mass) m.emplace(*arguments.mass, Input::Wanted::matrix);
     is_complex = check_files(arguments, matrix, m);
   });
-  const Comm comm = world.on(arguments.solver.backend);
+  const Comm comm = on_backend(world, arguments.solver.backend);
   return comm.broadcast(is_complex) ? find_eigenpairs<std::complex<double>>(arguments, k, m, comm)
                                     : find_eigenpairs<double>(arguments, k, m, comm);
 }

@@ -97,7 +97,7 @@ template <class Problem, class Data, class BuiltIn, class Finish>
 ExitStatus run_on_mesh(const MeshArguments& arguments, const Data& data, const BuiltIn& built_in,
                        const Comm& world, const Finish& finish) {
   world.on_first([&] { check_mesh_arguments(arguments); });
-  const Comm comm = world.on(arguments.solver.backend);
+  const Comm comm = on_backend(world, arguments.solver.backend);
   const fem::Stopwatch watch;
   fem::Mesh mesh = arguments.mesh ? read_mesh(*arguments.mesh, comm) : built_in();
   fem::find_bodies(mesh);

@@ -86,7 +86,10 @@ void add_solve(CLI::App& solve_app, SolveArguments& solve) {
           "--problem", solve.problem,
           "A built-in matrix instead: laplace7, q1, rough, tets, aniso, jumps or elasticity, on N^3 nodes")
       ->type_name("NAME:N");
-  solve_app.add_option("--rhs", solve.rhs, "b, in one column or several; the default is A times ones")
+  solve_app
+      .add_option(
+          "--rhs", solve.rhs,
+          "b, in one column or several; the default is the one in the matrix file, or else A times ones")
       ->type_name("b.mtx|random");
   solve_app.add_option("--out", solve.out, "Where to write x")->type_name("x.mtx");
   add_side_files(solve_app, solve.side);

@@ -1,6 +1,7 @@
 #include "report.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace lafem::command {
 namespace {
@@ -70,6 +71,16 @@ Record record_of(const SystemSummary& system, const SolveOptions& options, const
 }
 
 }  // namespace
+
+Comm on_backend(const Comm& world, Backend backend) {
+  Comm comm = world.on(backend);
+  if (backend != Backend::automatic || comm.rank() != 0 || std::getenv("LAFEM_BACKEND") != nullptr)
+    return comm;
+  const std::string reason = why_unavailable(Backend::cuda);
+  const bool names_a_gpu = reason.find("compute capability") != std::string::npos;
+  if (names_a_gpu) fmt::print(stderr, "lafem: using the CPU, as {}\n", reason);
+  return comm;
+}
 
 std::string replaced(std::string text, std::string_view words, std::string_view others) {
   for (std::size_t place = text.find(words); place != std::string::npos;

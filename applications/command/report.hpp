@@ -15,6 +15,9 @@ struct SystemSummary {
   Record figures = Record::object();  ///< whatever else the command has to say
 };
 
+/// The ranks on this backend. If `automatic` passes over a GPU that cannot be used, the first rank says why.
+Comm on_backend(const Comm& world, Backend backend);
+
 /// Prints a solve's outcome: notes and failures on standard error, and the rest as JSON or as text on
 /// `stream`. Collective; the first rank prints.
 void report(const SystemSummary& system, const SolverArguments& arguments, const SolveResult& result,

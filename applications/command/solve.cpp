@@ -184,7 +184,7 @@ ExitStatus run(const SolveArguments& arguments, const Comm& world) {
     check_arguments(arguments);
     inputs.open(arguments);
   });
-  const Comm comm = world.on(arguments.solver.backend);
+  const Comm comm = on_backend(world, arguments.solver.backend);
   return comm.broadcast(inputs.any_complex()) ? Run<std::complex<double>>(arguments, inputs, comm)()
                                               : Run<double>(arguments, inputs, comm)();
 }

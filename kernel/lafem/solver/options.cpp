@@ -42,6 +42,15 @@ std::string values_of(const Value& value) {
   else return "PRECISION,...";
 }
 
+/// Those that can be a multigrid's smoother or coarse solver.
+std::string names_for_one_level() {
+  using enum Preconditioner;
+  Names names = names_of(automatic);
+  for (const Preconditioner other : {multigrid, user, field_split, auxiliary_space})
+    std::erase(names, name_of(other));
+  return fmt::format("{}", fmt::join(names, "|"));
+}
+
 template <class Value>
 void parse(std::string_view name, std::string_view text, Value& value) {
   if constexpr (std::is_enum_v<Value>) {
@@ -109,7 +118,11 @@ std::vector<OptionDescription> describe_options() {
   each_option(defaults, [&]<class Value>(const char* name, const Value& value, std::string help) {
     if constexpr (std::is_enum_v<Value>) help += fmt::format(" [{}]", to_string(value));
     else if constexpr (std::is_arithmetic_v<Value>) help += fmt::format(" [{}]", value);
-    all.push_back({name, values_of(value), std::move(help)});
+    std::string values = values_of(value);
+    if constexpr (std::is_same_v<Value, Preconditioner>) {
+      if (&value != &defaults.preconditioner) values = names_for_one_level();
+    }
+    all.push_back({name, std::move(values), std::move(help)});
   });
   return all;
 }
