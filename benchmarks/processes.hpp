@@ -49,6 +49,7 @@ inline Figures run_process(std::string command, Backend backend = Backend::gener
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> output(popen(command.c_str(), "r"), pclose);
   Figures f;
   if (!output ||
+      // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): our own programs print them
       std::fscanf(output.get(), "%lf %lf %lf %lf", &f.setup, &f.solve, &f.iterations, &f.memory) != 4)
     throw Error(command + " failed");
   return f;

@@ -1,4 +1,4 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE) # 3.4 or later; a version here would refuse the next major one
 find_package(fmt 9 REQUIRED)
 find_package(GTest REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
@@ -23,7 +23,7 @@ target_precompile_headers(lafem_tests PRIVATE <gmock/gmock.h> <lafem/quad.hpp> <
 target_link_libraries(lafem_tests PRIVATE lafem::lafem lafem::quad Eigen3::Eigen fmt::fmt GTest::gmock nlohmann_json::nlohmann_json
                                           OpenMP::OpenMP_CXX)
 if(LAFEM_HAS_CUDA)
-  target_link_libraries(lafem_tests PRIVATE CUDA::cudart CUDA::cublas)
+  target_link_libraries(lafem_tests PRIVATE CUDA::cudart ${CMAKE_DL_LIBS})
 endif()
 
 # Every test runs on each backend. Those named Large take gigabytes, and run alone.
@@ -48,11 +48,12 @@ foreach(property COMPILE_OPTIONS INCLUDE_DIRECTORIES LINK_LIBRARIES LINK_OPTIONS
 endforeach()
 
 # The stress tests are a program of their own, so that ThreadSanitizer needs no more than that built.
-add_executable(lafem_stress_tests stress/stress_test.cpp support/main.cpp)
+add_executable(lafem_stress_tests stress/leak_test.cpp stress/stress_test.cpp support/main.cpp)
 lafem_compile_options(lafem_stress_tests)
+set_target_properties(lafem_stress_tests PROPERTIES UNITY_BUILD ON)
 target_compile_options(lafem_stress_tests PRIVATE -O1)
 target_include_directories(lafem_stress_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(lafem_stress_tests PRIVATE lafem::lafem GTest::gmock)
+target_link_libraries(lafem_stress_tests PRIVATE lafem::lafem lafem::quad GTest::gmock)
 if(LAFEM_SANITIZE STREQUAL "thread") # Archer tells it how OpenMP's threads synchronise
   find_library(LAFEM_ARCHER archer HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} PATHS /usr/lib/llvm-19/lib REQUIRED)
   set(with_archer ENVIRONMENT OMP_TOOL_LIBRARIES=${LAFEM_ARCHER})

@@ -147,10 +147,10 @@ TEST_F(MeshFiles, NodeTagsSurviveRefinement) {
 /// The bound is that of the tolerance, times a condition number of up to 1e6.
 TEST_F(MeshFiles, AWrittenSystemHasTheSameSolution) {
   folder.write("m.msh", mixed_mesh(false, 2));
-  const char* const launcher = LAFEM_HAS_MPI != 0
-                                   ? "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
-                                     "OMPI_MCA_rmaps_base_oversubscribe=1 mpiexec -n 2"
-                                   : "";
+  const char* const launcher =
+      LAFEM_HAS_MPI != 0 ? "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
+                           "OMPI_MCA_rmaps_base_oversubscribe=1 ASAN_OPTIONS=detect_leaks=0 mpiexec -n 2"
+                         : "";
   for (const auto& [problem, field] :
        {std::pair{"poisson m.msh --refine 1 --source 1 --dirichlet 7=1+y", "u"},
         {"elasticity --material 2e11,0.3 --clamp left --slip bottom --traction top=1e6,1e5,1e4",
@@ -158,7 +158,7 @@ TEST_F(MeshFiles, AWrittenSystemHasTheSameSolution) {
     for (const char* start : {"", launcher}) {
       ASSERT_EQ(
           run(fmt::format("{} lafem {} --tol 1e-11 --out u.vtu --write-system s", start, problem)).status, 0);
-      ASSERT_EQ(run("lafem solve s/A.mtx --rhs s/b.mtx --precond direct --out x.mtx").status, 0);
+      ASSERT_EQ(run("lafem solve s/A.mtx --rhs s/b.mtx --tol 1e-10 --out x.mtx").status, 0);
       const DenseVector<double> expected(host, in_vtu<double>(field));
       EXPECT_LT(read("x.mtx").column(0).axpy_norm2(expected, -1), 1e-5 * expected.norm2())
           << start << problem;

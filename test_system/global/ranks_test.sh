@@ -6,6 +6,7 @@ build=$1 backend=$2 ranks=$3 mpiexec=$4
 # shellcheck source=test_system/support/fixture.sh
 source "$(dirname "$0")/../support/fixture.sh"
 cd "$work"
+export ASAN_OPTIONS=detect_leaks=0 # Open MPI does not free all that it takes
 
 "$mpiexec" -n "$ranks" "$build/bin/lafem_mpi_tests" "--backend=$backend" --gtest_brief=1
 

@@ -3,7 +3,7 @@ lafem_compile_options(lafem_host)
 target_compile_options(lafem_host PRIVATE -O1)
 target_link_libraries(lafem_host PRIVATE lafem::lafem OpenMP::OpenMP_CXX $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
 
-set(cases openmp fork traps state wide_blas ulimit descriptors owner folder_sync toolkit cmake)
+set(cases openmp fork traps state wide_blas ulimit limits descriptors owner folder_sync toolkit cmake)
 if(LAFEM_HAS_MPI)
   list(APPEND cases ranks launchers)
 endif()

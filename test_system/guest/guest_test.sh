@@ -40,6 +40,25 @@ case $2 in
     expect 2 "(ulimit -v)" lafem convert rows.dat a.mtx
     expect 3 "(ulimit -v)" lafem poisson --refine 7
     ;;
+  limits) # each stated limit, which must be seen before any memory is asked for
+    banner='%%MatrixMarket matrix coordinate real general'
+    printf '%s\n' "$banner" '2147483648 2147483648 0' >rows.mtx
+    printf '%s\n' "$banner" '2 2 1000000000000' '1 1 1' >entries.mtx
+    { echo "$banner" && head -c 3000000 /dev/zero | tr '\0' 1; } >line.mtx
+    echo '2147483648 1 1' >rows.dat
+    printf '\x00\x12\x7b\x50\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff' >rows.petsc
+    printf '%s\n' "\$MeshFormat" '2.2 0 8' "\$EndMeshFormat" "\$Nodes" 2147483648 >nodes.msh
+    ulimit -v 2000000
+    expect 2 "2147483648 rows" lafem solve rows.mtx
+    expect 2 entries.mtx lafem solve entries.mtx
+    expect 2 "line.mtx:2" lafem solve line.mtx
+    expect 2 rows.dat lafem solve rows.dat
+    expect 2 rows.petsc lafem solve rows.petsc
+    expect 2 nodes.msh lafem poisson nodes.msh --dirichlet 0
+    expect 3 "--refine 12" lafem poisson --refine 12
+    expect 2 "a size from 1 to 1290" lafem solve --problem q1:1291
+    expect 2 1000 lafem solve --problem q1:12 --precond amg --coarse-rows 1001
+    ;;
   descriptors)
     echo first | tee log >errors
     echo 5 >x.txt

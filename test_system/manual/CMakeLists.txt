@@ -3,6 +3,8 @@ set(compile -Wall -Wextra -Wno-missing-field-initializers -Wno-unused-variable -
             "-I$<JOIN:$<TARGET_PROPERTY:lafem::lafem,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>")
 set(link $<TARGET_LINKER_FILE:lafem::lafem> -Wl,-rpath,$<TARGET_FILE_DIR:lafem::lafem>)
 list(APPEND compile "-isystem$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>")
+separate_arguments(linker_flags UNIX_COMMAND "${CMAKE_EXE_LINKER_FLAGS}")
+list(APPEND link ${linker_flags})
 if(LAFEM_WERROR)
   list(APPEND compile -Werror)
 endif()

@@ -119,9 +119,8 @@ def test_side_data_reach_their_preconditioners(random):
     def solved(A, **options):
         exact = random.uniform(-1, 1, A.shape[0])
         result = lafem.solve(A, A @ exact, tol=1e-12, **options)
-        assert error(result.x, exact) < 1e-12 * np.linalg.cond(A.toarray()) and not any(
-            "unused" in note for note in result.notes
-        )
+        assert error(result.x, exact) < 1e-12 * np.linalg.cond(A.toarray()) < 1e-3
+        assert not any("unused" in note for note in result.notes)
         return result
 
     mesh = skfem.MeshTet().refined(2)
@@ -139,7 +138,8 @@ def test_side_data_reach_their_preconditioners(random):
     pressure = velocity.with_element(skfem.ElementTriP1())
     B = skfem.BilinearForm(lambda u, q, _: div(u) * q).assemble(velocity, pressure)
     stokes = sp.bmat([[poisson.vector_laplace.assemble(velocity), B.T], [B, None]], "csr")
-    stokes = skfem.enforce(stokes, D=velocity.get_dofs(lambda x: x[0] < 1).all())
+    walls = velocity.mesh.facets_satisfying(lambda x: x[0] < 1, boundaries_only=True)
+    stokes = skfem.enforce(stokes, D=velocity.get_dofs(walls).all())
     fields = np.repeat([0, 1], [velocity.N, pressure.N])
     assert (
         solved(stokes, precond="fieldsplit", fields=fields, schur_matrix=poisson.mass.assemble(pressure)).iterations

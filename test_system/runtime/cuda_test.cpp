@@ -5,6 +5,7 @@
 
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 
 #include <atomic>
 #include <chrono>
@@ -66,15 +67,27 @@ TEST_F(Gpu, GoesOnIfAnotherThreadSpoilsARecording) {
   EXPECT_EQ(runs, 2);
 }
 
+/// From the cuBLAS that lafem has loaded. Linking it would add a tenth of a second to the start of every
+/// test.
+template <class Function>
+Function* from_cublas(const char* name) {
+  void* const library =
+      dlopen(("libcublas.so." + std::to_string(CUBLAS_VER_MAJOR)).c_str(), RTLD_NOW | RTLD_NOLOAD);
+  if (library == nullptr) throw std::runtime_error("cuBLAS is not loaded");
+  return reinterpret_cast<Function*>(dlsym(library, name));
+}
+
 TEST_F(Gpu, SharesItsCublasHandle) {
   DenseVector<double> x(context, {3, -4});
   context.set_kernels(Kernels::vendor);
   EXPECT_EQ(x.dot(x), 25);
   double sum = 0;
-  ASSERT_EQ(cublasDasum(context.cublas_handle(), 2, x.data(), 1, &sum), CUBLAS_STATUS_SUCCESS);
+  const auto sum_magnitudes = from_cublas<decltype(cublasDasum)>("cublasDasum_v2");
+  ASSERT_EQ(sum_magnitudes(context.cublas_handle(), 2, x.data(), 1, &sum), CUBLAS_STATUS_SUCCESS);
   EXPECT_EQ(sum, 7);
   cudaStream_t stream = nullptr;
-  ASSERT_EQ(cublasGetStream(context.cublas_handle(), &stream), CUBLAS_STATUS_SUCCESS);
+  const auto get_stream = from_cublas<decltype(cublasGetStream)>("cublasGetStream_v2");
+  ASSERT_EQ(get_stream(context.cublas_handle(), &stream), CUBLAS_STATUS_SUCCESS);
   EXPECT_EQ(stream, context.stream());
 }
 

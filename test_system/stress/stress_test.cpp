@@ -1,10 +1,10 @@
 // Many cycles, many threads, and a sudden end.
+#include "memory.hpp"
 #include "support/files.hpp"
 #include "support/fixture.hpp"
 
 #include <lafem/fused.hpp>
 
-#include <malloc.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -32,13 +32,6 @@ class Stress : public OnBackend {
     EXPECT_TRUE(result.converged()) << way << ": " << result.message;
     return x.to_vector();
   }
-
-  /// On the host, and on a GPU the negative of what is left.
-  std::pair<Index, Index> bytes_in_use() const {
-    context.synchronize();
-    const struct mallinfo2 heap = mallinfo2();
-    return {heap.uordblks + heap.hblkhd, backend == Backend::cuda ? -context.available_memory() : 0};
-  }
 };
 
 TEST_F(Stress, TenThousandCyclesLeaveNothingBehind) {
@@ -47,11 +40,11 @@ TEST_F(Stress, TenThousandCyclesLeaveNothingBehind) {
       create_and_solve(way % 100 == 0 ? Context::named("passing", backend) : context, way, "q1:4");
   };
   run_cycles(1000);  // loads the kernels, and fills the allocators' caches
-  const auto [host_before, device_before] = bytes_in_use();
+  const auto [host_before, device_before] = bytes_in_use(context);
   constexpr int cycles = 10000;
   run_cycles(cycles);
-  const auto [host_after, device_after] = bytes_in_use();
-  EXPECT_LT(host_after - host_before, 32 * cycles);  // the least that a block from malloc takes
+  const auto [host_after, device_after] = bytes_in_use(context);
+  EXPECT_LT(host_after - host_before, least_block * cycles);
   EXPECT_LE(device_after, device_before);
 }
 

@@ -35,8 +35,8 @@ Symmetry symmetry_of(const Operator& a, const std::optional<WorkVector>& scales,
 }
 
 double convection_of(const SplitCsr& a) {
-  constexpr Index most_samples = 1024;  // for a mean that is right to 0.02
-  const Array<double> shares(a.context, smaller(most_samples, a.own.rows));
+  constexpr Index sampled_rows = 1024;  // for a mean that is right to 0.02
+  const Array<double> shares(a.context, smaller(sampled_rows, a.own.rows));
   with_type(WideTypes{}, a.own.format, [&]<class W>(W) {
     for_each(a.context, shares.size(), arch::MeasureSkew<W>{a.own.view(), shares.size(), shares});
   });

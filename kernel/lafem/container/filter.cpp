@@ -41,7 +41,7 @@ const detail::FilterStep& Filter::step() const {
 void Filter::apply(const detail::AnyVector& v, detail::Form form) const {
   const detail::VectorView& entries = view_of(v);
   detail::check_filter(v.context(), *this, entries, form);
-  if (std::ranges::all_of(steps_, [&](const auto& one) { return one->takes(entries.format); }))
+  if (std::ranges::all_of(steps_, [&](const auto& step) { return step->takes(entries.format); }))
     return detail::apply_filter(v.context(), *this, entries, form);
 
   const detail::WorkVector plain(v.context(), entries.size, detail::compute_format(entries.format));

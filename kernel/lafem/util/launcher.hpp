@@ -10,8 +10,8 @@
 namespace lafem::detail {
 
 /// The number in the first of these variables that holds one.
-inline std::optional<int> first_number(std::initializer_list<const char*> names) {
-  for (const char* name : names) {
+inline std::optional<int> first_number(std::initializer_list<const char*> variables) {
+  for (const char* name : variables) {
     const std::string_view text = environment(name);
     if (int number = 0;
         std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc{} && number >= 0)

@@ -65,7 +65,7 @@ int Trace::literal(Cell value, bool complex) {
 }
 
 int Trace::apply(const char* operation, std::initializer_list<int> values) {
-  return define(fmt::format("op::{}::of(v{})", operation, fmt::join(values, ", v")));
+  return define(fmt::format("op::{}::of(v{})", operation, fmt::join(values.begin(), values.end(), ", v")));
 }
 
 void Trace::add_to(int result, int value) {

@@ -131,6 +131,7 @@ std::shared_ptr<const Operator> in_any_precision(std::shared_ptr<const Operator>
 }
 
 const Operator& without_conversion(const Operator& a) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): operators are shared, and never temporaries
   return dynamic_cast<const AnyPrecision*>(&a) != nullptr ? *a.operands[0] : a;
 }
 
