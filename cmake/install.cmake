@@ -21,8 +21,8 @@ while(pending)
   endif()
 endwhile()
 install(FILES kernel/lafem/c_api/lafem.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES README.md copyright.txt DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN site EXCLUDE)
+install(FILES README.md CONTRIBUTING.md copyright.txt DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # The shared library hides all its dependencies, so the exported target is the whole package.
 install(EXPORT lafem NAMESPACE lafem:: FILE lafem-config.cmake DESTINATION ${package_dir})
