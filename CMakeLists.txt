@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(lafem VERSION 0.1.0 DESCRIPTION "Linear algebra for finite-element codes" LANGUAGES CXX)
+project(lafem VERSION 0.2.0 DESCRIPTION "Linear algebra for finite-element codes" LANGUAGES CXX)
 
 set(LAFEM_CUDA AUTO CACHE STRING "Build the CUDA backend: ON, OFF, or AUTO if there is a toolkit")
 set_property(CACHE LAFEM_CUDA PROPERTY STRINGS AUTO ON OFF)

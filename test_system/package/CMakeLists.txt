@@ -6,7 +6,7 @@ if(REPOSITORY)
   FetchContent_Declare(lafem GIT_REPOSITORY ${REPOSITORY} GIT_TAG ${COMMIT})
   FetchContent_MakeAvailable(lafem)
 else()
-  find_package(lafem REQUIRED)
+  find_package(lafem 0.1 REQUIRED) # A project that asks for the first release gets any later one.
 endif()
 add_executable(program program.cpp)
 target_link_libraries(program PRIVATE lafem::lafem)

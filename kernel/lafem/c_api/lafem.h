@@ -109,7 +109,7 @@ enum {
   LAFEM_TUNING_SEARCH = 1 /**< An operation's first use searches, which waits. */
 };
 
-/** The library's version, such as "0.1.0". */
+/** The library's version, such as "0.2.0". */
 const char* lafem_version(void);
 
 /** The cause of this thread's last call that did not succeed. It is valid until the next such call. */
