@@ -55,7 +55,7 @@ void bind_context(nb::module_& module) {
           "order_before",
           [](const Context& self, std::uintptr_t stream) {
             // NOLINTNEXTLINE(performance-no-int-to-ptr): as DLPack passes it
-            self.order_before(reinterpret_cast<CUstream_st*>(stream));
+            lafem::detail::order_before(self, reinterpret_cast<CUstream_st*>(stream));
           },
           "stream"_a, WithoutGil());
 }

@@ -51,12 +51,12 @@ Index InputFile::read(char* to, Index bytes) {
   return early + read_decoded(to + early, bytes - early);
 }
 
-std::string_view InputFile::peek(Index bytes) {
-  if (const Index held = std::ssize(peeked_); held < bytes) {
+std::string_view detail::InputFiles::peek(InputFile& file, Index bytes) {
+  if (const Index held = std::ssize(file.peeked_); held < bytes) {
     std::string more(bytes - held, '\0');
-    peeked_.append(more, 0, read_decoded(more.data(), bytes - held));
+    file.peeked_.append(more, 0, file.read_decoded(more.data(), bytes - held));
   }
-  return std::string_view(peeked_).substr(0, bytes);
+  return std::string_view(file.peeked_).substr(0, bytes);
 }
 
 Index InputFile::read_decoded(char* to, Index bytes) {

@@ -13,7 +13,8 @@ namespace lafem {
 
 namespace detail {
 class Inflater;
-}
+struct InputFiles;
+}  // namespace detail
 
 /// The bytes of a file or pipe, or of standard input if the path is "-". Gzip is recognised by its content,
 /// and undone. Failures throw FileError.
@@ -35,10 +36,9 @@ class InputFile {
   /// file.
   Index read(char* to, Index bytes);
 
-  /// What read() will give next, without using it up. It is valid until the next call.
-  std::string_view peek(Index bytes);
-
  private:
+  friend detail::InputFiles;
+
   Index read_decoded(char* to, Index bytes);
   Index read_stored(char* to, Index bytes);
   Index read_regular(char* to, Index bytes);
@@ -51,6 +51,12 @@ class InputFile {
   std::string signature_;  // stored bytes that were taken to recognise gzip
   std::string peeked_;
   std::unique_ptr<detail::Inflater> inflater_;
+};
+
+/// The readers recognise a format through this, also in a pipe.
+struct detail::InputFiles {
+  /// Returns the bytes that read() will give next, without using them up. They are valid until the next call.
+  static std::string_view peek(InputFile& file, Index bytes);
 };
 
 }  // namespace lafem

@@ -65,7 +65,7 @@ struct MatrixReader::State {
 
   void open(InputFile file, FileContent wanted) {
     name = file.name();
-    const std::string start(file.peek(signature_bytes));
+    const std::string start(InputFiles::peek(file, signature_bytes));
     if (has_market_banner(start)) {
       market = std::make_unique<MarketFile>(std::move(file));
       return;

@@ -132,9 +132,10 @@ int Context::device() const {
   return cpu;
 }
 
-void Context::order_before([[maybe_unused]] CUstream_st* stream) const {
+void detail::order_before([[maybe_unused]] const Context& context, [[maybe_unused]] CUstream_st* stream) {
 #if LAFEM_HAS_CUDA
-  if (!device_->is_host()) static_cast<detail::CudaDevice&>(*device_).order_before(stream);
+  if (Device& device = *device_of(context); !device.is_host())
+    static_cast<CudaDevice&>(device).order_before(stream);
 #endif
 }
 

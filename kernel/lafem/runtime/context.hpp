@@ -156,10 +156,6 @@ class Context {
   /// What is queued here from now on runs after the event. Only a CPU Context blocks for that.
   void wait_for(const Event& event) const;
 
-  /// What is queued on the caller's CUDA stream from now on runs after all that is queued here. It does not
-  /// wait.
-  void order_before(CUstream_st* stream) const;
-
   /// The CUDA stream on which the work is queued; null on the CPU.
   CUstream_st* stream() const;
 
@@ -222,6 +218,10 @@ inline Context spanning(Context context, std::shared_ptr<Ranks> ranks) {
 }
 
 inline const std::shared_ptr<Device>& device_of(const Context& context) { return context.device_; }
+
+/// Makes what is queued on a CUDA stream from now on run after all that is queued in the Context, as DLPack
+/// asks of a producer. It does not wait, and on the CPU it does nothing.
+void order_before(const Context& context, CUstream_st* stream);
 
 [[noreturn]] void fail_mixed_contexts(const char* operation, const Context& a, const Context& b);
 

@@ -87,8 +87,8 @@ struct SolveResult {
 /// The status's name as it is spelt here, such as "max_iterations".
 std::string_view to_string(SolveStatus status);
 
-/// Of several right-hand sides, the result that fared worst: not solved, else not converged, else with the
-/// largest residual. For none, it is that of a converged solve.
+/// Returns the worst result of several right-hand sides. One that is not solved is worse than one that has
+/// only not converged, and among equals the largest residual decides. An empty list counts as converged.
 SolveResult worst_of(const std::vector<SolveResult>& results);
 
 }  // namespace lafem
