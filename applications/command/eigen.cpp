@@ -1,4 +1,5 @@
 // lafem eigen.
+#include "backend.hpp"
 #include "output.hpp"
 #include "progress_line.hpp"
 #include "report.hpp"

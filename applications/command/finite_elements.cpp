@@ -3,6 +3,8 @@
 #include "../fem/box_mesh.hpp"
 #include "../fem/gmsh.hpp"
 #include "../fem/vtu.hpp"
+#include "backend.hpp"
+#include "flag_wording.hpp"
 #include "input.hpp"
 #include "output.hpp"
 #include "progress_line.hpp"

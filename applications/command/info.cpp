@@ -1,5 +1,6 @@
+#include "flag_wording.hpp"
 #include "input.hpp"
-#include "report.hpp"
+#include "record.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,6 @@
 // The command line's grammar, and the exit status for each kind of failure.
-#include "report.hpp"
+#include "commands.hpp"
+#include "flag_wording.hpp"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
+#include "flag_wording.hpp"
 #include "report.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace lafem::command {
 namespace {
@@ -71,50 +71,6 @@ Record record_of(const SystemSummary& system, const SolveOptions& options, const
 }
 
 }  // namespace
-
-Comm on_backend(const Comm& world, Backend backend) {
-  Comm comm = world.on(backend);
-  if (backend != Backend::automatic || comm.rank() != 0 || std::getenv("LAFEM_BACKEND") != nullptr)
-    return comm;
-  const std::string reason = why_unavailable(Backend::cuda);
-  const bool names_a_gpu = reason.find("compute capability") != std::string::npos;
-  if (names_a_gpu) fmt::print(stderr, "lafem: using the CPU, as {}\n", reason);
-  return comm;
-}
-
-std::string replaced(std::string text, std::string_view words, std::string_view others) {
-  for (std::size_t place = text.find(words); place != std::string::npos;
-       place = text.find(words, place + others.size()))
-    text.replace(place, words.size(), others);
-  return text;
-}
-
-std::string options_as_flags(std::string message) {
-  for (const auto& [words, flag] :
-       {std::pair<std::string, std::string>{"the option coordinates", "--coordinates"},
-        {"the option count", "--count"},
-        {"the option fields", "--fields"},
-        {"the option gradient", "--gradient"},
-        {"the option near", "--near"},
-        {"the option schur_matrix", "--schur-matrix"},
-        {"the mass matrix is", "the mass matrix of --mass is"}}) {
-    message = replaced(message, words, flag);
-  }
-  return message;
-}
-
-std::string in_flags(std::string message) {
-  for (const auto& [words, flag] : {std::pair<std::string, std::string>{"the solver ", "--solver "},
-                                    {"with the preconditioner ", "--precond "},
-                                    {"try the preconditioner ", "try --precond "},
-                                    {"a higher limit", "a larger --max-iter"},
-                                    {"a tolerance", "a --tol"},
-                                    {"the coordinates of its nodes", "--coordinates"},
-                                    {"more fill", "a larger --fill"}}) {
-    message = replaced(message, words, flag);
-  }
-  return options_as_flags(message);
-}
 
 void report(const SystemSummary& system, const SolverArguments& arguments, const SolveResult& result,
             std::FILE* stream) {

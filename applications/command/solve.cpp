@@ -1,3 +1,4 @@
+#include "backend.hpp"
 #include "output.hpp"
 #include "progress_line.hpp"
 #include "report.hpp"

@@ -74,6 +74,18 @@ TEST(UnusableGpu, LeavesTheCpuWithTheReason) {
   expect_reason({.loading_kernels = cudaErrorUnsupportedPtxVersion}, "the driver is too old");
 }
 
+TEST(UnusableGpu, IsCountedWithoutBeingOpened) {
+  for (const int gpus : {0, 3}) {
+    in_new_process([&] {
+      stand_in.gpus = gpus;
+      stand_in.has_memory_pools = false;
+      EXPECT_EQ(visible_gpus(), gpus);
+      EXPECT_THAT(stand_in.opened, testing::IsEmpty());
+      EXPECT_FALSE(is_available(Backend::cuda));
+    });
+  }
+}
+
 TEST(Recording, GoesOnWithoutAGraphIfItIsSpoilt) {
   in_new_process([] {
     stand_in.ending_capture = cudaErrorStreamCaptureInvalidated;

@@ -22,6 +22,7 @@ using detail::Device;
 constexpr int cpu = -1;  // in place of a GPU's number
 
 #if LAFEM_HAS_CUDA
+using detail::count_gpus;
 using detail::resolve_gpu;
 using detail::why_not_gpu;
 
@@ -29,6 +30,7 @@ std::shared_ptr<Device> make_gpu(int gpu, std::string_view name, std::optional<C
   return std::make_shared<detail::CudaDevice>(gpu, std::string(name), stream);
 }
 #else
+int count_gpus() { return 0; }
 std::string why_not_gpu(int /*device*/) { return "the library was built without CUDA"; }
 
 [[noreturn]] int resolve_gpu(int device) {
@@ -93,6 +95,7 @@ std::string why_unavailable(Backend backend) {
   return backend == Backend::cuda ? why_not_gpu(Context::current_device) : "";
 }
 bool is_available(Backend backend) { return why_unavailable(backend).empty(); }
+int visible_gpus() { return count_gpus(); }
 int cpu_threads() { return detail::thread_count(); }
 
 Context::Context(Backend backend, int device) : Context(Registry::find("", backend, device)) {}

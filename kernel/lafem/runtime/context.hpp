@@ -28,6 +28,10 @@ bool is_available(Backend backend);
 /// Says why no Context on this backend can be made. The text is empty if one can.
 std::string why_unavailable(Backend backend);
 
+/// The number of GPUs that the driver shows to this process, whether or not they can run the library's
+/// kernels. It is 0 without a driver, and in a build without CUDA. It opens none of them.
+int visible_gpus();
+
 /// The most threads that an operation on the CPU takes, if this thread calls it.
 int cpu_threads();
 

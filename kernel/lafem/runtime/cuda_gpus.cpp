@@ -73,6 +73,11 @@ int ordinal_of(int device) { return device == Context::current_device ? default_
 
 }  // namespace
 
+int count_gpus() {
+  const Driver& driver = Driver::loaded();
+  return driver.fault.empty() ? driver.gpu_count : 0;
+}
+
 int default_gpu(int place_on_node) {
   const Driver& driver = Driver::loaded();
   if (!driver.fault.empty()) return 0;

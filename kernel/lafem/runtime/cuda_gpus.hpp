@@ -7,6 +7,9 @@ struct CUctx_st;
 
 namespace lafem::detail {
 
+/// The number of GPUs that the driver shows, or 0 if it does not work. It opens none.
+int count_gpus();
+
 /// The thread's current GPU if it has one. Else a node's processes take the GPUs in turn, by the place that
 /// their launcher gives them, or failing that by this one. It opens none.
 int default_gpu(int place_on_node = 0);
