@@ -15,11 +15,10 @@ SolveResult solve_held(const Equations& equations, DenseVector<double>& x, const
             .history = {1},
             .backward_error = 1};
 
-  SolveResult result = solve(a, x, b, options);
+  SolveOptions unheld = options;
+  unheld.expect_singular = true;  // The solver's note would name a row, and ours names the body.
+  SolveResult result = solve(a, x, b, unheld);
   free.remove_from(x);
-  // The solver can only say it of a row.
-  std::erase_if(result.notes,
-                [](const std::string& note) { return note.find("matrix is singular") != std::string::npos; });
   result.notes.push_back(free.note());
   return result;
 }
@@ -33,10 +32,6 @@ Solution solve_for(std::string name, const Space& space, const Equations& equati
   DenseVector<double> x(equations.b.context(), equations.b.size());
   Solution solution{solve_held(equations, x, options), a.row_partition().global_size(), a.global_nonzeros(),
                     seconds};
-  // These coordinates are the command's own.
-  std::erase_if(solution.result.notes, [](const std::string& note) {
-    return note.ends_with(": the coordinates or near-null-space vectors");
-  });
   solution.fields.push_back({std::move(name), space.side, space.gate().local(x).to_vector()});
   return solution;
 }

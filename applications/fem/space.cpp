@@ -163,7 +163,7 @@ void Space::describe_levels(SolveOptions& options, std::vector<char> is_fixed) c
   for (const Node node : levels_[0].numbers.own)
     coordinates.insert(coordinates.end(), coarsest_points_[node].begin(),
                        coarsest_points_[node].begin() + side);
-  options.coordinates = {std::move(coordinates), side};
+  options.coordinates = {.values = std::move(coordinates), .dimensions = side, .is_hint = true};
 }
 
 }  // namespace lafem::fem

@@ -136,6 +136,22 @@ TEST_F(Verdicts, ALoadOnAFloatingPartIsRefusedAtOnceAndABalancedOneGetsANote) {
   EXPECT_THAT(solve_known(800, entries).result.notes, Contains(HasSubstr("nothing holds")));
 }
 
+TEST_F(Verdicts, AnExpectedNullSpaceGetsNoNoteButAnUnbalancedLoadIsStillRefused) {
+  const Triplets<double> entries = side_by_side(grid_operator<double>(20), 400, free_grid(20));
+  const SolveOptions options{.expect_singular = true};
+  EXPECT_THAT(solve_known(800, entries, options).result.notes, Not(Contains(HasSubstr("nothing holds"))));
+  expect_singular(matrix(800, entries), constant(800, 1), options);
+}
+
+TEST_F(Verdicts, CoordinatesThatAreAHintMayGoUnusedWithoutANote) {
+  std::vector<double> values = random_entries<double>(400, 5);
+  SolveOptions options{.preconditioner = jacobi, .coordinates = {std::move(values), 2}};
+  const auto notes = [&] { return solve_known(400, grid_operator<double>(20), options).result.notes; };
+  EXPECT_THAT(notes(), Contains(HasSubstr("the coordinates")));
+  options.coordinates.is_hint = true;
+  EXPECT_THAT(notes(), Not(Contains(HasSubstr("the coordinates"))));
+}
+
 TEST_F(Verdicts, AFreeSolidIsSingularUnderAForceOrAMoment) {
   const Matrix a = matrix(1800, free_truss(30, 30));
   std::vector<double> load(1800);

@@ -155,7 +155,7 @@ void Driver::improve(const VectorView& x, const VectorView& b, SolveResult& resu
       blame_input(system_, iterate, x, result) ? std::nullopt : converge(iterate, result);
   describe(result);
   if (outcome) {
-    give_verdict(system_, iterate, *outcome, executor().report(), result);
+    give_verdict(system_, iterate, *outcome, executor().report(), options_.expect_singular, result);
   } else {
     iterate.return_to_start();
     iterate.store();

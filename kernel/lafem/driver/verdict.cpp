@@ -200,7 +200,7 @@ std::string cause_of(const Attempt::Outcome& outcome) {
 }
 
 void give_verdict(const System& system, Iterate& iterate, const Attempt::Outcome& outcome,
-                  const SetupReport& report, SolveResult& result) {
+                  const SetupReport& report, bool expects_singular, SolveResult& result) {
   const std::optional<Singularity> singularity = singularity_of(system, outcome, report);
   const bool has_settled = outcome.end == End::converged || outcome.end == End::rounding;
   // Where no x fits, x grows until its backward error is as small as a solution's.
@@ -212,7 +212,7 @@ void give_verdict(const System& system, Iterate& iterate, const Attempt::Outcome
   result.backward_error = iterate.backward_error();
 
   if (!fits && singularity && outcome.end != End::iteration_limit) return blame(result, *singularity);
-  if (singularity && !system.filters_null_space())
+  if (singularity && !expects_singular && !system.filters_null_space())
     result.notes.push_back(row_text(singularity->row, singularity->fault) +
                            (fits ? "; x is one of many solutions" : ""));
   if (system.facts.empty_rows > 0) {

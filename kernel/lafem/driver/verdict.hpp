@@ -19,6 +19,6 @@ std::string cause_of(const Attempt::Outcome& outcome);
 
 /// Stores x, or leaves the start if that is better, and says how good it is. The result names the plan.
 void give_verdict(const System& system, Iterate& iterate, const Attempt::Outcome& outcome,
-                  const SetupReport& report, SolveResult& result);
+                  const SetupReport& report, bool expects_singular, SolveResult& result);
 
 }  // namespace lafem::detail

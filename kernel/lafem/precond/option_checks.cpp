@@ -38,7 +38,8 @@ void check_numbers(const SolveOptions& options, bool has_own_coarse_solver) {
 }
 
 void check_coordinates(const SolveOptions& options, Index rows, const char* level) {
-  const auto& [values, dimensions] = options.coordinates;
+  const std::vector<double>& values = options.coordinates.values;
+  const int dimensions = options.coordinates.dimensions;
   if (dimensions == 0 && values.empty()) return;
   if (dimensions != 2 && dimensions != 3)
     fail("solve: the coordinates have {} dimensions, which must be 2 or 3", dimensions);

@@ -18,7 +18,8 @@ std::vector<std::string_view> unused_options(const SolveOptions& options, Precon
   };
   if (used != multigrid) {
     name_if(options.block_size > 1 && used != block_jacobi, "the block size");
-    name_if(has_modes(options), "the coordinates or near-null-space vectors");
+    const bool is_hint = options.coordinates.is_hint && levels.near_null_space.empty();
+    name_if(has_modes(options) && !is_hint, "the coordinates or near-null-space vectors");
     name_if(!levels.prolongations.empty(), "the prolongations");
     name_if(!levels.operators.empty(), "the levels' operators");
   }

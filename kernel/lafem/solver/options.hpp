@@ -128,8 +128,11 @@ struct DirectOptions {
 /// Where a solid's nodes are, on the host: x, y and perhaps z of one node after the other. Under MPI, each
 /// rank gives those of its own nodes.
 struct Coordinates {
-  std::vector<double> values{};  ///< The space has 2 or 3 dimensions; 0 means that there are no coordinates.
+  std::vector<double> values{};  ///< Each node has `dimensions` numbers here.
   int dimensions = 0;            ///< It is 2 or 3, or 0 if there are no coordinates.
+
+  /// Whether they are given only in case multigrid is chosen. Then no note says that they went unused.
+  bool is_hint = false;
 };
 
 /// All settings of a Solver and of the parts in precond. With the defaults, the Solver chooses by itself.
@@ -214,6 +217,10 @@ struct SolveOptions {
   /// The discrete gradient of lowest-order edge elements: a row for each edge, with -1 and 1 in the columns
   /// of its two vertices.
   std::optional<AnyOperator> gradient{};
+
+  /// Whether you know that the matrix has a null space, as that of a body without supports has. Then no note
+  /// says so. A right-hand side that no x fits still gives the status `singular`.
+  bool expect_singular = false;
 };
 
 /// The name of the value on the command line and in its JSON, which set_option() takes too.
