@@ -57,8 +57,7 @@ ExitStatus find_eigenpairs(const EigenArguments& arguments, std::optional<Input>
   }();
   if (arguments.out) write_columns(comm, *arguments.out, result.vectors.matrix(), rows);
   report({comm, rows.global_size(), k.global_nonzeros(), "", {{"eigenvalues", result.values}}},
-         arguments.solver, result, "eigenvalues",
-         arguments.out && is_standard_output(*arguments.out) ? stderr : stdout);
+         arguments.solver, result, "eigenvalues", report_stream(arguments.out));
   return arguments.solver.accepts(result) ? success : not_converged;
 }
 

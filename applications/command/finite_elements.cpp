@@ -60,8 +60,6 @@ struct MeshRun {
     return summary;
   }
 
-  std::FILE* stream() const { return arguments.out && is_standard_output(*arguments.out) ? stderr : stdout; }
-
   const MeshArguments& arguments;
   const fem::Space& space;
   double mesh_seconds;
@@ -75,7 +73,7 @@ ExitStatus solve_on(const Problem& problem, const MeshRun& run) {
   if (arguments.out) fem::write_vtu(*arguments.out, run.space, solution.fields);
   Record figures = Record::object();
   for (const auto& [name, value] : solution.figures) figures[name] = value;
-  report(run.summary_of(solution, figures), arguments.solver, solution.result, run.stream());
+  report(run.summary_of(solution, figures), arguments.solver, solution.result, report_stream(arguments.out));
   return arguments.solver.accepts(solution.result) ? success : not_converged;
 }
 
@@ -90,7 +88,7 @@ ExitStatus find_modes(const fem::Elasticity& solid, int modes, const MeshRun& ru
   });
   if (arguments.out) fem::write_vtu(*arguments.out, run.space, found.shapes, found.frequencies);
   report(run.summary_of(found, {{"frequencies", found.frequencies}}), arguments.solver, found.result,
-         "frequencies", run.stream());
+         "frequencies", report_stream(arguments.out));
   return arguments.solver.accepts(found.result) ? success : not_converged;
 }
 

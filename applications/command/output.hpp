@@ -2,10 +2,17 @@
 
 #include "input.hpp"
 
+#include <cstdio>
+
 namespace lafem::command {
 
 inline bool is_standard_output(const std::string& path) {
   return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
+}
+
+/// The stream for a command's report, which is standard error if --out takes standard output.
+inline std::FILE* report_stream(const std::optional<std::string>& out) {
+  return out && is_standard_output(*out) ? stderr : stdout;
 }
 
 /// Throws now what writing to the path would throw after the work is done, as far as that can be foreseen.

@@ -107,10 +107,9 @@ class Run {
 
     const SolveResult result = solve_with_progress(a, x, b, options);
     if (arguments_.out) write_columns(comm_, *arguments_.out, x, rows);
-    const bool out_is_taken = arguments_.out && is_standard_output(*arguments_.out);
     report({comm_, rows.global_size(), a.global_nonzeros(),
             arguments_.rhs.value_or(inputs_.rhs ? inputs_.rhs->file : "A times ones")},
-           arguments_.solver, result, out_is_taken ? stderr : stdout);
+           arguments_.solver, result, report_stream(arguments_.out));
     return arguments_.solver.accepts(result) ? success : not_converged;
   }
 

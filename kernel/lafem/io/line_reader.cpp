@@ -9,7 +9,6 @@ namespace {
 
 constexpr Index longest_line = Index{1} << 20;
 constexpr Index window_for_each_thread = Index{1} << 20;  // small enough to stay in the cache
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 }  // namespace
 

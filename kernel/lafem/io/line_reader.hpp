@@ -9,6 +9,9 @@
 
 namespace lafem::detail {
 
+/// Windows programs put this mark at the start of a text in UTF-8.
+inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
 /// A text file in windows of whole lines, whatever system saved it: a UTF-8 byte-order mark is dropped, and
 /// every line ends in '\n', the last too. The '\r' of CRLF stays, for parsers to take as a blank.
 class LineReader {

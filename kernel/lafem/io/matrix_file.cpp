@@ -37,7 +37,7 @@ constexpr ForeignFormat foreign_formats[] = {
 
 /// In any of the first lines, so that the reader of Matrix Market speaks of whatever stands before it.
 bool has_market_banner(std::string_view start) {
-  if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
+  if (start.starts_with(byte_order_mark)) start.remove_prefix(byte_order_mark.size());
   const std::string text = std::string(start) + '\n';
   for (Words words(text); !words.at_end(); words.next_line()) {
     if (is_market_banner(words.word())) return true;
@@ -130,7 +130,7 @@ std::optional<MatrixReader> MatrixReader::take_right_hand_sides() {
 template <ArithmeticEntry T>
 SparseMatrixCSR<T> MatrixReader::sparse_matrix(const Context& context) {
   if (state().market) return read_market(*state().market, context, std::type_identity<SparseMatrixCSR<T>>{});
-  return sparse_from<T>(state().take_entries<T>(12 * double(header().rows)), context);
+  return sparse_from<T>(state().take_entries<T>(bytes_per_sparse_row * double(header().rows)), context);
 }
 
 template <ArithmeticEntry T>

@@ -15,6 +15,11 @@ constexpr Index vector_class = 1211214;
 constexpr Index least_class = 1211211;
 constexpr Index greatest_class = 1211230;
 
+/// A value is a float, a double, or a complex number of two doubles.
+constexpr Index float_bytes = 4;
+constexpr Index double_bytes = 8;
+constexpr Index complex_bytes = 16;
+
 std::uint64_t big_endian(std::string_view bytes) {
   std::uint64_t bits = 0;
   for (const char byte : bytes) bits = bits << 8 | static_cast<unsigned char>(byte);
@@ -86,7 +91,7 @@ class PetscFile {
   /// The file does not say whether its values are double, complex or float. They are those after which it
   /// ends, or another object starts.
   void find_value_bytes(Index count) {
-    for (const Index bytes : {8, 16, 4}) {
+    for (const Index bytes : {double_bytes, complex_bytes, float_bytes}) {
       if (count > std::ssize(rest_) / bytes || (value_bytes_ != 0 && bytes != value_bytes_)) continue;
       const std::string_view after = rest_.substr(count * bytes, width_);
       const auto next = static_cast<Index>(big_endian(after));
@@ -98,14 +103,15 @@ class PetscFile {
                        rest_.size(), count));
   }
 
-  bool is_complex() const { return value_bytes_ == 16; }
+  bool is_complex() const { return value_bytes_ == complex_bytes; }
 
   std::vector<double> read_values(Index count) {
     find_value_bytes(count);
     std::vector<double> numbers(is_complex() ? 2 * count : count);
     for (double& number : numbers) {
-      number = value_bytes_ == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(take(4, "a value")))
-                                 : std::bit_cast<double>(take(8, "a value"));
+      number = value_bytes_ == float_bytes
+                   ? std::bit_cast<float>(static_cast<std::uint32_t>(take(float_bytes, "a value")))
+                   : std::bit_cast<double>(take(double_bytes, "a value"));
     }
     return numbers;
   }

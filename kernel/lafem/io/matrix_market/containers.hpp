@@ -10,6 +10,9 @@
 
 namespace lafem::detail {
 
+/// A sparse matrix that is being built takes so many bytes for each row: its offset, and a copy in 32 bits.
+inline constexpr double bytes_per_sparse_row = sizeof(Index) + sizeof(std::int32_t);
+
 template <class V>
 bool is_plus_zero(V value) {
   return value == V{} && !std::signbit(std::real(value)) && !std::signbit(std::imag(value));

@@ -28,7 +28,8 @@ SparseMatrixCSR<T> read_market(MarketFile& file, const Context& context,
   const MatrixMarketHeader& header = file.header;
   file.require_short_indices();
   const double most_entries = double(header.entries) * (header.symmetry == Symmetry::general ? 1 : 2);
-  const double bytes = most_entries * (sizeof(Column) + sizeof(T)) + 12 * double(header.rows);
+  const double bytes =
+      most_entries * (sizeof(Column) + sizeof(T)) + bytes_per_sparse_row * double(header.rows);
   return sparse_from<T>(read_entries<V>(file, format_of<T>, bytes), context);
 }
 
