@@ -8,7 +8,7 @@
 namespace lafem::command {
 namespace {
 
-/// Before any long work. Returns whether a matrix is complex.
+/// Refuses files and flags that do not fit, before any long work. Returns whether a matrix is complex.
 bool check_files(const EigenArguments& arguments, const Input& k, const std::optional<Input>& m) {
   if (k.rows != k.columns)
     throw FileError(

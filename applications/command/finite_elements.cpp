@@ -46,7 +46,7 @@ struct MeshRun {
     return work(std::move(options));
   }
 
-  /// Of a Solution or of Vibrations.
+  /// Collects what the report says of the mesh and the system. The outcome is a Solution or Vibrations.
   template <class Outcome>
   SystemSummary summary_of(const Outcome& outcome, const Record& figures) const {
     SystemSummary summary{space.comm, outcome.unknowns, outcome.nonzeros, "assembled"};

@@ -8,7 +8,7 @@
 namespace lafem::command {
 namespace {
 
-/// On the first rank the matrix, once `check` has passed its Input; the others get an empty one.
+/// The first rank reads the matrix, once `check` has passed its Input. The other ranks get an empty one.
 template <class T, class Check>
 SparseMatrixCSR<T> load_whole(const Comm& comm, const std::string& path, const Check& check) {
   const Context host(Backend::generic);
@@ -21,14 +21,14 @@ SparseMatrixCSR<T> load_whole(const Comm& comm, const std::string& path, const C
   return whole;
 }
 
-/// On the first rank, the rank of each id.
+/// The first rank gets a list of the rank that owns each id.
 std::vector<double> owners_of(const Comm& comm, const Partition& rows) {
   DenseVector<double> own(comm.context(), rows.size(), uninitialized);
   own.fill(comm.rank());
   return rows.gather(own).to_vector();
 }
 
-/// From the first rank's list of who owns each id.
+/// Makes a Partition from the first rank's list of the rank that owns each id.
 Partition partition_by(const Comm& comm, std::vector<double> owners) {
   if (comm.size() == 1) return {comm.context(), std::ssize(owners)};
   owners = comm.broadcast(std::move(owners));
@@ -126,7 +126,7 @@ void SideData<T>::load_modes(const std::string& path, MultigridOptions& multigri
     multigrid.near_null_space.push_back(rows.scatter(modes.column(comm_.rank() == 0 ? j : 0)).to_vector());
 }
 
-/// Those of the vertices that a rank owns.
+/// Returns the coordinates of the vertices that this rank owns.
 template <class T>
 Coordinates SideData<T>::own_coordinates(const Partition& vertices) const {
   const int dimensions = comm_.broadcast(static_cast<int>(coordinates_.columns()));

@@ -14,7 +14,7 @@ class SideData {
   /// The unknowns at a node that the coordinates imply, or 0.
   int block_size() const;
 
-  /// For a matrix with these rows.
+  /// Reads the files into the options, for a matrix whose rows are partitioned like this.
   void add_to(SolveOptions& options, const Partition& rows) const;
 
  private:

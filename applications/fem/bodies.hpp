@@ -5,11 +5,11 @@
 
 namespace lafem::fem {
 
-/// Finds them in a whole mesh, and gives each body's cells labels of their own. So a cell still knows its
-/// body when the mesh has been cut into parts and refined.
+/// Finds the bodies of a whole mesh, and gives each body's cells labels of their own. So a cell still knows
+/// its body when the mesh has been cut into parts and refined.
 void find_bodies(Mesh& mesh);
 
-/// For each of the mesh's nodes.
+/// Returns the number of the body that each of the mesh's nodes belongs to.
 std::vector<int> bodies_at_nodes(const Mesh& mesh);
 
 /// "the body", or "body 2 of 3 (group 7 "lid", around (0.5, 0.5, 1.1))".

@@ -33,7 +33,7 @@ class Elasticity {
 
   int unknowns_at_node() const { return static_cast<int>(gravity_.size()); }
 
-  /// Both are collective.
+  /// These find the static displacement, and the lowest modes of free vibration. Both are collective.
   Solution solve(const Space& space, SolveOptions options, const SystemFolder& folder = {}) const;
   Vibrations vibrate(const Space& space, int modes, SolveOptions options,
                      const SystemFolder& folder = {}) const;

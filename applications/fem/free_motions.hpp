@@ -11,10 +11,10 @@ class FreeMotions {
   /// The weights of three translations, and of three rotations about the body's centre.
   using Motion = std::array<double, 6>;
 
-  /// None.
+  /// Makes an empty set, for a system that something else holds.
   explicit FreeMotions(const Space& space) : space_(space) {}
 
-  /// The space must outlive it.
+  /// Finds the motions that the fixed and the slipping nodes leave free. The space must outlive the result.
   FreeMotions(const Space& space, const std::vector<char>& is_fixed, const Slips& slips = {});
 
   bool any() const { return !bodies_.empty(); }
@@ -23,10 +23,10 @@ class FreeMotions {
   /// what rounding and quadrature have left along them. `least_size` is that of the sum of its magnitudes.
   std::optional<std::string> balance(DenseVector<double>& load, double least_size = 0) const;
 
-  /// Leaves the solution that is orthogonal to them.
+  /// Subtracts the free motions from u, which leaves the solution that is orthogonal to them.
   void remove_from(DenseVector<double>& u) const;
 
-  /// Which they are.
+  /// Returns a note for the user that names the first free body and its motions. There must be one.
   std::string note() const;
 
  private:

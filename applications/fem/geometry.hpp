@@ -20,7 +20,7 @@ inline Point cross(const Point& a, const Point& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
-/// With sides along the axes; empty at first.
+/// A box whose sides lie along the axes. It is empty at first.
 struct Box {
   Point low{HUGE_VAL, HUGE_VAL, HUGE_VAL};
   Point high = -1 * low;
@@ -40,7 +40,7 @@ struct Box {
   Point centre() const { return 0.5 * (low + high); }
   double radius() const { return length(high - low) / 2; }
 
-  /// By the rounding of coordinates in a file.
+  /// Returns the box with a margin for coordinates that a file has rounded to about six digits.
   Box widened() const {
     const Point margin = 1e-6 * radius() * Point{1, 1, 1};
     return {low - margin, high + margin};

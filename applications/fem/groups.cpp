@@ -26,7 +26,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-/// Of many, those that are spelt most like the name.
+/// Lists the mesh's groups for a message. If there are many, it lists those that are spelt most like the
+/// name.
 std::string list_of_groups(const Mesh& mesh, std::string_view name) {
   if (mesh.groups.empty()) return "it has no physical groups";
   const bool is_cut = mesh.groups.size() > most_listed;

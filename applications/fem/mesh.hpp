@@ -47,11 +47,11 @@ struct Group {
   int number;
   std::string name;
 
-  /// 7 "lid"
+  /// Returns the number and the name for a message, such as: 7 "lid".
   std::string text() const { return std::to_string(number) + (name.empty() ? "" : " \"" + name + '"'); }
 };
 
-/// See find_bodies().
+/// A set of cells that hang together by shared nodes, as find_bodies() finds it.
 struct Body {
   Box box;
   Label label;  ///< of one of its cells
@@ -82,7 +82,7 @@ struct Mesh {
   int given_order = 1;
   std::vector<Point> points;
 
-  /// For a mesh from a file: each point's tag there, or 0 if it is new.
+  /// Only a mesh from a file has tags. Each point has its tag in that file, or 0 if the point is new.
   bool has_tags = false;
   std::vector<Index> tags;
 

@@ -13,7 +13,7 @@ class MeshBuilder {
  public:
   explicit MeshBuilder(std::string name) { mesh_.name = std::move(name); }
 
-  /// With its tag in the file, if there is one.
+  /// Adds a node, with its tag in the file if it has one.
   Node add_node(const Point& point, std::optional<Index> tag = {});
   void name_group(int dimension, int number, std::string name) {
     mesh_.groups[group(dimension, number)].name = std::move(name);

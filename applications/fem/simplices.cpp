@@ -18,7 +18,7 @@ int node_amid(const Shape& shape, char a, char b) {
   return found;
 }
 
-/// Each goes round its outward normal.
+/// The corners of each face go round its outward normal.
 std::vector<std::string_view> faces_of(const Shape& shape) {
   return shape.dimension == 2 ? std::vector<std::string_view>{"0123"} : shape.sides;
 }

@@ -7,7 +7,7 @@
 
 namespace lafem::fem {
 
-/// These two have nodes and sides, and no basis.
+/// Prisms and pyramids are only read and cut, so their shapes have nodes and sides but no basis.
 const Shape& prism();
 const Shape& pyramid();
 

@@ -17,7 +17,7 @@ class SystemFiles {
   SystemFiles(std::filesystem::path folder, const Space& space, const GlobalMatrix<double>& a,
               const Filter& filter);
 
-  /// b.mtx and M.mtx.
+  /// These write b.mtx and M.mtx.
   void add_right_hand_side(const DenseVector<double>& b) const;
   void add_mass(const GlobalMatrix<double>& m) const;
 

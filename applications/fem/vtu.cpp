@@ -51,7 +51,7 @@ void encode(char* to, const std::byte* from, Index groups) {
   }
 }
 
-/// For a few bytes, of any number.
+/// Returns a few bytes in base64, padded if their number is no multiple of three.
 std::string encoded(std::vector<std::byte> bytes) {
   const std::size_t padding = (3 - bytes.size() % 3) % 3;
   bytes.resize(bytes.size() + padding);

@@ -25,7 +25,7 @@ struct Settings {
 /// All is collective.
 class Inverse {
  public:
-  /// Before each set-up. With the same pattern, the earlier one is refreshed.
+  /// The plug-in calls this before each set-up. If the pattern is the same, the earlier set-up is refreshed.
   void take_matrix(Mat a, bool has_same_pattern);
 
   /// Before each application. A program that reuses the preconditioner may have changed the arrays that this
@@ -41,7 +41,7 @@ class Inverse {
   void forget_set_up();
   void forget_matrix();
 
-  /// For -ksp_view, and for the error of a failure.
+  /// These give the lines that -ksp_view prints, and the message of the latest failure.
   std::vector<std::string> describe() const;
   const std::string& failure() const { return failure_; }
 

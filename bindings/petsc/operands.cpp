@@ -102,7 +102,7 @@ class OwnEntries {
                               : VecRestoreArrayRead(x_, const_cast<const Entry**>(&entries_)));
   }
 
-  /// For a Context on the CPU.
+  /// Views the entries as a vector of this Context, which must be on the CPU.
   DenseVector<Entry> view(const Context& context) const {
     return DenseVector<Entry>::view(context, entries_, size_);
   }

@@ -12,7 +12,7 @@ nb::dlpack::dtype dtype_of() {
   else return nb::dtype<T>();
 }
 
-/// Of one dimension or two, with no gaps.
+/// Views an array of Python's, which must have one or two dimensions and no gaps.
 Array borrow(const Context& context, const Borrowed& source) {
   if (source.ndim() != 1 && source.ndim() != 2)
     throw ArgumentError("an array has " + std::to_string(source.ndim()) +
@@ -45,7 +45,7 @@ std::pair<Index, Index> shape_of(const Array& a) {
       a.held);
 }
 
-/// From any Context, format and order.
+/// Copies x into y. The two may differ in their Context, format and order.
 void copy_array(Array& y, const Array& x) {
   visit_typed(y.held, [&]<class T>(DenseMatrix<T>& to, T) {
     visit_typed(x.held, [&]<class U>(const DenseMatrix<U>& from, U) {

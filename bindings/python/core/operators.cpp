@@ -39,7 +39,7 @@ class Loan {
   std::vector<Borrowed> arrays_;
 };
 
-/// From arrays on the host, in any order.
+/// Makes a matrix from CSR arrays on the host, in which a row's entries may come in any order.
 Operator sparse_copy(const Context& context, Shape shape, const Borrowed& offsets, const Borrowed& columns,
                      const Borrowed& values) {
   return {make_in<Operator::Held>(format_of(values), [&]<class T>(T) {
@@ -120,7 +120,7 @@ std::vector<LinearOperator<T>> all_typed(const std::vector<const Operator*>& ope
 /// The row and the column of each block.
 using Grid = std::vector<std::tuple<int, int, const Operator*>>;
 
-/// With inverses, substitution with one triangle of the grid.
+/// Returns the block operator or, if there are inverses, the substitution with one triangle of the grid.
 Operator from_blocks(const Grid& grid, const std::vector<const Operator*>& inverses, bool lower) {
   return derived(*std::get<2>(grid.at(0)), [&]<class T>(const auto& /*first*/, T) -> LinearOperator<T> {
     std::vector<typename BlockOperator<T>::Block> blocks;

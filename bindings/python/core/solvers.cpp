@@ -122,7 +122,7 @@ void refresh(Any& any, const Operator& a) {
   visit_typed(any.held, [&]<class T>(auto& self, T) { self.refresh(typed<T>(a.held)); });
 }
 
-/// With a second matrix, if there is one.
+/// Refreshes with A, and with the preconditioning or mass matrix if that is given.
 template <class Any>
 void refresh_pair(Any& any, const Operator& a, const Operator* second) {
   if (second == nullptr) return refresh(any, a);

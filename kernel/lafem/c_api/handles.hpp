@@ -229,7 +229,7 @@ inline SolveOptions options_for(const lafem_options* options) {
   return options != nullptr ? options->held : SolveOptions{};
 }
 
-/// Keeps it for the calls on the latest solve, and returns its status.
+/// Keeps the result for the calls that ask about the latest solve, and returns its status.
 int report_outcome(const SolveResult& result, std::string_view method);
 
 /// Calls body(container, T{}) on what the handle holds.

@@ -24,7 +24,7 @@ struct ColumnsView : VectorView {
   int count;
 };
 
-/// They start uninitialised, and copies share them.
+/// Columns that own their memory. They start uninitialised, and copies share the memory.
 class WorkColumns : public ColumnsView {
  public:
   WorkColumns(const Context& context, Index entries, Format entry_format, int vectors = 1)

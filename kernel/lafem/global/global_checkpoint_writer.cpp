@@ -50,7 +50,7 @@ class ItemWriter {
       fail<ResourceError>("add: cannot write the item {} of the checkpoint: {}", record_.name, fault);
   }
 
-  /// On the first rank. A run may span several ranks, whose checksums are then combined.
+  /// The first rank gets each run's checksum. Where a run spans several ranks, their checksums are combined.
   std::vector<std::uint32_t> checksums_of(std::string_view bytes, Index first) const {
     struct Stretch {
       Index run;
@@ -103,7 +103,7 @@ void sort_each_row(HostCsr<T>& a) {
   }
 }
 
-/// In 32 bits if they fit, as one process stores them.
+/// Writes the indices in 32 bits if they fit, as one process does.
 void add_indices(ItemWriter& item, const std::vector<Index>& indices, Index largest) {
   if (largest > INT32_MAX) item.add(int64, indices);
   else item.add(int32, std::vector<std::int32_t>(indices.begin(), indices.end()));

@@ -7,7 +7,7 @@ namespace lafem::detail {
 /// Reads entries of tables on the host, of which each rank holds its own range. All is collective.
 class Lookup {
  public:
-  /// For these global indices, which may repeat.
+  /// Prepares to read the entries at these global indices, which may repeat.
   Lookup(const Context& context, const Ranges& ranges, const std::vector<Index>& indices)
       : numbering{ranges}, context_(context) {
     std::vector<Index> foreign;

@@ -22,7 +22,7 @@ class SharedFile {
   /// Closes it. Collective.
   virtual ~SharedFile() = default;
 
-  /// Each returns what has gone wrong, or nothing.
+  /// Reading and writing return a message if they fail, and else an empty text.
   virtual std::string read(Index offset, void* to, Index bytes) = 0;
   virtual std::string write(Index offset, const void* from, Index bytes) = 0;
 

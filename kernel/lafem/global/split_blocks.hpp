@@ -11,7 +11,7 @@ struct SplitBlocks : RankRows {
   SplitBlocks(RankRows others, BlockMatrix own_part)
       : RankRows(std::move(others)), own(std::move(own_part)) {}
 
-  /// As for a SplitCsr. Collective.
+  /// These do what SplitCsr's functions of the same names do, and keep the blocks. Collective.
   static SplitBlocks of(const BlockMatrix& own);
   static SplitBlocks assemble(const Context& context, BlockMatrix local, const Numbering& rows,
                               const Numbering& columns, GlobalEntries further = {});
@@ -24,7 +24,7 @@ struct SplitBlocks : RankRows {
 
   SplitView view() const { return {own.view(), ghost.view()}; }
 
-  /// Of all ranks. Collective.
+  /// Counts the entries of all ranks. Collective.
   Index nonzeros() const { return total(context, own.nonzeros + ghost.nonzeros); }
 
   BlockMatrix own;

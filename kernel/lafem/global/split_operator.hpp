@@ -34,7 +34,8 @@ class SplitOperator final : public Operator {
   Array<Column> border_;  // the rows that have an entry in the ghosts' columns
 };
 
-/// For a matrix that is CSR, or whose blocks have a product.
+/// Returns the operator that multiplies by A. The matrix must be CSR, or have blocks of a size that has a
+/// product.
 std::shared_ptr<const Operator> product_with(const SplitBlocks& a);
 std::shared_ptr<const Operator> product_with(const BlockMatrix& a);
 

@@ -35,7 +35,8 @@ constexpr ForeignFormat foreign_formats[] = {
     {"%%NVAMGBinary", "AmgX's binary format", "write it with matrix_writer=matrixmarket"},
 };
 
-/// In any of the first lines, so that the reader of Matrix Market speaks of whatever stands before it.
+/// The banner may be in any of the first lines, so that the reader of Matrix Market can name what precedes
+/// it.
 bool has_market_banner(std::string_view start) {
   if (start.starts_with(byte_order_mark)) start.remove_prefix(byte_order_mark.size());
   const std::string text = std::string(start) + '\n';
@@ -79,7 +80,7 @@ struct MatrixReader::State {
     else parsed = read_bare_numbers(std::move(file), wanted);
   }
 
-  /// Refuses them unless the host has `bytes` free for the container.
+  /// Gives out the entries, once. Throws FileError unless the host has `bytes` free for the container.
   template <class T>
   MarketEntries<Number<T>> take_entries(double bytes) {
     if (std::exchange(was_read, true)) fail("{}: a MatrixReader reads only once", name);

@@ -30,8 +30,8 @@ enum class FileContent {
   vectors         ///< Bare numbers are a table, and a file with both gives its right-hand sides.
 };
 
-/// Opens a file of any format, and finds its shape. A Matrix Market file is parsed by read(), and any other
-/// at once. A bad file throws FileError with its name, the place and the cause.
+/// Opens a file of any format, and finds its shape. A Matrix Market file is parsed when its entries are asked
+/// for, and any other at once. A bad file throws FileError with its name, the place and the cause.
 class MatrixReader {
  public:
   /// Opens the file and recognises its format. A reader can be moved, but not copied.

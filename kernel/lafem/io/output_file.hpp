@@ -48,12 +48,12 @@ class OutputFile {
   detail::Descriptor file_;
 };
 
-/// For files that other processes write parts of.
+/// A writer uses this to let other processes write parts of its file.
 struct detail::OutputFiles {
   /// Gives the unfinished file a name, under which they can open it. It has none if it is written directly.
   static std::filesystem::path unfinished_path(OutputFile& file);
 
-  /// Leaves so many bytes to them.
+  /// Passes over so many bytes, which the other processes write.
   static void skip(OutputFile& file, long bytes);
 };
 

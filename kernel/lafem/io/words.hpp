@@ -14,7 +14,7 @@ struct BadLine {
   std::string cause;
 };
 
-/// Of ASCII letters, in any locale.
+/// Returns the word with its ASCII letters in lower case, whatever the locale is.
 std::string lower_case(std::string_view word);
 
 /// A word of a file in quotes, shortened, with unprintable bytes escaped.

@@ -20,7 +20,7 @@ class Staging {
   /// As Device::write. It returns when the last piece is queued.
   void upload(void* to, Index bytes, const Device::Source& source);
 
-  /// Waits.
+  /// Copies from the GPU to the host, and returns when all has arrived.
   void download(void* to, const void* from, Index bytes);
 
  private:

@@ -25,10 +25,10 @@ int thread_count();
 /// A parallel loop of another library's has waited so long for a thread that was not running.
 void note_stall(double seconds);
 
-/// So many threads, or fewer for a moment after other processes were seen on the same cores.
+/// Returns `threads`, or fewer for a moment after other processes were seen on the same cores.
 int uncrowded(int threads);
 
-/// For the library on any thread. OpenMP's own number stays.
+/// Caps the threads of the library's loops, whichever thread calls them. OpenMP's own number stays as it is.
 void limit_threads(int most);
 
 /// While it lives, OpenMP's users on the calling thread, such as OpenBLAS, run on that thread alone.

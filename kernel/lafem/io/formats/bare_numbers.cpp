@@ -28,7 +28,7 @@ std::optional<Index> find_bad_index(const Table& table) {
   return std::nullopt;
 }
 
-/// In lower case, and without that of gzip.
+/// Returns the extension of the table's file in lower case, passing over a final .gz.
 std::string extension_of(const Table& table) {
   std::filesystem::path name = lower_case(table.name());
   if (name.extension() == ".gz") name.replace_extension();

@@ -19,8 +19,8 @@ struct EntryList {
 
   void add(Index row, Index column, std::complex<double> value);
 
-  /// With values of double or std::complex<double>. Throws FileError if one is too large for the target
-  /// format, or if they are complex and that is not.
+  /// Returns the entries with values of type V, which is double or std::complex<double>. Throws FileError if
+  /// a value is too large for the target format, or is complex while that format is real.
   template <class V>
   MarketEntries<V> as(const std::string& name, Format target) const;
 
@@ -39,7 +39,7 @@ struct FileEntries {
   std::optional<EntryList> right_hand_sides{};
 };
 
-/// By the first bytes of a file.
+/// These recognise their format by the first bytes of a file.
 bool is_petsc_binary(std::string_view start);
 bool is_rutherford_boeing(std::string_view start);
 

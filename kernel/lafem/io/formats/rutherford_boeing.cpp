@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view blank_characters = " \t\r\n";
 
-/// Such as (16I5) or (1P,4D20.12).
+/// A Fortran format for a line of numbers, such as (16I5) or (1P,4D20.12).
 struct FortranFormat {
   explicit FortranFormat(std::string_view text) {
     std::string rest = lower_case(text);
@@ -144,7 +144,7 @@ class BoeingFile {
     }
   }
 
-  /// Those from 1 to `most`, counted from 0.
+  /// Reads indices from 1 to `most`, and returns them counted from 0.
   std::vector<Index> read_indices(const FortranFormat& format, Index count, const char* what, Index most) {
     std::vector<Index> indices;
     read_fields(format, count, [&](const std::string& field) {

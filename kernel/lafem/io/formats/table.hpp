@@ -16,7 +16,7 @@ class Table {
   Index columns() const { return columns_; }
   double at(Index row, Index column) const { return numbers_[row * columns_ + column]; }
 
-  /// Row by row.
+  /// The numbers come row by row.
   const std::vector<double>& numbers() const { return numbers_; }
 
   const std::string& name() const { return lines_.file().name(); }
