@@ -2,6 +2,7 @@
 #include <lafem/driver/setups.hpp>
 #include <lafem/driver/users_setup.hpp>
 #include <lafem/driver/verdict.hpp>
+#include <lafem/solver/option_traits.hpp>
 #include <lafem/util/fail.hpp>
 
 #include <fmt/format.h>

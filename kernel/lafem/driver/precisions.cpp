@@ -2,6 +2,7 @@
 #include <lafem/container/containers.hpp>
 #include <lafem/driver/precisions.hpp>
 #include <lafem/precond/part_operator.hpp>
+#include <lafem/solver/option_traits.hpp>
 
 #include <fmt/format.h>
 
@@ -34,10 +35,10 @@ bool suits_half(const ScaledMatrix& a) {
 bool is_flow(const System& system) { return system.facts.convection > weak_convection; }
 
 Precision quickest_for_method(const System& system, const SolveOptions& options, Preconditioner kind) {
-  const bool works_in_double = kind == ilu0 || kind == ilu ||
-                               (kind == user && options.user_preconditioner &&
+  const bool needs_double =
+      works_in_double(kind) || (kind == user && options.user_preconditioner &&
                                 !suits_single(*Containers::body(*options.user_preconditioner)));
-  if (system.working->is_small() || works_in_double) return Precision::full;
+  if (system.working->is_small() || needs_double) return Precision::full;
   // Each correction in float restarts GMRES, which a flow with convection cannot afford.
   if (kind == field_split) return system.hermitian ? Precision::single : Precision::full;
   if (kind == multigrid && is_flow(system)) return Precision::full;

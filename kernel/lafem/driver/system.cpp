@@ -5,6 +5,7 @@
 #include <lafem/precond/adapters.hpp>
 #include <lafem/precond/direct/local_pivots.hpp>
 #include <lafem/precond/option_checks.hpp>
+#include <lafem/solver/option_traits.hpp>
 #include <lafem/util/config.hpp>
 #include <lafem/util/fail.hpp>
 

@@ -1,6 +1,6 @@
 #include <lafem/arch/amg/modes.hpp>
 #include <lafem/multigrid/modes.hpp>
-#include <lafem/precond/option_checks.hpp>
+#include <lafem/solver/option_traits.hpp>
 
 namespace lafem::detail {
 namespace {

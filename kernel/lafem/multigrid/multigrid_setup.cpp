@@ -7,6 +7,7 @@
 #include <lafem/precond/adapters.hpp>
 #include <lafem/precond/option_checks.hpp>
 #include <lafem/solver/dense_inverse.hpp>
+#include <lafem/solver/option_traits.hpp>
 #include <lafem/util/fail.hpp>
 
 namespace lafem::detail {

@@ -2,6 +2,7 @@
 #include <lafem/container/filter_step.hpp>
 #include <lafem/precond/option_checks.hpp>
 #include <lafem/runtime/collective.hpp>
+#include <lafem/solver/option_traits.hpp>
 #include <lafem/util/fail.hpp>
 
 #include <algorithm>
@@ -68,7 +69,7 @@ void check_multigrid(const SolveOptions& all, Index rows) {
     fail("solve: there are {} prolongations and {} operators for the levels below the finest",
          options.prolongations.size(), options.operators.size());
   for (const Preconditioner part : {options.smoother, options.coarse_solver}) {
-    if (has_cycles(part) || part == Preconditioner::user)
+    if (!can_serve_on_a_level(part))
       fail(
           "solve: a smoother or coarse solver cannot be named '{}'; precond::multigrid takes any as a "
           "function",

@@ -20,21 +20,7 @@ void check_transfers(std::size_t level, Index rows, const Operator& p, const Ope
 /// Whether the matrix has the entries, or the diagonal, that such a preconditioner needs.
 void check_matrix_for(Preconditioner kind, const SurveyedMatrix& a);
 
+/// The numbers in the option `fields` lie below this.
 inline constexpr int most_fields = 16;
-
-/// The dimensions of the coordinates, if they are those of a solid's nodes; else 0.
-inline int solid_dimensions(const SolveOptions& options) {
-  return options.gradient ? 0 : options.coordinates.dimensions;
-}
-
-/// Whether it has multigrid cycles within it.
-inline bool has_cycles(Preconditioner kind) {
-  return kind == Preconditioner::multigrid || kind == Preconditioner::field_split ||
-         kind == Preconditioner::auxiliary_space;
-}
-
-inline bool has_modes(const SolveOptions& options) {
-  return solid_dimensions(options) > 0 || !options.multigrid.near_null_space.empty();
-}
 
 }  // namespace lafem::detail

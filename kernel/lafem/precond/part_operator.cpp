@@ -8,6 +8,7 @@
 #include <lafem/precond/direct/direct_setup.hpp>
 #include <lafem/precond/part_operator.hpp>
 #include <lafem/precond/unused_options.hpp>
+#include <lafem/solver/option_traits.hpp>
 #include <lafem/util/fail.hpp>
 
 #include <atomic>
@@ -16,10 +17,6 @@ namespace lafem::detail {
 namespace {
 
 std::atomic<Index> change_count = 0;
-
-bool works_in_double(Preconditioner kind) {
-  return kind == Preconditioner::ilu0 || kind == Preconditioner::ilu;
-}
 
 [[noreturn]] void refuse(Preconditioner kind, Index row, std::string_view fault) {
   throw PivotError(fmt::format("{}: {}", to_string(kind), row_text(row, fault)), row);

@@ -6,8 +6,8 @@
 #include <lafem/global/split_algebra.hpp>
 #include <lafem/precond/adapters.hpp>
 #include <lafem/precond/composition.hpp>
-#include <lafem/precond/option_checks.hpp>
 #include <lafem/precond/scaled_matrix.hpp>
+#include <lafem/solver/option_traits.hpp>
 #include <lafem/util/fail.hpp>
 
 #include <algorithm>

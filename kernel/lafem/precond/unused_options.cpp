@@ -1,5 +1,5 @@
-#include <lafem/precond/option_checks.hpp>
 #include <lafem/precond/unused_options.hpp>
+#include <lafem/solver/option_traits.hpp>
 
 #include <fmt/ranges.h>
 

@@ -1,3 +1,4 @@
+#include <lafem/solver/option_traits.hpp>
 #include <lafem/solver/options.hpp>
 #include <lafem/util/fail.hpp>
 
@@ -42,12 +43,12 @@ std::string values_of(const Value& value) {
   else return "PRECISION,...";
 }
 
-/// Those that can be a multigrid's smoother or coarse solver.
+/// Lists the preconditioners that can be a multigrid's smoother or coarse solver.
 std::string names_for_one_level() {
-  using enum Preconditioner;
-  Names names = names_of(automatic);
-  for (const Preconditioner other : {multigrid, user, field_split, auxiliary_space})
-    std::erase(names, name_of(other));
+  Names names;
+  for (int kind = 0; const std::string_view name : names_of(Preconditioner{})) {
+    if (detail::can_serve_on_a_level(static_cast<Preconditioner>(kind++))) names.push_back(name);
+  }
   return fmt::format("{}", fmt::join(names, "|"));
 }
 
