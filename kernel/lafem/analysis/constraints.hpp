@@ -21,7 +21,9 @@ class Constraints {
   Constraints(const SplitBlocks& a, const WorkVector& inverse_diagonal, const arch::RowSurvey& survey,
               const Filter& filter);
 
-  bool any() const { return identity_rows + penalty_rows + empty_rows > 0; }
+  /// The number of these rows, over all ranks.
+  Index count() const { return identity_rows + penalty_rows + empty_rows; }
+  bool any() const { return count() > 0; }
 
   /// A copy of a matrix with these rows and columns cut loose. Their diagonal entries are like the equations'
   /// in size and sign.

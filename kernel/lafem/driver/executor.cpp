@@ -1,4 +1,5 @@
 #include <lafem/driver/executor.hpp>
+#include <lafem/driver/rounding.hpp>
 #include <lafem/driver/setups.hpp>
 #include <lafem/driver/users_setup.hpp>
 #include <lafem/driver/verdict.hpp>
@@ -169,7 +170,7 @@ bool Executor::is_too_slow(std::span<const double> history, double goal) {
 
 Attempt::Outcome Executor::run(Iterate& iterate, SolveResult& result) {
   const std::size_t first = result.history.size();
-  const double goal = std::max(iterate.tolerance(), 0x1p-53);
+  const double goal = std::max(iterate.tolerance(), roundoff_of(system_.wide));
   std::size_t next_look = least_telling_iterations;
   const auto watch = [&] {
     const auto history = std::span<const double>(result.history).subspan(first);

@@ -91,8 +91,7 @@ void Iterate::plain_residual(const VectorView& to, const VectorView& of) const {
 
 /// A bound on what rounding x, or the products with it, does to the equations' residual.
 double Iterate::rounding_in(const Measures& measures) const {
-  return roundoff_of(system_.wide) * system_.working->survey.largest_sum.value() / std::abs(system_.scale) *
-         measures.x_norm;
+  return roundoff_of(system_.wide) * system_.largest_row_sum() * measures.x_norm;
 }
 
 /// Sets r. The norms stand when it is checked in plain double and when it is checked exactly.

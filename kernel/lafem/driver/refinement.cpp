@@ -83,13 +83,11 @@ class Refinement final : public Attempt {
 
   Outcome refine(Iterate& it, SolveResult& result) {
     // The weights need an x of the right size. So the first step is a plain one, which may be all it takes.
-    if (result.iterations < options_.max_iterations) {
-      if (result.iterations == 0 || !it.has_converged()) {
-        m_->apply(context_, scratch_, it.r);
-        const Iterate::Verdict verdict = it.correct(scratch_, 1, true);
-        record_iteration(system_, options_, it.error(), result);
-        if (verdict != Iterate::Verdict::taken) return given_up(it, Stop::not_finite);
-      }
+    if (result.iterations < options_.max_iterations && (result.iterations == 0 || !it.has_converged())) {
+      m_->apply(context_, scratch_, it.r);
+      const Iterate::Verdict verdict = it.correct(scratch_, 1, true);
+      record_iteration(system_, options_, it.error(), result);
+      if (verdict != Iterate::Verdict::taken) return given_up(it, Stop::not_finite);
     }
     for (double before = HUGE_VAL; result.iterations < options_.max_iterations;) {
       const double error = backward_error(it);
@@ -175,7 +173,7 @@ class Refinement final : public Attempt {
   Inverse m_;
   Context context_ = system_.context;
   double root_of_rows_ = std::sqrt(double(system_.rows.total()));
-  double floor_ = floor_in_roundings * 0x1p-53;
+  double floor_ = floor_in_roundings * roundoff_of(system_.wide);
   WorkVector start_ = new_vector();
   WorkVector scratch_ = new_vector();
   WorkVector sizes_ = new_vector();

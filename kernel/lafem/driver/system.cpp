@@ -47,7 +47,7 @@ MatrixFacts facts_of(const ScaledMatrix& matrix, const Constraints& constraints)
 
   // The constraint rows have been given a positive diagonal, if any other row has one.
   const auto [zeros, positive, negative] = count_signs(entries, a.inverse_diagonal);
-  const Index prescribed = facts.identity_rows + facts.penalty_rows + facts.empty_rows;
+  const Index prescribed = constraints.count();
   const bool has_positive = positive > 0;
   const auto [rarer, commoner] =
       std::minmax({positive - (has_positive ? prescribed : 0), negative - (has_positive ? 0 : prescribed)});

@@ -100,8 +100,7 @@ std::optional<Singularity> violated_row(const System& system, Iterate& iterate) 
 /// A floating part whose loads do not balance. In a Hermitian matrix, no x changes their sum.
 std::optional<Singularity> unbalanced_part(const System& system, Iterate& iterate) {
   if (!system.hermitian || iterate.is_finished()) return std::nullopt;
-  const double largest_product =
-      system.working->survey.largest_sum.value() / std::abs(system.scale) * iterate.now().x_norm;
+  const double largest_product = system.largest_row_sum() * iterate.now().x_norm;
   const double bound =
       std::max(iterate.tolerance(), system.assembly_noise()) * iterate.references().equations +
       system.assembly_noise() * largest_product;

@@ -104,8 +104,7 @@ double EigenDriver<T>::distance(const RitzPair& pair) const {
 template <class T>
 double EigenDriver<T>::distance() const {
   double worst = 0;
-  for (const RitzPair& pair : std::span(method_.pairs()).first(options_.count))
-    worst = larger(worst, distance(pair));
+  for (const RitzPair& pair : wanted_pairs()) worst = larger(worst, distance(pair));
   return worst;
 }
 
@@ -175,8 +174,8 @@ void EigenDriver<T>::advance() {
 /// them.
 template <class T>
 void EigenDriver<T>::renew_if_needed(Course& course) {
-  const std::span<const RitzPair> wanted = std::span(method_.pairs()).first(options_.count);
-  const RitzPair worst = std::ranges::max(wanted, {}, [&](const RitzPair& pair) { return distance(pair); });
+  const RitzPair worst =
+      std::ranges::max(wanted_pairs(), {}, [&](const RitzPair& pair) { return distance(pair); });
   const double above_floor = worst.residual / (floor_margin_ * worst.floor);
   const bool claims = distance() <= 1 && !inverted_ && !course.history.empty();
   const bool may_drift = inverted_ || above_floor < widest_drift;
@@ -223,8 +222,7 @@ SolveStatus EigenDriver<T>::iterate(EigenResult<T>& result) {
 
     advance();
     require_pairs();
-    const double worst =
-        std::ranges::max(std::span(method_.pairs()).first(options_.count), {}, &RitzPair::residual).residual;
+    const double worst = std::ranges::max(wanted_pairs(), {}, &RitzPair::residual).residual;
     if (limits.progress) call_user(context(), [&] { limits.progress(result.iterations + 1, worst); });
   }
 }
@@ -237,7 +235,7 @@ void EigenDriver<T>::write_pairs(EigenResult<T>& result) {
     method_.vectors().vector(j).copy(result.vectors.vector(j));
   }
   method_.verify();
-  for (const RitzPair& pair : std::span(method_.pairs()).first(options_.count)) {
+  for (const RitzPair& pair : wanted_pairs()) {
     result.values.push_back(pair.value);
     result.residuals.push_back(pair.residual);
   }
@@ -271,8 +269,7 @@ EigenResult<T> EigenDriver<T>::solve() {
   const Timer timer;
   const double earlier_set_up = setup_seconds_;
   EigenResult<T> result{{}, {context(), problem_.stiffness.size, options_.count}};
-  const MatrixFacts& facts = problem_.stiffness.facts;
-  if (const Index prescribed = facts.identity_rows + facts.penalty_rows + facts.empty_rows; prescribed > 0)
+  if (const Index prescribed = problem_.stiffness.constraints().count(); prescribed > 0)
     result.notes.push_back(
         fmt::format("{} rows only prescribe their unknown, which is zero in all vectors", prescribed));
   if (target_ && !options_.near)

@@ -23,6 +23,8 @@ class EigenDriver {
  private:
   struct Course;
 
+  std::span<const RitzPair> wanted_pairs() const { return std::span(method_.pairs()).first(options_.count); }
+
   /// How far a pair is from its end: 1 or less once it meets the tolerance, or is at the floor of rounding.
   double distance(const RitzPair& pair) const;
   double distance() const;

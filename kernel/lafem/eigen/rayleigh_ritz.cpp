@@ -18,6 +18,15 @@ constexpr double most_negative = -1e-4;
 /// mass.
 constexpr double least_inverse_value = 1e-12;
 
+/// Returns op(A) B.
+template <class V>
+DenseMatrix<V> dense_product(const DenseMatrix<V>& a, const DenseMatrix<V>& b, Op op = Op::none) {
+  DenseMatrix<V> c(a.context(), op == Op::none ? a.rows() : a.columns(), b.columns());
+  c.gemm(a, b, op);
+  return c;
+}
+
+/// Returns S^H A S, for the basis S.
 template <class V>
 DenseMatrix<V> congruent(const DenseMatrix<V>& a, const DenseMatrix<V>& basis) {
   return dense_product(basis, dense_product(a, basis), Op::conjugate_transpose);
@@ -62,13 +71,6 @@ double distance_below(const DenseMatrix<V>& h, const DenseMatrix<V>& g, Index co
 }
 
 }  // namespace
-
-template <class V>
-DenseMatrix<V> dense_product(const DenseMatrix<V>& a, const DenseMatrix<V>& b, Op op) {
-  DenseMatrix<V> c(a.context(), op == Op::none ? a.rows() : a.columns(), b.columns());
-  c.gemm(a, b, op);
-  return c;
-}
 
 template <class V>
 DenseMatrix<V> columns_of(const DenseMatrix<V>& a, std::span<const Index> columns) {
@@ -126,7 +128,6 @@ DenseMatrix<V> complement(DenseMatrix<V> c, const DenseMatrix<V>& x, const Dense
 }
 
 #define LAFEM_INSTANTIATE_RITZ(V)                                                                    \
-  template DenseMatrix<V> dense_product(const DenseMatrix<V>&, const DenseMatrix<V>&, Op);           \
   template DenseMatrix<V> columns_of(const DenseMatrix<V>&, std::span<const Index>);                 \
   template DenseEigenpairs<V> ritz_pairs(const DenseMatrix<V>&, const DenseMatrix<V>&);              \
   template DenseEigenpairs<V> lowest_ritz_pairs(const DenseMatrix<V>&, const DenseMatrix<V>&, Index, \

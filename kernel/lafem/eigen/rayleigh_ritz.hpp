@@ -5,10 +5,6 @@
 
 namespace lafem::detail {
 
-/// op(A) B
-template <class V>
-DenseMatrix<V> dense_product(const DenseMatrix<V>& a, const DenseMatrix<V>& b, Op op = Op::none);
-
 /// These columns of A.
 template <class V>
 DenseMatrix<V> columns_of(const DenseMatrix<V>& a, std::span<const Index> columns);

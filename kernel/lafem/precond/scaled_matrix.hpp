@@ -29,6 +29,9 @@ class ScaledMatrix : public MatrixTraits {
   /// The format of the vectors that go with the matrix in this precision.
   Format vectors(Precision precision) const { return vectors_in(precision, wide); }
 
+  /// The largest sum of a row's magnitudes in the working matrix, without `scale`.
+  double largest_row_sum() const { return working->survey.largest_sum.value() / std::abs(scale); }
+
   /// The name of a row, given by its global index: that, or the user's id.
   Index id_of(Index row) const;
 
