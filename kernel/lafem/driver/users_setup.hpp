@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lafem/driver/system.hpp>
+#include <lafem/precond/adapters.hpp>
 #include <lafem/precond/part_operator.hpp>
 
 #include <algorithm>

@@ -3,7 +3,9 @@
 #include <lafem/arch/krylov/steps.hpp>
 #include <lafem/arch/scale.hpp>
 #include <lafem/container/filter_step.hpp>
+#include <lafem/container/sparse/unfused_operator.hpp>
 #include <lafem/precond/adapters.hpp>
+#include <lafem/precond/composition.hpp>
 
 #include <map>
 
@@ -155,6 +157,12 @@ Inverse as_inverse(std::shared_ptr<const Operator> m, Format vectors) {
 
 Inverse for_vectors(Inverse m, Format vectors) {
   return m->format == vectors ? std::move(m) : std::make_shared<Converting>(std::move(m), vectors);
+}
+
+/// A factor other than 1 or -1 may be beyond the range of float, and so is applied in double precision.
+Inverse users_inverse(const std::shared_ptr<const Operator>& m, double factor, Format vectors) {
+  const Format taken = std::abs(factor) == 1 ? vectors : wide_format(vectors);
+  return for_vectors(as_inverse(scaled(in_any_precision(m), {factor, 0}), taken), vectors);
 }
 
 Inverse filtered(Inverse m, const Filter& filter) {

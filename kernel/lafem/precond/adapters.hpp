@@ -15,6 +15,9 @@ Inverse as_inverse(std::shared_ptr<const Operator> m, Format vectors);
 /// The same preconditioner for vectors of another format, which are converted on the way in and out.
 Inverse for_vectors(Inverse m, Format vectors);
 
+/// Returns factor M, for an operator M of the user's, as a preconditioner for vectors of this format.
+Inverse users_inverse(const std::shared_ptr<const Operator>& m, double factor, Format vectors);
+
 /// The same preconditioner, and then the filter's `cor`.
 Inverse filtered(Inverse m, const Filter& filter);
 

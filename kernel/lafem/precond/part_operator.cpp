@@ -4,7 +4,6 @@
 #include <lafem/arch/sparse/direct_tasks.hpp>
 #include <lafem/container/containers.hpp>
 #include <lafem/precond/adapters.hpp>
-#include <lafem/precond/composition.hpp>
 #include <lafem/precond/direct/direct_setup.hpp>
 #include <lafem/precond/part_operator.hpp>
 #include <lafem/precond/unused_options.hpp>
@@ -229,12 +228,6 @@ std::vector<const PartOperator*> parts_in(const Operator& a) {
   std::vector<const PartOperator*> parts;
   for (const auto& operand : a.operands) std::ranges::copy(parts_in(*operand), std::back_inserter(parts));
   return parts;
-}
-
-/// A factor other than 1 or -1 is beyond the range of float.
-Inverse users_inverse(const std::shared_ptr<const Operator>& m, double factor, Format vectors) {
-  const Format taken = std::abs(factor) == 1 ? vectors : wide_format(vectors);
-  return for_vectors(as_inverse(scaled(in_any_precision(m), {factor, 0}), taken), vectors);
 }
 
 }  // namespace lafem::detail

@@ -70,7 +70,4 @@ class PartOperator final : public DerivedOperator {
 /// The parts among an operator and all that it is made of.
 std::vector<const PartOperator*> parts_in(const Operator& a);
 
-/// factor M, for an operator of the user's, as a preconditioner for such vectors.
-Inverse users_inverse(const std::shared_ptr<const Operator>& m, double factor, Format vectors);
-
 }  // namespace lafem::detail
