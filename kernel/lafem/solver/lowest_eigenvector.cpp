@@ -14,15 +14,15 @@ namespace {
 
 /// The iterate, the preconditioned residual and the last change span the space that a step searches.
 constexpr int span = 3;
+/// A matrix of `span` rows and columns, stored column by column.
 using Small = std::vector<double>;
 
 Small times(const Small& a, const Small& b) {
   Small c(span * span);
-  for (int e = 0; e < span * span * span; ++e) {
-    const int i = e % span;
-    const int j = e / span % span;
-    const int k = e / (span * span);
-    c[i + j * span] += a[i + k * span] * b[k + j * span];
+  for (int j = 0; j < span; ++j) {
+    for (int i = 0; i < span; ++i) {
+      for (int k = 0; k < span; ++k) c[i + j * span] += a[i + k * span] * b[k + j * span];
+    }
   }
   return c;
 }
@@ -41,7 +41,9 @@ std::array<double, span> best_combination(Small b, const Small& d) {
     power = times(power, power);
   }
   double squares = 0;
-  for (int e = 0; e < span * span; ++e) squares += power[e % span] * d[e] * power[e / span];
+  for (int j = 0; j < span; ++j) {
+    for (int i = 0; i < span; ++i) squares += power[i] * d[i + j * span] * power[j];
+  }
   const double factor = 1 / std::sqrt(squares);
   return {factor * power[0], factor * power[1], factor * power[2]};
 }
@@ -62,20 +64,24 @@ struct Direction {
   WorkColumns parts;
 };
 
-/// Those of B and of D.
+/// Returns S^T B S and S^T D S for the basis S, with one wait for all their sums.
 std::array<Small, 2> gram_matrices(const Context& context, const std::array<Direction, span>& basis) {
-  const auto sums = Array<Cell>::filled(context, 2 * span * span);
-  for (int e = 0; e < 2 * span * span; ++e) {
-    if (const int i = e % span, j = e / span % span; i <= j)
-      arch::dot(Queue::own_kernels(context), sums + e, basis[i].parts[0],
-                basis[j].parts[1 + e / (span * span)]);
-  }
-  const std::vector<Cell> upper = sums.to_vector();
+  const auto each_upper_entry = [](const auto& visit) {
+    for (int matrix = 0, place = 0; matrix < 2; ++matrix) {
+      for (int j = 0; j < span; ++j) {
+        for (int i = 0; i <= j; ++i) visit(matrix, i, j, place++);
+      }
+    }
+  };
+  const auto queued = Array<Cell>::filled(context, span * (span + 1));
+  each_upper_entry([&](int matrix, int i, int j, int place) {
+    arch::dot(Queue::own_kernels(context), queued + place, basis[i].parts[0], basis[j].parts[1 + matrix]);
+  });
+  const std::vector<Cell> sums = queued.to_vector();
   std::array<Small, 2> grams{Small(span * span), Small(span * span)};
-  for (int e = 0; e < 2 * span * span; ++e) {
-    const auto [i, j] = std::minmax({e % span, e / span % span});
-    grams[e / (span * span)][e % (span * span)] = upper[e / (span * span) * span * span + i + j * span].re;
-  }
+  each_upper_entry([&](int matrix, int i, int j, int place) {
+    grams[matrix][i + j * span] = grams[matrix][j + i * span] = sums[place].re;
+  });
   return grams;
 }
 
