@@ -19,7 +19,7 @@ class Equilibration {
 
   WorkVector rows;  ///< of doubles
   WorkVector columns;
-  Symmetry symmetry;
+  Symmetries symmetry;
 
  private:
   enum class Lines { rows, columns, both };

@@ -10,8 +10,8 @@ namespace lafem::detail {
 
 /// For real random vectors u and v, u^T A v is v^T A u if A is symmetric, and its conjugate if A is
 /// Hermitian.
-Symmetry symmetry_of(const Operator& a, const std::optional<WorkVector>& scales, double noise,
-                     const Filter& filter) {
+Symmetries symmetry_of(const Operator& a, const std::optional<WorkVector>& scales, double noise,
+                       const Filter& filter) {
   const Context& context = a.context;
   const Format wide = wide_format(a.format);
   const WorkColumns probes(context, a.rows, wide, 2);

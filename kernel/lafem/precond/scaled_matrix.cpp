@@ -144,7 +144,7 @@ void ScaledMatrix::require_sound_rows(std::string_view name) const {
 
 void ScaledMatrix::judge_symmetry() {
   const auto a = entries ? product_with(working->matrix.stored()) : given;
-  const Symmetry found = symmetry_of(*a, symmetric_scales(*working), harmless_asymmetry, filter);
+  const Symmetries found = symmetry_of(*a, symmetric_scales(*working), harmless_asymmetry, filter);
   symmetric = found.symmetric;
   hermitian = found.hermitian;
 }

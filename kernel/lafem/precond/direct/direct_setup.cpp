@@ -121,7 +121,7 @@ const DirectCost& DirectSetup::analyse(Precision precision) {
     return is_short && double(cost_.bytes) / 2 <= allowed_bytes() ? analyse(Precision::single) : cost_;
   }
   const Format wide = wide_format(traits_.format);
-  const Symmetry symmetry = equilibration().symmetry;
+  const Symmetries symmetry = equilibration().symmetry;
   analyse_as({precision == Precision::full ? wide : single_format(wide), symmetry,
               symmetry.hermitian && !a_->survey.not_positive.found() && !is_indefinite_});
   return cost_;

@@ -20,7 +20,7 @@ constexpr double flops_worth_threads = 3e4;
 
 class MumpsFactors final : public SparseFactors {
  public:
-  MumpsFactors(const SplitCsr& pattern, const Symmetry& symmetry, Ordering ordering)
+  MumpsFactors(const SplitCsr& pattern, const Symmetries& symmetry, Ordering ordering)
       : context_(pattern.context), rows_(pattern.rows), ordering_(ordering) {
     if (rows_.total() > max_columns)
       fail("the direct solver takes up to {} rows, not {}", max_columns, rows_.total());
@@ -240,7 +240,7 @@ class MumpsFactors final : public SparseFactors {
 
 }  // namespace
 
-std::unique_ptr<SparseFactors> make_mumps_factors(const SplitCsr& pattern, const Symmetry& symmetry,
+std::unique_ptr<SparseFactors> make_mumps_factors(const SplitCsr& pattern, const Symmetries& symmetry,
                                                   Ordering ordering) {
   together(pattern.context, [&] { require_mumps(pattern.context); });
   return std::make_unique<MumpsFactors>(pattern, symmetry, ordering);

@@ -9,7 +9,7 @@ namespace lafem::detail {
 
 struct FactorKind {
   Format format;
-  Symmetry symmetry;
+  Symmetries symmetry;
   bool may_be_definite;  ///< Hermitian with a positive diagonal, so that it is worth trying without pivoting
 
   friend bool operator==(const FactorKind&, const FactorKind&) = default;
@@ -47,7 +47,7 @@ class SparseFactors {
 };
 
 /// MUMPS, on the host. Throws DeviceError, saying what is missing, if it cannot be loaded.
-std::unique_ptr<SparseFactors> make_mumps_factors(const SplitCsr& pattern, const Symmetry& symmetry,
+std::unique_ptr<SparseFactors> make_mumps_factors(const SplitCsr& pattern, const Symmetries& symmetry,
                                                   Ordering ordering);
 
 /// cuDSS, for one process with a GPU. Else null, and `why_not` says what is missing.
