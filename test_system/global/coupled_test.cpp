@@ -63,6 +63,18 @@ TEST_F(GlobalCoupled, EigenvaluesAreTheKnownOnes) {
   }
 }
 
+TEST_F(GlobalCoupled, AnEigenproblemNamesABadPivotByItsId) {
+  const Partition shares = uneven(900);
+  std::vector<Index> ids(shares.size());
+  for (Index i = 0; i < shares.size(); ++i) ids[i] = 1000 + shares.first() + i;
+  const auto rows = Partition::with_ids(context, ids);
+  Triplets<double> entries = grid_operator<double>(30);
+  entries.push_back({37, 37, -4});
+  const auto k = spread(rows, rows, entries);
+  EXPECT_THAT([&] { eigenpairs(k, {.solver = {.preconditioner = Preconditioner::jacobi}}); },
+              testing::Throws<PivotError>(testing::Property(&PivotError::pivot, 1037)));
+}
+
 TEST_F(GlobalCoupled, WrongFieldsOnOneRankAreRefusedOnAll) {
   const StaggeredFlow flow{6};
   const Partition rows = uneven(flow.rows());

@@ -105,8 +105,9 @@ void ShiftedInverse::set_up() {
       });
       return;
     } catch (const Unusable& fault) {
-      const std::string text = row_text(system().id_of(fault.row), fault.fault);
-      if (plans_.size() == 1) throw PivotError(fmt::format("eigenpairs: {}", text), fault.row);
+      const Index row = system().id_of(fault.row);
+      const std::string text = row_text(row, fault.fault);
+      if (plans_.size() == 1) throw PivotError(fmt::format("eigenpairs: {}", text), row);
       pass_over(text);
     } catch (const ResourceError& error) {
       if (plans_.size() == 1) throw;
