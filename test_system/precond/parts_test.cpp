@@ -197,6 +197,15 @@ TEST_F(Preconditioners, MakeAStokesSolverThatDoesNotSlowWithTheMesh) {
   EXPECT_LT(iterations(32, true), coarse * 2 / 3);
 }
 
+TEST_F(Preconditioners, JacobiForMinresHasTheEntriesThatItApplies) {
+  const Matrix a = matrix(2, {{0, 0, 4}, {0, 1, 1}, {1, 0, 1}, {1, 1, -4}});
+  const auto m = precond::jacobi(a, {.method = Method::minres, .block_size = 1});
+  Vector y(context, 2);
+  m.apply(y, Vector(context, std::vector{1.0, 1.0}));
+  EXPECT_THAT(y.to_vector(), testing::Each(testing::DoubleEq(0.25)));
+  EXPECT_EQ(m.to_csr().diagonal().to_vector(), y.to_vector());
+}
+
 TEST_F(Preconditioners, MayComeFromAnotherMatrix) {
   const Matrix low = matrix(3600, grid_operator<double>(60));
   const Matrix high = sum(low, product(low, low), 1, 1 / 16.0);  // between low and 1.5 low

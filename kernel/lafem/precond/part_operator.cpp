@@ -214,11 +214,13 @@ void PartOperator::form(const Queue& queue, const Product& product, bool adjoint
     arch::scale(own, product.only(j).y, z[j], {{matrix_->scale, 0}, unit(j)});
 }
 
+/// The entries come from the preconditioner itself, since for MINRES it holds their magnitudes.
 std::optional<SplitCsr> PartOperator::derive_entries() const {
   if (options_.preconditioner != Preconditioner::jacobi || !options_.filter.empty() || inverses_.empty())
     return std::nullopt;
+  const Inverse jacobi = setup_->inverse({Precision::full});
   const CsrStorage inverse = arch::identity_matrix(context, format, rows);
-  arch::scale(Queue::own_kernels(context), inverse.value_view(), matrix_->working->inverse_diagonal,
+  arch::scale(Queue::own_kernels(context), inverse.value_view(), *jacobi->diagonal(),
               Factor::of(matrix_->scale));
   return SplitCsr::of(inverse);
 }

@@ -38,7 +38,8 @@ class Part : public LinearOperator<T> {
   explicit Part(std::shared_ptr<detail::Operator> body) : LinearOperator<T>(std::move(body)) {}
 };
 
-/// D^-1, for A's diagonal D. It has entries, so it can stand in a product that is to have some.
+/// D^-1, for A's diagonal D. If the option `method` is MINRES, all its entries get one sign. It has entries,
+/// so it can stand in a product that is to have some.
 template <detail::ArithmeticEntry T>
 Part<T> jacobi(const LinearOperator<T>& a, const SolveOptions& options = {});
 
