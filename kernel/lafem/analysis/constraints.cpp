@@ -8,6 +8,7 @@
 #include <lafem/global/split_algebra.hpp>
 
 #include <cmath>
+#include <limits>
 
 namespace lafem::detail {
 namespace {
@@ -83,7 +84,8 @@ SplitBlocks Constraints::cut_from(const SplitBlocks& a) const {
 
 /// Penalty rows are coupled among themselves, and each Jacobi sweep over them gains the factor `coupling`.
 void Constraints::impose(const SplitBlocks& a, const VectorView& x, const VectorView& b) const {
-  const int sweeps = coupling > 0 ? static_cast<int>(std::ceil(-53 / std::log2(coupling))) : 1;
+  constexpr int wanted_bits = std::numeric_limits<double>::digits;
+  const int sweeps = coupling > 0 ? static_cast<int>(std::ceil(-wanted_bits / std::log2(coupling))) : 1;
   for (int sweep = 0; sweep < sweeps; ++sweep) {
     const void* const ghosts = a.ghosts_of(x);
     with_type(WideTypes{}, x.format, [&]<class W>(W) {

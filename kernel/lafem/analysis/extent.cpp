@@ -67,10 +67,10 @@ Extent extent_on_host(const CsrView& a, Index usual_length) {
 }  // namespace
 
 Extent extent_of(const SplitBlocks& a, Index usual_length) {
-  const int side = a.halo ? 1 : a.own.height;
+  const int block_size = a.halo ? 1 : a.own.height;
   const CsrStorage whole = pattern_on_first(a.halo ? a.expanded() : SplitCsr::of(a.own.blocks));
-  const Extent extent = broadcast(a.context, extent_on_host(whole.view(), usual_length / side));
-  return {extent.separator * side, extent.depth};
+  const Extent extent = broadcast(a.context, extent_on_host(whole.view(), usual_length / block_size));
+  return {extent.separator * block_size, extent.depth};
 }
 
 }  // namespace lafem::detail

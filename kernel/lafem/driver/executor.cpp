@@ -18,6 +18,11 @@ namespace {
 /// Iterations without a new least residual, where something else can be tried, or no solution may exist.
 constexpr Index short_patience = 200;
 
+/// Where nothing better can be tried, the patience is at least this for a Hermitian matrix, and this for
+/// others.
+constexpr Index hermitian_patience = 2000;
+constexpr Index general_patience = 1000;
+
 /// A rate shows only after some iterations, and once they have cost this share of the other plan.
 constexpr std::size_t least_telling_iterations = 8;
 constexpr double trial_share = 0.2;
@@ -144,7 +149,8 @@ Index Executor::patience() const {
   const bool is_sure = needs_symmetry(plan().method) && system_.hermitian &&
                        plan().preconditioner != Preconditioner::user && !has_stale_levels_;
   if (attempt_->is_narrow() || system_.facts.is_known_singular()) return short_patience;
-  if (is_last || is_sure) return system_.hermitian ? larger<Index>(2000, 2 * system_.rows.total()) : 1000;
+  if (is_last || is_sure)
+    return system_.hermitian ? larger(hermitian_patience, 2 * system_.rows.total()) : general_patience;
   return larger(short_patience, std::lround(2 * own_estimate().iterations));
 }
 

@@ -18,6 +18,9 @@ namespace {
 constexpr double aimed_roundings = 8;
 constexpr double few_roundings = 32;
 
+/// A residual is computed exactly once its own rounding may exceed this share of it, or of the goal.
+constexpr double harmless_rounding = 0.01;
+
 /// Stands for a tolerance of zero, so that distances are finite.
 constexpr double least_tolerance = 0x1p-200;
 
@@ -112,7 +115,8 @@ Iterate::Measures Iterate::norms_of(const VectorView& v, double v_norm, bool is_
   }
   const Measures plain = norms();
   const double goal = tolerance_ * std::min(references_.all, references_.equations);
-  if (!system_.has_entries() || !(rounding_in(plain) > 0.01 * std::max(plain.equations, goal))) return plain;
+  if (!system_.has_entries() || !(rounding_in(plain) > harmless_rounding * std::max(plain.equations, goal)))
+    return plain;
 
   // Here the residual's own rounding matters, and corrections would learn to cancel it, not the error. So
   // they get the exact residual.

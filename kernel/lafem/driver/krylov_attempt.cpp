@@ -39,6 +39,11 @@ constexpr double least_inconsistency = 1e-6;
 /// restart. In a cavity at Re = 200 it took 161 iterations with restarts after 50, and 90 without.
 constexpr int restart_for_flows = 120;
 
+/// An attempt ends after so many passes in a row that gain nothing. With its direction kept, CG's residual
+/// may rise for a while.
+constexpr int fruitless_resumed_passes = 20;
+constexpr int fruitless_fresh_passes = 3;
+
 /// Says when a pass ends. In a narrow format that is once the residual has fallen by a factor, which follows
 /// what rounding was seen to take. In double precision only penalty rows make a pass inexact.
 class ReplacementSchedule {
@@ -299,7 +304,7 @@ std::optional<Attempt::Outcome> KrylovAttempt::adapt(const Pass& pass, const Ite
     return Outcome{End::too_narrow, pass.stop, lost};
   course.resumes = can_resume() && was_taken && claimed && error < estimate && truth > least_resumable;
 
-  const int tolerated = course.resumes ? 20 : (was_taken ? 3 : 1);
+  const int tolerated = course.resumes ? fruitless_resumed_passes : (was_taken ? fruitless_fresh_passes : 1);
   if (course.gains.count_fruitless(norm_in(it), it.distance(), claimed ? 0.9 : 0.99) >= tolerated) {
     const bool blames_rounding = claimed && !system_.has_entries();  // else the backward error would tell
     return Outcome{narrow_ ? End::too_narrow : (blames_rounding ? End::rounding : End::failed),

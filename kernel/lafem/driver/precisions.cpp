@@ -13,6 +13,9 @@ namespace {
 
 using enum Preconditioner;
 
+/// Where the rows differ in size by more, the small ones have next to no share in the residual's norm.
+constexpr double widest_unweighted_spread = 0x1p20;
+
 /// Whether an operator consists of parts alone, and they all work on vectors in single precision.
 bool suits_single(const Operator& m) {
   if (const auto* const part = dynamic_cast<const PartOperator*>(&m)) return part->suits_single();
@@ -58,7 +61,7 @@ Precision quickest_for_cycle(const System& system) {
 
 bool weighs_rows(const System& system, Method method) {
   return !needs_symmetry(method) && method != Method::cocg && system.row_weights &&
-         system.facts.row_spread > 0x1p20;
+         system.facts.row_spread > widest_unweighted_spread;
 }
 
 Precisions first_precisions(const System& system, const SolveOptions& options, const Plan& plan,

@@ -32,6 +32,9 @@ double shift_beside(double target, double typical_value) {
 /// The farthest wanted value may be so many times as far from the shift as the nearest.
 constexpr double widest_inverse_spread = 1e5;
 
+/// A Ritz value that is below the shift by less than this share of the highest values may be a rounded zero.
+constexpr double noise_in_values = 1e-12;
+
 /// The share of the tolerance that is aimed at, so that the last rounding of the vectors stays within it.
 constexpr double aim = 0.9;
 
@@ -42,8 +45,9 @@ constexpr double widest_floor_margin = 64;
 /// A rate of convergence shows after so many iterations.
 constexpr std::size_t iterations_between_looks = 20;
 
-/// Iterations that may pass without a gain of a tenth.
+/// The iteration has stagnated if so many steps fail to bring the least distance below this share of it.
 constexpr std::size_t patience = 100;
+constexpr double worthwhile_share = 0.9;
 
 /// On a thin plate, the recurrences' errors held the residuals at 20 times the floor.
 constexpr double widest_drift = 1000;
@@ -63,7 +67,8 @@ struct EigenDriver<T>::Course {
   bool has_stagnated() const {
     if (history.size() <= patience) return false;
     const auto recent = history.end() - patience;
-    return !(*std::min_element(recent, history.end()) < 0.9 * *std::min_element(history.begin(), recent));
+    return !(*std::min_element(recent, history.end()) <
+             worthwhile_share * *std::min_element(history.begin(), recent));
   }
 
   std::vector<double> history;  ///< of the distance, with the present preconditioner
@@ -133,7 +138,7 @@ template <class T>
 void EigenDriver<T>::keep_shift_below_values() {
   const RitzPair& lowest = method_.pairs().front();
   const double shift = preconditioner_ ? preconditioner_->shift : 0;
-  if (lowest.value < shift - 1e-12 * problem_.typical_value) make_preconditioner(2 * lowest.value);
+  if (lowest.value < shift - noise_in_values * problem_.typical_value) make_preconditioner(2 * lowest.value);
   else if (!preconditioner_) make_preconditioner(0);
 }
 

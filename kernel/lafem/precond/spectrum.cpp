@@ -15,6 +15,9 @@
 namespace lafem::detail {
 namespace {
 
+/// Once <r, D^-1 r> has fallen by this factor, CG has converged, and its later coefficients are noise.
+constexpr double converged_fall = 1e-10;
+
 /// Of a symmetric tridiagonal matrix, by bisection on the signs of its pivots.
 double largest_of_tridiagonal(const std::vector<double>& diagonal, const std::vector<double>& beside_squared,
                               double high) {
@@ -77,7 +80,7 @@ double largest_by_lanczos(const std::vector<CgSums>& sums, double bound) {
   double last_rho = 0;
   double alpha = 1;
   for (const auto& [rho, pq] : sums) {
-    if (!(rho.re > 1e-10 * last_rho)) break;
+    if (!(rho.re > converged_fall * last_rho)) break;
     if (!(pq.re > 0)) return bound;
     const double beta = diagonal.empty() ? 0 : rho.re / last_rho;
     diagonal.push_back(pq.re / rho.re + beta / alpha);
@@ -105,7 +108,7 @@ double mean_inverse_eigenvalue(const Operator& a, const VectorView& inverse_diag
   const std::vector<CgSums> sums = cg_sums(a, nullptr, inverse_diagonal, 12);
   double mean = 0;
   for (const auto& [rho, pq] : sums) {
-    if (!(rho.re > 1e-10 * sums[0].rho.re && pq.re > 0)) break;
+    if (!(rho.re > converged_fall * sums[0].rho.re && pq.re > 0)) break;
     mean += rho.re / sums[0].rho.re * (rho.re / pq.re);
   }
   return mean;

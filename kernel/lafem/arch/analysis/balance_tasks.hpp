@@ -17,6 +17,10 @@ template <class W>
 struct SampleBalance {
   static constexpr const char* name = "sample_balance";
   using Types = WideTypes;
+
+  /// A sum below this share of the diagonal counts as zero, so that a small mass term leaves a row balanced.
+  static constexpr double negligible_sum = 0.02;
+
   BlockCsrView a;
   Index samples;
   int size;
@@ -42,7 +46,8 @@ struct SampleBalance {
     if (!is_coupled) return;
     if (is_mixed) atomic_add(votes->mixed, 1);
     atomic_add(votes->tried[component_of(row)], 1);
-    if (magnitude(sum) < 0.02 * magnitude(diagonal)) atomic_add(votes->balanced[component_of(row)], 1);
+    if (magnitude(sum) < negligible_sum * magnitude(diagonal))
+      atomic_add(votes->balanced[component_of(row)], 1);
   }
 };
 
