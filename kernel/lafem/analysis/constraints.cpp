@@ -13,7 +13,7 @@
 namespace lafem::detail {
 namespace {
 
-/// Of all ranks; its rows are not named.
+/// Writes each row's kind, and returns the survey of all ranks, whose indices name no particular row.
 arch::ConstraintSurvey classify(const SplitBlocks& a, const WorkVector& inverse_diagonal,
                                 const Filter& filter, const Array<Column>& kinds) {
   const WorkVector inverses = a.with_ghosts(inverse_diagonal);

@@ -12,7 +12,7 @@ namespace lafem::detail {
 /// collective.
 class Constraints {
  public:
-  /// None.
+  /// Makes an empty set of constraints.
   Constraints() = default;
 
   /// For a matrix in double precision that the filter has constrained. It finds none if the filter does more

@@ -38,8 +38,8 @@ Equilibration::Equilibration(const SplitCsr& a, double noise)
   rescale(a, Lines::columns);
 }
 
-/// For both, R and C are one array, and the rows' maxima decide. A column that several ranks share gets the
-/// sum of their maxima, which is near enough.
+/// With Lines::both, R and C are one array, and the rows' maxima decide. A column that several ranks share
+/// gets the sum of their maxima, which is near enough.
 bool Equilibration::rescale(const SplitCsr& a, Lines lines) {
   const Context& context = a.context;
   const Index n = a.own.rows;

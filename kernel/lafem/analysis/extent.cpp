@@ -32,7 +32,7 @@ class Search {
     }
   }
 
-  /// Of the latest run.
+  /// Returns the extent of the part that the latest run has visited.
   Extent extent() const { return {fronts_[levels_[order[order.size() / 2]]], std::ssize(fronts_)}; }
 
   std::vector<Column> order;

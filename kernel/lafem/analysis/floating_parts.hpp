@@ -14,13 +14,13 @@ class FloatingParts {
     int component;
   };
 
-  /// None.
+  /// Makes an empty set of parts.
   FloatingParts() = default;
 
   /// For a matrix in double precision, whose entries have the relative error `noise`.
   FloatingParts(const SplitBlocks& a, const Nodes& nodes, double noise);
 
-  /// Writes ones where it moves, and zeros elsewhere.
+  /// Writes the translation into v: ones for the unknowns that it moves, and zeros elsewhere.
   void write(const Context& context, const VectorView& v, const Translation& translation) const;
 
   Index count = 0;

@@ -16,13 +16,14 @@ namespace {
 
 using arch::most_components;
 
-/// On each rank. A layout that is wrong in a tenth of the nodes then passes once in a million times.
+/// Each rank samples so many nodes. A layout that is wrong in a tenth of them then passes once in a million
+/// times.
 constexpr Index most_samples = 256;
 
 /// The first round has only complete nodes to go by, and the others mend its errors.
 constexpr int adoption_rounds = 3;
 
-/// Of all ranks.
+/// Returns the votes of all ranks' samples.
 arch::NodeVotes take_votes(const SplitCsr& a) {
   const Index samples = smaller(most_samples, a.own.rows);
   const auto own = collect<arch::NodeVotes>(a.context, [&](arch::NodeVotes* votes) {

@@ -15,9 +15,9 @@ struct Symmetries {
   friend bool operator==(const Symmetries&, const Symmetries&) = default;
 };
 
-/// That of S A S on the filter's corrections, up to the relative error `noise`. The diagonal matrix S is
-/// given in doubles, and brings all rows to like size, so that no large diagonal feigns a symmetry; without
-/// one it is the identity. The operator takes vectors in double precision. Collective.
+/// Finds the symmetries of S A S on the filter's corrections, up to the relative error `noise`. The diagonal
+/// matrix S is given in doubles, and brings all rows to like size, so that no large diagonal feigns a
+/// symmetry; without one it is the identity. The operator takes vectors in double precision. Collective.
 Symmetries symmetry_of(const Operator& a, const std::optional<WorkVector>& scales, double noise,
                        const Filter& filter = {});
 

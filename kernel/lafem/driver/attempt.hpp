@@ -26,7 +26,7 @@ class Attempt {
     arch::Stop stop;
     double lost = 0;  ///< the share of a residual that rounding took
 
-    /// If it has met a null vector on the way: the global index of that one's largest entry.
+    /// If the attempt has met a null vector, this is the global index of its largest entry.
     Index null_vector_peak = -1;
 
     /// Whether the residual has a part along that vector, which no x can remove.
@@ -40,7 +40,7 @@ class Attempt {
     /// Whether the last iterate is kept even if it is worse than the one before.
     bool keeps_latest;
 
-    /// Is asked after each iteration, when the result has its estimate.
+    /// The attempt calls this after each iteration, when the result has its estimate.
     std::function<bool()> is_too_slow;
   };
 

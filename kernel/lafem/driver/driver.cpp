@@ -193,7 +193,7 @@ std::optional<Attempt::Outcome> Driver::converge(Iterate& iterate, SolveResult& 
   return std::nullopt;
 }
 
-/// What the set-up has to say, and the options that went unused.
+/// Adds what the set-up has to say, and names the options that went unused.
 void Driver::add_notes(SolveResult& result) {
   const SetupReport& report = executor().report();
   std::ranges::copy(report.notes, std::back_inserter(result.notes));

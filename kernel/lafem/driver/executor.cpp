@@ -154,7 +154,8 @@ Index Executor::patience() const {
   return larger(short_patience, std::lround(2 * own_estimate().iterations));
 }
 
-/// That of new levels, or of the cheapest plan that is left, which it makes the next.
+/// Returns the time of a solve with new levels, or else with the cheapest plan that is left. It moves that
+/// plan up to be the next.
 double Executor::rival_seconds() {
   const auto seconds = [&](const Plan& other) { return estimate_of(other, situation_).seconds(); };
   if (has_stale_levels_) return own_estimate().seconds();
@@ -192,7 +193,8 @@ Attempt::Outcome Executor::run(Iterate& iterate, SolveResult& result) {
   return outcome;
 }
 
-/// First at the mesh's extent and then at the analysis, for as long as the direct solver seems the cheaper.
+/// Sharpens the direct solver's estimate for as long as that solver seems the cheaper: first by the mesh's
+/// extent, and then by its analysis.
 void Executor::look_closer_at_factors(Notes& notes) {
   const auto is_wanted = [&] {
     return seconds_left_ > rival_seconds() && !has_stale_levels_ &&
@@ -298,7 +300,7 @@ void Executor::return_to(const Position& position) {
   position_ = position;
 }
 
-/// That of the factors, or else of the Krylov method.
+/// Returns the precision of the factors, or else that of the Krylov method.
 Precision Executor::precision() const {
   if (!position_.precisions) return Precision::full;
   const Precision used =

@@ -12,13 +12,13 @@ namespace lafem::detail {
 /// When an Attempt ends without success, remedy() takes the first of these that applies, and the solve goes
 /// on from its x:
 ///
-///   remedy                          after                if
-///   turn the preconditioner's sign  indefinite           it is the user's, and the diagonal is negative
-///   weaken the smoother             indefinite           it rests on estimates of eigenvalues
-///   step up the precision           too narrow, failed   the method or the preconditioner is narrow
-///   build the levels anew           failed, too slow     they were built for earlier values
-///   take the cheapest other plan    too slow             a closer look confirms that it is cheaper; else go
-///   on take the next plan              failed               there is one, and this was not a direct solver
+///   remedy                          after               if
+///   turn the preconditioner's sign  indefinite          it is the user's, and the diagonal is negative
+///   weaken the smoother             indefinite          it rests on estimates of eigenvalues
+///   step up the precision           too narrow, failed  the method or the preconditioner is narrow
+///   build the levels anew           failed, too slow    they were built for earlier values
+///   take the cheapest other plan    too slow            a closer look confirms that it is cheaper
+///   take the next plan              failed              there is one, and this was not a direct solver
 ///
 /// Each applies a bounded number of times, so a solve ends.
 class Executor {
@@ -40,14 +40,15 @@ class Executor {
   /// is missing.
   Attempt* set_up(Notes& notes);
 
-  /// Null unless the present plan is set up.
+  /// The attempt is null unless the present plan is set up.
   Attempt* attempt() const { return attempt_.get(); }
 
-  /// Runs that. It is ended as too slow once the work that is left, at its rate so far, exceeds another
-  /// plan's.
+  /// Runs the attempt. It is ended as too slow once the work that is left, at its rate so far, exceeds
+  /// another plan's.
   Attempt::Outcome run(Iterate& iterate, SolveResult& result);
 
-  /// After a run that has not succeeded. Returns false if nothing is left to try; a note tells of a change.
+  /// Takes a remedy after a run that has not succeeded, and notes the change. Returns false if nothing is
+  /// left to try.
   bool remedy(const Attempt::Outcome& outcome, SolveResult& result);
 
   /// Drops what was made from the matrix's values, before they change.
@@ -63,7 +64,7 @@ class Executor {
   const Plan& plan() const { return plans_[position_.plan]; }
   Precision precision() const;
 
-  /// Of the latest set-up.
+  /// The report and the fault are those of the latest set-up.
   const SetupReport& report() const { return report_; }
   const std::optional<Unusable>& fault() const { return fault_; }
 

@@ -46,7 +46,8 @@ class Iterate {
   const Measures& references() const { return references_; }
   double tolerance() const { return tolerance_; }
 
-  /// Of all rows: now, and of the caller's start. NaN if the input holds one.
+  /// The relative residual of all rows, for the present x and for the caller's start. It is NaN if the input
+  /// is not finite.
   double relative_residual() const { return relative(now_); }
   double first_residual() const { return relative(first_); }
 
@@ -75,7 +76,7 @@ class Iterate {
   /// Stores x as the caller's. The measures are then those of what was stored.
   void store();
 
-  /// Measures it, unless that has been done; NaN for a matrix-free operator.
+  /// Returns the backward error of x, which it measures at most once; NaN for a matrix-free operator.
   double backward_error();
 
   /// A vector that is free between corrections.

@@ -187,7 +187,7 @@ class KrylovAttempt final : public Attempt {
     return is_flow && options_.restart == SolveOptions{}.restart ? restart_for_flows : options_.restart;
   }
 
-  /// That of the residual which the method sees.
+  /// Returns the norm of the residual that the method sees.
   double norm_in(const Iterate& it) const { return weights_ ? it.now().scaled : it.now().equations; }
 
   bool can_resume() const {

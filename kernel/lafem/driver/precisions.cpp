@@ -34,7 +34,7 @@ bool suits_half(const ScaledMatrix& a) {
          !Balance(rows.matrix.stored(), {}).components.empty();
 }
 
-/// Its errors along closed streamlines are too nearly null for 16 bits.
+/// A flow's errors along closed streamlines are too nearly null vectors for 16 bits.
 bool is_flow(const System& system) { return system.facts.convection > weak_convection; }
 
 Precision quickest_for_method(const System& system, const SolveOptions& options, Preconditioner kind) {

@@ -20,7 +20,7 @@ std::shared_ptr<const Operator> checked(const std::shared_ptr<const Operator>& a
   return a;
 }
 
-/// All but what makes it singular.
+/// Collects all facts but the floating parts and the empty column, which System::analyse() adds.
 MatrixFacts facts_of(const ScaledMatrix& matrix, const Constraints& constraints) {
   const SurveyedMatrix& a = *matrix.working;
   const arch::RowSurvey& survey = a.survey;

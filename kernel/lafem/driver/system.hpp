@@ -15,7 +15,7 @@ class System : public ScaledMatrix {
   /// order than the user's.
   System(const std::shared_ptr<const Operator>& a, const SolveOptions& options);
 
-  /// The same, and never renumbered.
+  /// Makes a System that is never renumbered.
   static System in_users_order(const std::shared_ptr<const Operator>& a, const SolveOptions& options);
 
   bool is_renumbered() const { return renumbering_.reorders(); }
@@ -28,7 +28,7 @@ class System : public ScaledMatrix {
   const ScaledMatrix& preconditioner_matrix() const { return separate_ ? *separate_ : *this; }
   bool has_separate_preconditioner_matrix() const { return separate_.has_value(); }
 
-  /// As far as the analysis shows it.
+  /// Returns what a choice of plans rests on, as far as the first analysis shows it.
   Situation situation(const SolveOptions& options) const;
 
   /// Chooses the plans, and leaves in `known` what it has looked at for that.
@@ -55,8 +55,8 @@ class System : public ScaledMatrix {
   MatrixFacts facts;
   FloatingParts floating_parts;
 
-  /// Their magnitudes bring the rows of `working` to like size. There are none if the rows are so already, or
-  /// nothing tells their size.
+  /// The weights' magnitudes bring the rows of `working` to like size. There are none if the rows are so
+  /// already, or nothing tells their size.
   std::optional<WorkVector> row_weights;
 
  private:

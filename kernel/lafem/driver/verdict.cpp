@@ -34,7 +34,7 @@ Singularity empty_row(const System& system, Index row) {
   return {system.id_of(row), "is empty, so the matrix is singular", "give its unknown an equation"};
 }
 
-/// The plainest sign first.
+/// Returns the plainest of the signs that the matrix is singular, if there is any.
 std::optional<Singularity> singularity_of(const System& system, const Attempt::Outcome& outcome,
                                           const SetupReport& report) {
   if (system.facts.empty_column >= 0)

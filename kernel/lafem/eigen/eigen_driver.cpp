@@ -152,7 +152,7 @@ void EigenDriver<T>::keep_shift_off_values() {
                         std::copysign(1 / (widest_inverse_spread * least), largest));
 }
 
-/// With fresh products, from the vectors that there are.
+/// Starts the iteration with fresh products, from the vectors that there are.
 template <class T>
 void EigenDriver<T>::start() {
   if (!inverted_ || !target_) return method_.restart();

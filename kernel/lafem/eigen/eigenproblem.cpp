@@ -24,7 +24,7 @@ void check_hermitian(const ScaledMatrix& a, std::string_view name) {
     fail("eigenpairs: {} is not {}", name, is_complex_format(a.wide) ? "Hermitian" : "symmetric");
 }
 
-/// As they are stored, which suits several vectors at once.
+/// Returns the product with M's entries as they are stored, which suits several vectors at once.
 SharedOperator mass_rows(SurveyedMatrix& m) {
   return m.has_entries() ? product_with(m.matrix.stored()) : m.matrix.in(Precision::full);
 }

@@ -14,8 +14,7 @@ constexpr double least_squared_norm = 1e-10;
 /// Of a Gram matrix with a unit diagonal, rounding explains no eigenvalue below this.
 constexpr double most_negative = -1e-4;
 
-/// Of the inverses of the shifted values: below this share of the largest, one is that of a motion without
-/// mass.
+/// The inverse of a shifted value belongs to a motion without mass if it is below this share of the largest.
 constexpr double least_inverse_value = 1e-12;
 
 /// Returns op(A) B.

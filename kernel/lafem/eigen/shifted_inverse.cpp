@@ -71,7 +71,8 @@ void ShiftedInverse::list_plans() {
   std::ranges::stable_sort(plans_, {}, [&](const Plan& plan) { return seconds_of(plan); });
 }
 
-/// With a number of iterations, of those alone.
+/// Estimates a plan's time for the whole block. With a number of iterations, an iterative plan's set-up does
+/// not count.
 double ShiftedInverse::seconds_of(const Plan& plan, std::optional<double> iterations) const {
   const Estimate estimate = estimate_of(plan, situation_);
   if (plan.preconditioner == Preconditioner::direct)

@@ -10,7 +10,7 @@ namespace lafem::detail {
 class ShiftedInverse {
  public:
   /// `block` vectors are iterated at once. With `is_interior`, the shift lies among the eigenvalues, and only
-  /// the direct solver serves. The problem and the options must outlive it.
+  /// the direct solver serves. The problem must outlive it.
   ShiftedInverse(const Eigenproblem& problem, const SolveOptions& options, double shift, int block,
                  bool is_interior);
 

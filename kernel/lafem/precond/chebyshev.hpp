@@ -4,7 +4,8 @@
 
 namespace lafem::detail {
 
-/// x' = x + momentum (x - the x before) + gain M (b - A x)
+/// One step of the Chebyshev iteration in its three-term form (Golub and Varga, 1961):
+/// x' = x + momentum (x - the x before) + gain M (b - A x).
 struct ChebyshevStep {
   /// The step with this number, which damps the eigenvalues of M A from largest / ratio to largest.
   ChebyshevStep(double largest, double ratio, int step);

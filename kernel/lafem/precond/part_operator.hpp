@@ -19,7 +19,7 @@ class PartOperator final : public DerivedOperator {
   static std::shared_ptr<PartOperator> make(const std::shared_ptr<const Operator>& a, SolveOptions options,
                                             Preconditioner kind, Recipe recipe);
 
-  /// For a kind that has no parts of its own.
+  /// Makes a part of a kind that has no parts of its own.
   static std::shared_ptr<PartOperator> with_one_level(const std::shared_ptr<const Operator>& a,
                                                       const SolveOptions& options, Preconditioner kind,
                                                       bool analyses_only = false);

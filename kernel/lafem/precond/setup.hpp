@@ -86,7 +86,7 @@ struct SetupReport {
   Index row_of_free_field = -1;
 };
 
-/// All is collective.
+/// The half of a preconditioner that outlives the matrix's values. All is collective.
 class Setup {
  public:
   Setup() = default;

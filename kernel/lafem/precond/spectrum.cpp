@@ -39,8 +39,8 @@ struct CgSums {
 
 enum class Start { random, diagonal };
 
-/// Of each step of CG from such a residual, with M or else with Jacobi. It waits only at the end, so after
-/// a breakdown they mean nothing.
+/// Returns the sums of each step of CG, preconditioned by M or else by Jacobi. It waits only at the end, so
+/// the sums after a breakdown mean nothing.
 std::vector<CgSums> cg_sums(const Operator& a, const Operator* m, const VectorView& inverse_diagonal,
                             int steps, Start start = Start::random) {
   const Context& context = a.context;

@@ -20,7 +20,7 @@ constexpr double float_range = 0x1p60;
 /// this.
 constexpr double power_method_margin = 1.5;
 
-/// On matrices of meshes it is too low by up to a tenth.
+/// On matrices of meshes, the power method's estimate is too low by up to a tenth.
 constexpr double usual_power_margin = 1.15;
 
 arch::RowSurvey survey_of(const RankRows& a, const BlockMatrix& own, const VectorView& inverse_diagonal) {

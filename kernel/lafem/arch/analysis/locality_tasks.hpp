@@ -88,7 +88,7 @@ struct SampleClusterEdges {
   }
 };
 
-/// Two for each member of a group.
+/// A cluster gets two edges for each of its members.
 struct CountClusterEdges {
   static constexpr const char* name = "cluster_rows";
   RowOffsets offsets;

@@ -59,7 +59,7 @@ struct ComponentSums {
   }
 };
 
-/// Of a sample of nodes or rows.
+/// How many nodes of a sample were tried in one layout, and how many passed each test.
 struct LayoutVotes {
   int tried = 0;
   int alike = 0;       ///< all of a node's rows reach the same nodes
