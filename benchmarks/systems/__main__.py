@@ -1,160 +1,129 @@
-"""Times `lafem solve` beside MKL's PARDISO, on each NAME.mtx of a folder that has a NAME_b.mtx.
+"""Measures each system that has no record yet, and writes results.json, results.md and time.svg. See `options`."""
 
-Both get the same threads, and are timed from the assembled matrix to the solution. PARDISO is told the kind of the
-matrix, and has the quickest of its orderings. Needs PyPI's mkl and scipy.
-"""
-
-import argparse
-import json
-import math
-import multiprocessing
-import os
-import statistics
-import subprocess
+import importlib.util
+import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+import time
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import scipy.io
-import scipy.sparse as sp
-from numpy.typing import NDArray
 
-import pardiso
-
-# Minimum degree is tried only where nested dissection took less than this; on the others it takes many times as long.
-QUICK_SECONDS = 1.5
-
-
-def read_vector(file: Path) -> NDArray[Any]:
-    return np.asarray(scipy.io.mmread(file)).ravel()
-
-
-@dataclass
-class System:
-    matrix_file: Path
-    rhs_file: Path
-    a: sp.csr_matrix
-    b: NDArray[Any]
-
-    @staticmethod
-    def read(rhs_file: Path) -> "System":
-        matrix_file = rhs_file.with_name(rhs_file.name.removesuffix("_b.mtx") + ".mtx")
-        a = sp.csr_matrix(scipy.io.mmread(matrix_file))
-        return System(matrix_file, rhs_file, a, read_vector(rhs_file).astype(a.dtype))
-
-    def shuffled(self, folder: Path) -> "System":
-        """With the unknowns in a random order, written to the folder."""
-        order = np.random.default_rng(1).permutation(self.b.size)
-        a, b = self.a[order][:, order], self.b[order]
-        scipy.io.mmwrite(folder / self.matrix_file.name, a, symmetry="general")
-        scipy.io.mmwrite(folder / self.rhs_file.name, b[:, None])
-        return System(folder / self.matrix_file.name, folder / self.rhs_file.name, a, b)
-
-    def backward_error(self, x: NDArray[Any]) -> float:
-        """The largest |b - A x| / (|b| + |A| max|x|) of a row, in extended precision. No scaling of rows changes it."""
-        wide = np.result_type(self.a.dtype, np.longdouble)
-        residual = self.b - self.a.astype(wide) @ x.astype(wide)
-        return float(np.max(abs(residual) / (abs(self.b) + abs(self.a) @ np.full(x.size, abs(x).max()))))
+import petsc_side
+import tables
+from comparison import Comparison
+from lafem_side import Command
+from modes import beside_arpack
+from options import Options, parse
+from pardiso_side import reason_to_skip
+from petsc_settings import settings_for
+from processes import cores
+from records import Measurement, Pair, Record
+from store import Rankings, Records, write_json
+from system import System, beside
 
 
-def solve_by_lafem(command: list[str], system: System) -> tuple[pardiso.Solution, dict[str, Any]]:
-    with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder, "x.mtx")
-        files = [str(system.matrix_file), "--rhs", str(system.rhs_file), "--out", str(out)]
-        arguments = [*command, *files, "--backend", "generic", "--json"]
-        report = json.loads(subprocess.run(arguments, stdout=subprocess.PIPE, check=False).stdout)
-        x = read_vector(out)
-    return pardiso.Solution(x, report["setup_seconds"] + report["solve_seconds"]), report
+def rows_in(file: Path) -> int:
+    return int(scipy.io.mminfo(file)[0])
 
 
-def solve_by_pardiso(system: System, ordering: pardiso.Ordering) -> pardiso.Solution:
-    """In a process of its own, as lafem is; else MKL would find its memory mapped already."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-        return pool.submit(pardiso.solve, system.a, system.b, pardiso.kind_of(system.a), ordering).result()
+def matrix_files(options: Options) -> list[Path]:
+    """With --modes, those that have a mass matrix of their own size."""
+    files = [
+        file.with_name(file.name.removesuffix("_b.mtx") + ".mtx")
+        for folder in options.folders
+        for file in sorted(folder.glob("*_b.mtx"))
+    ]
+    if options.modes:
+        return [file for file in files if (mass := beside(file, "_M.mtx")).exists() and rows_in(mass) == rows_in(file)]
+    return files
 
 
-def compare(command: list[str], system: System, turns: int) -> float:
-    """Prints a row of the table, and returns our time over PARDISO's. Each has the best of its turns."""
-    orderings = [pardiso.Ordering.PARALLEL_METIS, pardiso.Ordering.MINIMUM_DEGREE]
-    our_seconds = their_seconds = math.inf
-    for _ in range(turns):
-        ours, report = solve_by_lafem(command, system)
-        our_seconds = min(our_seconds, ours.seconds)
-        for ordering in orderings:
-            theirs = solve_by_pardiso(system, ordering)
-            their_seconds = min(their_seconds, theirs.seconds)
-            if their_seconds > QUICK_SECONDS:
-                break
-    difference = abs(ours.x - theirs.x).max() / abs(theirs.x).max()
-    print(
-        f"| {system.matrix_file.stem} | {our_seconds:.2f} | {their_seconds:.2f} | {our_seconds / their_seconds:.2f} "
-        f"| {report['solver']}, {report['preconditioner']}, {report['precision']}, {report['iterations']} "
-        f"| {'yes' if report['solved'] else report['status']} | {system.backward_error(ours.x):.0e} "
-        f"| {system.backward_error(theirs.x):.0e} | {difference:.0e} |",
-        flush=True,
-    )
-    return our_seconds / their_seconds
+class Benchmark:
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.command = Command(options.build, options.precond, options.ranks, options.limit)
+        self.records = Records(options.results_folder / "records")
+        self.rankings = Rankings(options.root / "settings.json")
 
+    def measure(self, file: Path, scratch: Path) -> Record:
+        options = self.options
+        system = System.read(file, with_mass=bool(options.modes))
+        if options.shuffle:
+            system = system.shuffled()
+        title = file.stem, str(file.parent), system.b.size, system.a.nnz, self.command.stamp
+        if options.modes and system.mass is not None:
+            pair = beside_arpack(self.command, system.a, system.mass, options.modes, options.turns, scratch)
+            return Record(*title, pair)
 
-def compare_modes(command: list[str], system: System, count: int, turns: int) -> float:
-    """The same for the lowest eigenvalues with the mass matrix NAME_M.mtx, beside ARPACK with PARDISO."""
-    mass_file = system.matrix_file.with_name(system.matrix_file.stem + "_M.mtx")
-    mass = sp.csr_matrix(scipy.io.mmread(mass_file))
-    files = [str(system.matrix_file), "--mass", str(mass_file), "--count", str(count)]
-    our_seconds = their_seconds = math.inf
-    for _ in range(turns):
-        arguments = [*command, *files, "--backend", "generic", "--json"]
-        report = json.loads(subprocess.run(arguments, stdout=subprocess.PIPE, check=True).stdout)
-        our_seconds = min(our_seconds, report["setup_seconds"] + report["solve_seconds"])
-        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-            theirs = pool.submit(pardiso.lowest_eigenvalues, system.a, mass, count).result()
-        their_seconds = min(their_seconds, theirs.seconds)
-    print(
-        f"| {system.matrix_file.stem} | {our_seconds:.2f} | {their_seconds:.2f} | {our_seconds / their_seconds:.2f} "
-        f"| {report['preconditioner']}, {report['iterations']} | {abs(report['eigenvalues'] / theirs.x - 1).max():.0e} |"
-    )
-    return our_seconds / their_seconds
+        kept = self.records.find(file) if options.redo == "lafem" else None
+        trials = kept.trials if kept else []
+        comparison = Comparison(file.stem, self.command, options.turns, self.rankings, options.search, scratch, trials)
+        direct = self.beside_pardiso(comparison, system, kept.direct.peer if kept else None)
+        iterative = None
+        if self.options.has_iterative_peers:
+            kept_peer = kept.iterative.peer if kept and kept.iterative else None
+            iterative = comparison.beside_iterative_peer(system, direct.peer.seconds, kept_peer)
+        return Record(*title, direct, iterative, trials)
+
+    def beside_pardiso(self, comparison: Comparison, system: System, kept: Measurement | None) -> Pair:
+        """Where PARDISO is out of reach, lafem runs on the matrix alone only if it will not run with hints."""
+        smaller = self.records.smaller(comparison.name, system.b.size)
+        reason = reason_to_skip(smaller, system.b.size, self.options.pardiso_limit)
+        if not reason or (kept and not kept.failure):
+            return comparison.beside_pardiso(system, kept)
+        skipped = Measurement("PARDISO", failure=reason)
+        if self.options.has_iterative_peers and settings_for(system):
+            return Pair(Measurement("lafem", failure="run only with the hints"), skipped)
+        return comparison.beside_pardiso(system, skipped)
+
+    def measure_missing(self, files: list[Path]) -> None:
+        """Small systems come first, since they choose the settings for the large ones."""
+        options = self.options
+        for file in sorted(files, key=rows_in):
+            if (options.only and file.stem not in options.only) or (self.records.find(file) and not options.redo):
+                continue
+            start = time.perf_counter()
+            with tempfile.TemporaryDirectory() as scratch:
+                record = self.measure(file, Path(scratch))
+            self.records.keep(file, record)
+            pairs = [pair for pair in (record.direct, record.iterative) if pair]
+            outcomes = [tables.remarks(pair) or f"{tables.speedup(pair)} over {pair.peer.solver}" for pair in pairs]
+            print(f"{file} ({time.perf_counter() - start:.0f} s): {'; '.join(outcomes)}", flush=True)
+
+    def write_results(self, files: list[Path]) -> None:
+        records = [record for file in files if (record := self.records.find(file))]
+        if not records:
+            sys.exit("systems: there are no results for these folders and options")
+        folder = self.options.results_folder
+        speedups, systems = [asdict(each) for each in tables.summaries(records)], [asdict(each) for each in records]
+        write_json(folder / "results.json", {"cores": cores(), "speedups": speedups, "systems": systems})
+        (folder / "results.md").write_text(tables.document(records))
+        print(f"\n{tables.comparisons(records)}\n\n{tables.summary(records)}\n")
+        if stale := sum(record.build != self.command.stamp for record in records):
+            print(f"{stale} of the systems were measured with another build; --redo measures them again.")
+        if importlib.util.find_spec("matplotlib"):
+            from plot import write_plot  # here, so that all else works without matplotlib
+
+            write_plot(records, folder / "time.svg")
+        else:
+            print("There is no matplotlib. Where there is, --plot draws the results.")
+        print(f"The results are in {folder}")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", nargs="+", metavar="NAME", help="these systems alone")
-    parser.add_argument("--ranks", type=int, default=1, help="run lafem under mpirun")
-    parser.add_argument("--precond", default="auto", help="lafem's; by default it has no options")
-    parser.add_argument("--shuffle", action="store_true", help="put the unknowns in a random order")
-    parser.add_argument("--modes", type=int, metavar="N", help="find so many eigenvalues, with NAME_M.mtx")
-    parser.add_argument("--turns", type=int, default=2)
-    arguments = parser.parse_args()
-
-    os.environ.setdefault("MKL_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", str(len(os.sched_getaffinity(0)))))
-    launcher = ["mpirun", "-n", str(arguments.ranks)] if arguments.ranks > 1 else []
-    command = [
-        *launcher,
-        str(arguments.build / "bin" / "lafem"),
-        "eigen" if arguments.modes else "solve",
-        "--precond",
-        arguments.precond,
-    ]
-    files = [arguments.folder / f"{name}_b.mtx" for name in arguments.only or []]
-    accuracy = ["Values apart"] if arguments.modes else ["Solved", "Backward error", "PARDISO's", "x apart"]
-    headings = ["System", "lafem, s", "PARDISO, s", "Ratio", "Method, steps", *accuracy]
-    print(f"| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
-    ratios = []
-    for file in files or sorted(arguments.folder.glob("*_b.mtx")):
-        with tempfile.TemporaryDirectory() as folder:
-            system = System.read(file)
-            if arguments.modes:
-                ratios.append(compare_modes(command, system, arguments.modes, arguments.turns))
-            else:
-                given = system.shuffled(Path(folder)) if arguments.shuffle else system
-                ratios.append(compare(command, given, arguments.turns))
-    print(f"\nThe ratio's geometric mean is {statistics.geometric_mean(ratios):.2f}, and its worst {max(ratios):.2f}.")
+    options = parse()
+    if options.has_iterative_peers and not options.plot and not petsc_side.is_installed():
+        print("There is no petsc4py or no mpi4py, so this run is one with --no-iterative.")
+        options.no_iterative = True
+    benchmark, files = Benchmark(options), matrix_files(options)
+    if not options.plot:
+        benchmark.measure_missing(files)
+    benchmark.write_results(files)
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except (OSError, ValueError) as error:
+        sys.exit(f"systems: {error}")

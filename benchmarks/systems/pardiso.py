@@ -1,24 +1,21 @@
-"""MKL's PARDISO, from PyPI's `mkl`, told the kind of the matrix."""
+"""MKL's PARDISO, from PyPI's or conda-forge's `mkl`."""
 
 import ctypes
 import sys
-import time
-from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 from numpy.typing import NDArray
-from scipy.sparse.linalg import LinearOperator, eigsh
+
+from worker import Rows
 
 
 class Ordering(IntEnum):
     """The values of iparm(2)."""
 
     MINIMUM_DEGREE = 0
-    METIS = 2
     PARALLEL_METIS = 3
 
 
@@ -32,70 +29,59 @@ class Kind(IntEnum):
     COMPLEX = 13
 
 
-@dataclass
-class Solution:
-    x: NDArray[Any]
-    seconds: float
+class Phase(IntEnum):
+    ANALYSE = 11
+    FACTOR = 22
+    SOLVE = 33
 
 
-def kind_of(a: sp.csr_matrix) -> Kind:
-    """Symmetry is judged after scaling, so that a penalty on the diagonal does not feign it."""
-    scales = sp.diags(1 / np.sqrt(abs(a).max(axis=1).toarray().ravel()))
-    is_symmetric = abs(scales @ (a - a.T) @ scales).max() < 1e-12
-    if np.iscomplexobj(a):
-        return Kind.COMPLEX_SYMMETRIC if is_symmetric else Kind.COMPLEX
-    if not is_symmetric:
-        return Kind.REAL
-    return Kind.DEFINITE if a.diagonal().min() > 0 else Kind.INDEFINITE
+class PardisoError(Exception):
+    pass
 
 
-def upper_triangle(a: sp.csr_matrix) -> sp.csr_matrix:
-    """PARDISO needs every diagonal entry stored, zeros too."""
-    upper, rows = sp.triu(a, format="coo"), np.arange(a.shape[0])
-    places = np.concatenate([upper.row, rows]), np.concatenate([upper.col, rows])
-    return sp.csr_matrix((np.concatenate([upper.data, np.zeros(rows.size)]), places), shape=a.shape)
+def find_library() -> Path | None:
+    return next(Path(sys.prefix, "lib").glob("libmkl_rt.so*"), None)
 
 
 class Pardiso:
-    """One matrix, and the calls on it."""
+    """One matrix, and the calls on it. Of a symmetric matrix it takes the upper triangle."""
 
-    def __init__(self, a: sp.csr_matrix, kind: Kind, ordering: Ordering) -> None:
-        self.mkl = ctypes.CDLL(str(next(Path(sys.prefix, "lib").glob("libmkl_rt.so*"))))
-        stored = a if kind in (Kind.REAL, Kind.COMPLEX) else upper_triangle(a)
-        stored.sort_indices()
+    def __init__(self, a: Rows, kind: Kind, ordering: Ordering) -> None:
+        self.mkl = ctypes.CDLL(str(find_library()))
         self.kind = kind
-        self.matrix = (a.shape[0], stored.data, stored.indptr.astype(np.int32), stored.indices.astype(np.int32))
+        self.matrix = (a.offsets.size - 1, a.values, a.offsets, a.columns)
         self.handle, self.iparm = np.zeros(64, np.int64), np.zeros(64, np.int32)
-        self.call("pardisoinit", self.handle, kind, self.iparm)
+        self._call("pardisoinit", self.handle, kind, self.iparm)
         self.iparm[1] = ordering
         self.iparm[34] = 1  # indices count from 0
 
-    def call(self, function: str, *arguments: int | NDArray[Any]) -> None:
+    def pivot_carefully(self) -> None:
+        """Turns on scaling and weighted matching, as Intel advises for saddle points, and allows more refinement."""
+        self.iparm[7], self.iparm[10], self.iparm[12] = 10, 1, 1
+
+    def skip_refinement(self) -> None:
+        self.iparm[7] = 0
+
+    @property
+    def needed_mib(self) -> float:
+        """Known after the analysis."""
+        return (int(self.iparm[15]) + int(self.iparm[16])) / 1024
+
+    def run(self, phase: Phase, b: NDArray[Any]) -> NDArray[Any]:
+        x, error = np.zeros_like(b), np.zeros(1, np.int32)
+        self._call("pardiso", self.handle, 1, 1, self.kind, phase, *self.matrix, 0, 1, self.iparm, 0, b, x, error)
+        if error[0] != 0:
+            raise PardisoError(f"error {error[0]}")
+        return x
+
+    def _call(self, function: str, *arguments: int | NDArray[Any]) -> None:
         arrays = [np.array([each], np.int32) if isinstance(each, int) else each for each in arguments]
         getattr(self.mkl, function)(*(each.ctypes.data_as(ctypes.c_void_p) for each in arrays))
 
-    def run(self, phase: int, b: NDArray[Any]) -> NDArray[Any]:
-        x, error = np.zeros_like(b), np.zeros(1, np.int32)
-        self.call("pardiso", self.handle, 1, 1, self.kind, phase, *self.matrix, 0, 1, self.iparm, 0, b, x, error)
-        if error[0] != 0:
-            raise RuntimeError(f"PARDISO failed with error {error[0]}")
-        return x
 
-
-def solve(a: sp.csr_matrix, b: NDArray[Any], kind: Kind, ordering: Ordering) -> Solution:
-    """The time covers the analysis, the factorisation, and a solve with PARDISO's own refinement."""
-    solver = Pardiso(a, kind, ordering)
-    start = time.perf_counter()
-    x = solver.run(13, b)
-    return Solution(x, time.perf_counter() - start)
-
-
-def lowest_eigenvalues(k: sp.csr_matrix, m: sp.csr_matrix, count: int) -> Solution:
-    """By ARPACK's shift-and-invert Lanczos method to 1e-8, with solves that are not refined. It forms the vectors."""
-    solver = Pardiso(k, Kind.DEFINITE, Ordering.PARALLEL_METIS)
-    solver.iparm[7] = 0
-    start = time.perf_counter()
-    solver.run(12, np.zeros(k.shape[0]))
-    inverse = LinearOperator(shape=k.shape, matvec=lambda b: solver.run(33, np.ascontiguousarray(b)), dtype=np.float64)
-    values, _ = eigsh(k, count, m, sigma=0.0, OPinv=inverse, tol=1e-8)
-    return Solution(np.sort(values), time.perf_counter() - start)
+def load_libraries() -> None:
+    """MKL loads most of itself on first use. A solve with one row keeps that out of the time and the memory."""
+    one = Rows(np.array([0, 1], np.int32), np.zeros(1, np.int32), np.ones(1))
+    solver = Pardiso(one, Kind.DEFINITE, Ordering.PARALLEL_METIS)
+    for phase in Phase:
+        solver.run(phase, np.ones(1))
