@@ -61,19 +61,34 @@ void Contest::compare(const Runner& ours, const std::string& peer_name, const Ru
 
 void Contest::compare_timed(const Timed& ours, const Timed& peer, double target,
                             const std::function<std::string()>& note, int rounds) const {
+  compare_with_best(ours, {peer}, target, [&](std::size_t) { return note(); }, rounds);
+}
+
+void Contest::compare_with_best(const Timed& ours, const std::vector<Timed>& settings, double target,
+                                const std::function<std::string(std::size_t)>& note, int rounds) const {
   std::vector<double> our_times(is_quick() ? 1 : rounds);
-  std::vector<double> peer_times(our_times.size());
+  std::vector<std::vector<double>> peer_times(settings.size(), our_times);
   while (state_.KeepRunning()) {
     for (std::size_t round = 0; round < our_times.size(); ++round) {
       our_times[round] = ours();
-      peer_times[round] = peer();
+      for (std::size_t k = 0; k < settings.size(); ++k) peer_times[k][round] = settings[k]();
     }
     state_.SetIterationTime(median(our_times));
   }
-  state_.SetLabel(note());
-  state_.counters["peer_us"] = median(peer_times) * 1e6;
-  state_.counters["speedup"] = median(peer_times) / median(our_times);
+  const auto best = std::ranges::min_element(peer_times, {}, median);
+  state_.SetLabel(note(best - peer_times.begin()));
+  state_.counters["peer_us"] = median(*best) * 1e6;
+  state_.counters["speedup"] = median(*best) / median(our_times);
   if (target > 0) state_.counters["target"] = target;
+}
+
+void Contest::time_alone(const Timed& ours, const std::function<std::string()>& note) const {
+  std::vector<double> times(is_quick() ? 1 : 5);
+  while (state_.KeepRunning()) {
+    std::ranges::generate(times, ours);
+    state_.SetIterationTime(median(times));
+  }
+  state_.SetLabel(note());
 }
 
 void enter(Backend backend, const std::string& name, const std::function<void(const Contest&)>& body) {

@@ -1,4 +1,4 @@
-// Every benchmark is a contest: our code and a peer's, timed in turns in one run.
+// A benchmark is a contest: our code and a peer's, timed in turns in one run.
 #pragma once
 
 #include <lafem/lafem.hpp>
@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace benchmark {
 class State;
@@ -32,6 +33,14 @@ class Contest {
   using Timed = std::function<double()>;
   void compare_timed(const Timed& ours, const Timed& peer, double target,
                      const std::function<std::string()>& note, int rounds = 5) const;
+
+  /// Times every setting of the peer in every round, and compares with the one that has the least median.
+  /// `note` gets the place of that one in `settings`.
+  void compare_with_best(const Timed& ours, const std::vector<Timed>& settings, double target,
+                         const std::function<std::string(std::size_t)>& note, int rounds = 5) const;
+
+  /// Reports our median time alone, for work that has no peer.
+  void time_alone(const Timed& ours, const std::function<std::string()>& note) const;
 
   const Context context;
 

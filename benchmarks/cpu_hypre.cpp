@@ -1,22 +1,36 @@
 #include "processes.hpp"
 
+#include <array>
+
 namespace lafem::bench {
 namespace {
 
-/// Set-up and solve. hypre has a rank on each core, and the quicker of its default smoother and l1-Jacobi.
+struct Smoother {
+  const char* name;
+  const char* relaxation;  ///< as hypre_solve_once takes it
+};
+
+constexpr std::array smoothers{Smoother{"its default smoother", "0"}, Smoother{"l1-Jacobi", "18"}};
+
+/// Set-up and solve. hypre has a rank on each core, and the smoother with the better median.
 void against_hypre(const Contest& c, const std::string& problem, int our_ranks, double target) {
-  const auto hypre = [&](const std::string& relaxation) {
-    return run_process(on_ranks(cores()) + program("hypre_solve_once") + problem + " " + relaxation);
-  };
-  const char* const best = hypre("0").seconds() < hypre("18").seconds() ? "0" : "18";
   Figures ours;
-  Figures peer;
-  c.compare_timed(
+  std::array<Figures, smoothers.size()> peers;
+  std::vector<Contest::Timed> settings;
+  settings.reserve(smoothers.size());
+  for (std::size_t k = 0; k < smoothers.size(); ++k) {
+    const std::string command =
+        on_ranks(cores()) + program("hypre_solve_once") + problem + " " + smoothers[k].relaxation;
+    settings.emplace_back([&peers, k, command] { return (peers[k] = run_process(command)).seconds(); });
+  }
+  c.compare_with_best(
       [&] {
         return (ours = run_process(on_ranks(our_ranks) + program("lafem_solve_once") + problem)).seconds();
       },
-      [&] { return (peer = hypre(best)).seconds(); }, target,
-      [&] { return "ours " + ours.text() + "; hypre " + peer.text(); });
+      settings, target,
+      [&](std::size_t best) {
+        return "ours " + ours.text() + "; hypre with " + smoothers[best].name + " " + peers[best].text();
+      });
 }
 
 const bool cpu_hypre_entered = [] {
