@@ -6,16 +6,14 @@
 namespace lafem::bench {
 namespace {
 
-/// Against a budget in seconds, for all and for the solve alone.
-void in_time(const Contest& c, const std::string& name, double budget, double solve_budget) {
+/// The label has the time of an upload, which the solve's time leaves out.
+void whole_solve(const Contest& c, const std::string& name) {
   const SparseMatrixCSR<double>& a = problem(c.context, name);
   const auto on_host = a.clone(Context(Backend::generic));
   const auto start = std::chrono::steady_clock::now();
   on_host.clone(c.context);
   const std::chrono::duration<double> upload = std::chrono::steady_clock::now() - start;
-  within_budget(c, a, {}, budget,
-                "upload " + std::to_string(upload.count()) + " s; the solve's budget is " +
-                    std::to_string(solve_budget));
+  time_solve(c, name, a, {}, "upload " + std::to_string(upload.count()) + " s");
 }
 
 /// The solve alone.
@@ -61,10 +59,10 @@ const bool solvers_entered = [] {
   const auto add = [](const std::string& name, const std::function<void(const Contest&)>& body) {
     enter(Backend::cuda, "solve/" + name, body);
   };
-  add("laplace7:256", [](const Contest& c) { in_time(c, "laplace7:256", 0.6, 0.1); });
+  add("laplace7:256", [](const Contest& c) { whole_solve(c, "laplace7:256"); });
   add("laplace7:256/refresh", [](const Contest& c) { refresh(c, "laplace7:256"); });
-  add("q1:160", [](const Contest& c) { in_time(c, "q1:160", 0.27, 0.05); });
-  add("rough:160", [](const Contest& c) { in_time(c, "rough:160", 1.5 * 0.27, 1.5 * 0.05); });
+  for (const std::string name : {"q1:160", "aniso:160", "jumps:160", "rough:160"})
+    add(name, [=](const Contest& c) { whole_solve(c, name); });
   add("rough:160/mixed/amg", [](const Contest& c) { mixed_over_double(c, Preconditioner::multigrid); });
   add("rough:160/mixed/jacobi", [](const Contest& c) { mixed_over_double(c, Preconditioner::jacobi); });
   add("rough:160/eight", many_at_once);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "contest.hpp"
+#include "quoted_peers.hpp"
 
 namespace lafem::bench {
 
@@ -28,9 +29,10 @@ struct Run {
   SolveResult result;
 };
 
-/// Set-up and solve against a budget in seconds. The label ends with `remark`.
-inline void within_budget(const Contest& c, const SparseMatrixCSR<double>& a, const SolveOptions& options,
-                          double budget, const std::string& remark) {
+/// Set-up and solve: on an H100 beside hypre's figure, if one is quoted for the system `name`, and else with
+/// no peer. The label ends with `remark`.
+inline void time_solve(const Contest& c, const std::string& name, const SparseMatrixCSR<double>& a,
+                       const SolveOptions& options, const std::string& remark) {
   std::string first;
   std::string last;
   const auto once = [&] {
@@ -39,9 +41,12 @@ inline void within_budget(const Contest& c, const SparseMatrixCSR<double>& a, co
     (first.empty() ? first : last) = run.text();
     return result.setup_seconds + result.solve_seconds;
   };
-  c.compare_timed(
-      once, [&] { return budget; }, 1,
-      [&] { return "budget; first " + first + "; last " + last + "; " + remark; });
+  const auto note = [&] { return "first " + first + "; last " + last + "; " + remark; };
+  const std::optional<double> seconds = quoted_hypre_seconds(name, a.rows());
+  if (seconds && c.context.description().find("H100") != std::string::npos)
+    c.compare_timed(
+        once, [&] { return *seconds; }, 1, [&] { return "hypre, measured apart on an H100; " + note(); });
+  else c.time_alone(once, note);
 }
 
 /// A refresh, which should take a third of a new set-up.

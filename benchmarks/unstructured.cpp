@@ -1,5 +1,5 @@
 // Solves on the mesh that LAFEM_BENCHMARK_MESH names. A name such as elasticity:1:2 gives the order of the
-// elements and the refinements. The budgets are those of an H100, for a mesh of 40,000 tetrahedra.
+// elements and the refinements.
 #include "coupled_systems.hpp"
 #include "mesh_system.hpp"
 #include "timed_solves.hpp"
@@ -13,44 +13,41 @@ namespace {
 struct Case {
   const char* name;
   Discretisation kind;
-  double budget;  ///< in seconds; a solid has twice as long without its coordinates
 };
 
 constexpr Case cases[] = {
-    {"poisson:1:3", {Equation::poisson, 1, 3}, 0.045},
-    {"poisson:2:2", {Equation::poisson, 2, 2}, 0.075},
-    {"elasticity:1:2", {Equation::elasticity, 1, 2}, 0.15},
-    {"elasticity:2:1", {Equation::elasticity, 2, 1}, 0.28},
-    {"convection:1:2", {Equation::convection, 1, 2}, 1},
-    {"convection:1:3", {Equation::convection, 1, 3}, 8},
+    {"poisson:1:3", {Equation::poisson, 1, 3}},       {"poisson:2:2", {Equation::poisson, 2, 2}},
+    {"elasticity:1:2", {Equation::elasticity, 1, 2}}, {"elasticity:2:1", {Equation::elasticity, 2, 1}},
+    {"convection:1:2", {Equation::convection, 1, 2}}, {"convection:1:3", {Equation::convection, 1, 3}},
 };
 
 void enter_case(const std::string& mesh, const Case& each) {
-  const std::string name = std::string("unstructured/") + each.name;
-  const bool is_solid = each.kind.equation == Equation::elasticity;
-  const auto timed = [=](bool with_coordinates, double budget) {
-    return [=](const Contest& c) {
+  const std::string name = each.name;
+  const auto enter_solve = [&](const std::string& system_name, bool with_coordinates) {
+    enter(Backend::cuda, "unstructured/" + system_name, [=](const Contest& c) {
       const MeshSystem system = assemble_on(c.context, mesh, each.kind);
-      within_budget(c, system.a, {.coordinates = with_coordinates ? system.coordinates : Coordinates{}},
-                    budget, std::to_string(system.a.rows()) + " rows");
-    };
+      time_solve(c, system_name, system.a,
+                 {.coordinates = with_coordinates ? system.coordinates : Coordinates{}},
+                 std::to_string(system.a.rows()) + " rows");
+    });
   };
-  enter(Backend::cuda, name, timed(false, is_solid ? 2 * each.budget : each.budget));
-  if (!is_solid) return;
-  enter(Backend::cuda, name + "/coordinates", timed(true, each.budget));
+  enter_solve(name, false);
+  if (each.kind.equation != Equation::elasticity) return;
+  enter_solve(name + "/coordinates", true);
   for (const Backend backend : {Backend::cuda, Backend::generic}) {
-    enter(backend, name + "/refresh",
+    enter(backend, "unstructured/" + name + "/refresh",
           [=](const Contest& c) { refresh_over_setup(c, assemble_on(c.context, mesh, each.kind).a, {}); });
   }
 }
 
-/// A second for each system of 3 million unknowns, and two for the ten lowest modes of elasticity:2:1.
+/// Stokes flow, Maxwell's equations, and the ten lowest modes of elasticity:2:1. None has a peer on the GPU.
 void enter_coupled_cases(const std::string& mesh) {
   for (const auto& [name, assemble] : {std::pair{"stokes:2:2", &stokes_on}, {"maxwell:1:2", &maxwell_on}}) {
-    enter(Backend::cuda, std::string("unstructured/") + name, [=, assemble = assemble](const Contest& c) {
-      const auto [a, options] = assemble(c.context, mesh, 2);
-      within_budget(c, a, options, 1, std::to_string(a.rows()) + " rows");
-    });
+    enter(Backend::cuda, std::string("unstructured/") + name,
+          [=, name = name, assemble = assemble](const Contest& c) {
+            const auto [a, options] = assemble(c.context, mesh, 2);
+            time_solve(c, name, a, options, std::to_string(a.rows()) + " rows");
+          });
   }
   enter(Backend::cuda, "unstructured/modes:2:1", [=](const Contest& c) {
     const MeshSystem solid = assemble_on(c.context, mesh, {Equation::elasticity, 2, 1, true});
@@ -62,7 +59,7 @@ void enter_coupled_cases(const std::string& mesh) {
              std::to_string(result.iterations) + " iterations";
       return result.setup_seconds + result.solve_seconds;
     };
-    c.compare_timed(once, [] { return 2.0; }, 1, [&] { return "budget; last " + last; });
+    c.time_alone(once, [&] { return "last " + last; });
   });
 }
 

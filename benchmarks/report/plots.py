@@ -1,5 +1,6 @@
 """Draws the results. A plot for which there are none is left out."""
 
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +19,10 @@ def matching(contests: list[Contest], pattern: str) -> list[tuple[re.Match[str],
     return [(match, contest) for contest in contests if (match := re.fullmatch(pattern, contest["name"]))]
 
 
+def peer_rate(contest: Contest) -> float:
+    return (contest["rate"] or 0) / (contest["speedup"] or math.inf)
+
+
 def bandwidth(axes: Axes, contests: list[Contest], device: str) -> None:
     points = matching(contests, rf"{device}/bandwidth/(\w+)/(\d+)")
     for name in dict.fromkeys(match[1] for match, _ in points):
@@ -25,7 +30,7 @@ def bandwidth(axes: Axes, contests: list[Contest], device: str) -> None:
         sizes = [size for size, _ in own]
         axes.plot(sizes, [contest["rate"] or 0 for _, contest in own], marker=".", label=name.replace("_", " "))
         if name == "double":
-            rates = [(contest["rate"] or 0) / contest["speedup"] for _, contest in own]
+            rates = [peer_rate(contest) for _, contest in own]
             axes.plot(sizes, rates, color="black", linestyle=":", label=own[0][1]["label"])
     for _, ceiling in matching(contests, f"{device}/bandwidth/ceiling"):
         axes.axhline(ceiling["rate"] or 0, color="black", linewidth=1, label="a copy in memory")
@@ -44,14 +49,14 @@ def bars(axes: Axes, rows: list[tuple[str, float, float]], peer: str) -> None:
 
 def dense(axes: Axes, contests: list[Contest], device: str) -> None:
     found = matching(contests, rf"{device}/((?:gemm|trmm|trsm)/(?:double|float|[sd]/(?:1024|4096)))")
-    rates = [(match[1], contest["rate"] or 0, contest["speedup"]) for match, contest in found]
     peer = "cuBLAS" if device == "gpu" else "OpenBLAS"
-    bars(axes, [(name, rate, rate / speedup) for name, rate, speedup in rates], peer)
+    bars(axes, [(match[1], contest["rate"] or 0, peer_rate(contest)) for match, contest in found], peer)
     axes.set(title="Dense", xlabel="GFLOP/s")
 
 
 def times(contests: list[Contest], pattern: str, unit: float) -> list[tuple[str, float, float]]:
-    return [(m[1], c["seconds"] / unit, c["peer_seconds"] / unit) for m, c in matching(contests, pattern)]
+    """A missing peer has the time 0, which draws no bar."""
+    return [(m[1], c["seconds"] / unit, (c["peer_seconds"] or 0) / unit) for m, c in matching(contests, pattern)]
 
 
 def sparse(axes: Axes, contests: list[Contest], device: str) -> None:
@@ -62,7 +67,7 @@ def sparse(axes: Axes, contests: list[Contest], device: str) -> None:
 
 def solution(axes: Axes, contests: list[Contest], device: str) -> None:
     pattern = r"gpu/solve/(\w+:\d+)" if device == "gpu" else r"cpu/hypre/(\w+:\d+)"
-    bars(axes, times(contests, pattern, 1), "the budget" if device == "gpu" else "hypre")
+    bars(axes, times(contests, pattern, 1), "hypre, measured apart on an H100" if device == "gpu" else "hypre")
     axes.set(title="Set-up and solve, to 1e-8", xlabel="seconds")
 
 
