@@ -46,6 +46,24 @@ else()
   message(STATUS "lafem: hypre or MPI is missing, so the benchmarks against hypre are left out")
 endif()
 
+# MKL and OpenBLAS export the same names. A program that links MKL statically and hides its symbols calls MKL itself,
+# while the shared library lafem still calls OpenBLAS.
+find_path(LAFEM_MKL_INCLUDE_DIR mkl.h PATHS ${MKLROOT} ENV MKLROOT PATH_SUFFIXES include NO_DEFAULT_PATH)
+find_path(LAFEM_MKL_LIBRARY_DIR libmkl_gnu_thread.a PATHS ${MKLROOT} ENV MKLROOT PATH_SUFFIXES lib lib/intel64 NO_DEFAULT_PATH)
+if(LAFEM_MKL_INCLUDE_DIR AND LAFEM_MKL_LIBRARY_DIR)
+  set(mkl_archives libmkl_intel_lp64.a libmkl_gnu_thread.a libmkl_core.a)
+  list(JOIN mkl_archives ":" mkl_names)
+  list(TRANSFORM mkl_archives PREPEND ${LAFEM_MKL_LIBRARY_DIR}/)
+  add_executable(lafem_beside_mkl mkl/beside_mkl.cpp contest.cpp)
+  lafem_compile_options(lafem_beside_mkl)
+  target_include_directories(lafem_beside_mkl SYSTEM PRIVATE ${LAFEM_MKL_INCLUDE_DIR})
+  target_link_options(lafem_beside_mkl PRIVATE LINKER:--exclude-libs=${mkl_names})
+  target_link_libraries(lafem_beside_mkl PRIVATE -Wl,--start-group ${mkl_archives} -Wl,--end-group lafem::lafem
+                                                 benchmark::benchmark_main OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+else()
+  message(STATUS "lafem: MKLROOT names no static MKL, so the benchmarks against MKL are left out")
+endif()
+
 if(LAFEM_HAS_CUDSS)
   add_executable(lafem_beside_cudss cudss/beside_cudss.cpp)
   lafem_compile_options(lafem_beside_cudss)
