@@ -11,11 +11,28 @@ from run import Results, run_all
 
 
 def print_misses(results: Results) -> None:
-    judged = [(contest, target) for contest in results["contests"] if (target := contest["target"])]
-    missed = [(contest, target) for contest, target in judged if contest["speedup"] < target]
+    judged = [
+        (contest["name"], speedup, target)
+        for contest in results["contests"]
+        if (speedup := contest["speedup"]) and (target := contest["target"])
+    ]
+    missed = [(name, speedup, target) for name, speedup, target in judged if speedup < target]
     print(f"{len(judged) - len(missed)} of {len(judged)} targets are met")
-    for contest, target in missed:
-        print(f"  {contest['name']}: {contest['speedup']:.2f} of {target:.2f}")
+    for name, speedup, target in missed:
+        print(f"  {name}: {speedup:.2f} of {target:.2f}")
+
+
+def run_systems(arguments: argparse.Namespace) -> int:
+    """In a process of its own, so that the rest of the report needs no SciPy. Returns its exit status."""
+    command = [
+        sys.executable,
+        str(Path(__file__).resolve().parent.with_name("systems")),
+        arguments.build,
+        *arguments.systems,
+    ]
+    command += ["--out", arguments.out] if arguments.out else []
+    command += ["--plot"] if arguments.plot else []
+    return subprocess.run(command, check=False).returncode
 
 
 def main() -> None:
@@ -25,7 +42,16 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="a sample of each kind, in about a minute")
     parser.add_argument("--only", metavar="REGEX", help="just the contests that match, such as gpu/sparse")
     parser.add_argument("--plot", action="store_true", help="run nothing, and plot the folder's results.json")
+    parser.add_argument(
+        "--systems",
+        nargs=argparse.REMAINDER,
+        help="run the real systems in these folders instead; all that follows is for benchmarks/systems, see its --help",
+    )
     arguments = parser.parse_args()
+    if arguments.systems is not None:
+        if arguments.only or arguments.quick:
+            parser.error("--quick and --only REGEX choose contests; to choose systems, put --only NAME after --systems")
+        sys.exit(run_systems(arguments))
     folder: Path = arguments.out or arguments.build / "report"
 
     if not arguments.plot:
@@ -47,5 +73,5 @@ def main() -> None:
 
 try:
     main()
-except (OSError, subprocess.CalledProcessError) as error:
+except (OSError, ValueError, subprocess.CalledProcessError) as error:
     sys.exit(f"report: {error}")

@@ -16,13 +16,13 @@ QUICK = (
 
 
 class Contest(TypedDict):
-    """`speedup` is our rate over the peer's; `rate` is ours, in billions a second."""
+    """`speedup` is our rate over the peer's; `rate` is ours, in billions a second. A plain timing has no peer."""
 
     name: str
     label: str
     seconds: float
-    peer_seconds: float
-    speedup: float
+    peer_seconds: float | None
+    speedup: float | None
     rate: float | None
     target: float | None
 
@@ -38,18 +38,23 @@ def output_of(command: list[str | Path], **environment: str) -> str:
     return subprocess.run(command, env=os.environ | environment, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
-def run_contests(programs: Path, pattern: str, quick: bool, raw: Path) -> list[Contest]:
+def has_contests(program: Path, pattern: str) -> bool:
+    command = [str(program), f"--benchmark_filter={pattern}", "--benchmark_list_tests"]
+    return bool(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def run_contests(program: Path, pattern: str, quick: bool, raw: Path) -> list[Contest]:
     """Google Benchmark shows its table on the way, and writes `raw`."""
     environment = os.environ | ({"LAFEM_BENCHMARK_QUICK": "1"} if quick else {})
-    command = [f"{programs}/lafem_benchmarks", f"--benchmark_filter={pattern}", f"--benchmark_out={raw}"]
+    command = [str(program), f"--benchmark_filter={pattern}", f"--benchmark_out={raw}"]
     subprocess.run(command, env=environment, check=True)
     return [
         Contest(
             name=entry["name"].split("/iterations")[0],
             label=entry.get("label", ""),
             seconds=entry["real_time"] / 1e6,
-            peer_seconds=entry["peer_us"] / 1e6,
-            speedup=entry["speedup"],
+            peer_seconds=entry["peer_us"] / 1e6 if "peer_us" in entry else None,
+            speedup=entry.get("speedup"),
             rate=entry.get("rate"),
             target=entry.get("target"),
         )
@@ -60,7 +65,13 @@ def run_contests(programs: Path, pattern: str, quick: bool, raw: Path) -> list[C
 def run_all(programs: Path, folder: Path, pattern: str | None, quick: bool) -> Results:
     """A pattern runs just the contests that match it."""
     machine = json.loads(output_of([programs / "lafem", "info", "--json"]))
-    contests = run_contests(programs, pattern or (QUICK if quick else "."), quick, folder / "raw.json")
+    chosen = pattern or (QUICK if quick else ".")
+    contests = []
+    for name, raw in (("lafem_benchmarks", "raw.json"), ("lafem_beside_mkl", "raw-mkl.json")):
+        if (programs / name).exists() and has_contests(programs / name, chosen):
+            contests += run_contests(programs / name, chosen, quick, folder / raw)
+    if not contests:
+        raise ValueError(f"no benchmark matches {chosen}")
     results = Results(machine=machine, contests=contests, profiles={}, study=[])
     if pattern is not None:
         return results
