@@ -1,4 +1,5 @@
 #include <lafem/analysis/extent.hpp>
+#include <lafem/arch/sparse/row_prefetch.hpp>
 
 namespace lafem::detail {
 namespace {
@@ -6,7 +7,7 @@ namespace {
 class Search {
  public:
   /// A row with one entry is a constraint's, and leads nowhere.
-  Search(const CsrView& a, Index usual_length) : a_(a), levels_(a.rows) {
+  Search(const CsrView& a, Index usual_length) : a_(a), levels_(a.rows), queue_(a.rows + 1) {
     for (Index row = 0; row < a.rows; ++row)
       levels_[row] = a.length(row) > 1 && a.length(row) <= usual_length ? unseen : left_out;
   }
@@ -15,27 +16,32 @@ class Search {
 
   /// Visits the unseen rows that can be reached from this one.
   void run_from(Index start) {
-    order.assign(1, static_cast<Column>(start));
     fronts_.clear();
     levels_[start] = 0;
-    for (std::size_t next = 0; next < order.size(); ++next) {
-      const Column row = order[next];
+    queue_[0] = static_cast<Column>(start);
+    std::size_t end = 1;
+    for (std::size_t next = 0; next < end; ++next) {
+      prefetch_rows(a_.offsets, a_.indices, std::span(queue_).subspan(next, end - next));
+      const Column row = queue_[next];
       const Column level = levels_[row];
-      bool leads_on = false;
-      for (Index k = a_.offsets[row], end = a_.offsets[row + 1]; k < end; ++k) {
-        Column& theirs = levels_[a_.indices[k]];
-        if (theirs == unseen) order.push_back(a_.indices[k]), theirs = level + 1;
-        leads_on = leads_on || theirs == level + 1;
+      int leading_on = 0;
+      for (Index k = a_.offsets[row], stop = a_.offsets[row + 1]; k < stop; ++k) {  // with no branch
+        const Column column = queue_[end] = a_.indices[k];
+        const int is_new = levels_[column] == unseen ? 1 : 0;
+        end += is_new;
+        const Column theirs = levels_[column] += is_new * (level + 1 - unseen);
+        leading_on += theirs == level + 1 ? 1 : 0;
       }
       fronts_.resize(level + 1);
-      fronts_[level] += leads_on ? 1 : 0;
+      fronts_[level] += leading_on > 0 ? 1 : 0;
     }
+    order = std::span(queue_).first(end);
   }
 
   /// Returns the extent of the part that the latest run has visited.
   Extent extent() const { return {fronts_[levels_[order[order.size() / 2]]], std::ssize(fronts_)}; }
 
-  std::vector<Column> order;
+  std::span<const Column> order;  ///< the rows that the latest run has visited
 
  private:
   static constexpr Column unseen = -1;
@@ -43,6 +49,7 @@ class Search {
 
   CsrView a_;
   std::vector<Column> levels_;
+  std::vector<Column> queue_;
   std::vector<Index> fronts_;  // on each level, the rows that are coupled to the next
 };
 

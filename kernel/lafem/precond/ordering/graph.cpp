@@ -1,3 +1,4 @@
+#include <lafem/arch/sparse/row_prefetch.hpp>
 #include <lafem/precond/ordering/graph.hpp>
 #include <lafem/util/parallel.hpp>
 #include <lafem/util/random.hpp>
@@ -116,6 +117,7 @@ Quotient compressed(const Pattern& pattern, std::span<const Bits64> hashes) {
   for (Column root = 0; root < pattern.rows; ++root) {
     if (members[root] > 0) vertex_of(root);
     while (result.graph.size() < std::ssize(queue)) {
+      prefetch_rows(pattern.offsets, pattern.indices, std::span(queue).subspan(result.graph.size()));
       const Column i = queue[result.graph.size()];
       Graph::Edge* const own = result.graph.next_edges();
       Index degree = 0;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <utility>
 
 namespace lafem::detail::ordering {
 namespace {
@@ -22,6 +24,10 @@ constexpr int starts = 6;
 
 /// Up to so many vertices, a single cut grown on the graph itself is nearly as good, in half the time.
 constexpr Index few_vertices = 1500;
+
+/// Coarsening takes a time for each edge, and saves a share of the flops, which go by the cube of the
+/// separator. Below this ratio of the two, as in plane meshes, it costs more than it saves.
+constexpr double cube_worth_an_edge = 100;
 
 /// Cuts are refined side by side for as long as they have fewer vertices, together, than the finest graph
 /// over this.
@@ -176,9 +182,24 @@ std::vector<Cut> cuts_of(const Graph& graph, Index finest_size) {
   return cuts;
 }
 
-/// In a numbering that is breadth first, the first vertex is at one end of the graph.
+/// The last vertex that a breadth-first search from the first reaches, which lies at an end of the graph.
+Vertex far_vertex(const Graph& graph) {
+  std::vector<Vertex> queue(graph.size() + 1);
+  std::vector<char> is_reached(graph.size());
+  is_reached[0] = 1;
+  Index end = 1;
+  for (Index next = 0; next < end; ++next) {
+    for (const auto& [u, weight] : graph.edges(queue[next])) {  // with no branch
+      queue[end] = u;
+      end += 1 - std::exchange(is_reached[u], 1);
+    }
+  }
+  return queue[end - 1];
+}
+
 Cut rough_cut(const Graph& graph) {
-  Cut cut = grown_from(graph, 0);
+  if (graph.size() == 0) return {};
+  Cut cut = grown_from(graph, far_vertex(graph));
   Refiner(graph, cut).run();
   return cut;
 }
@@ -186,8 +207,12 @@ Cut rough_cut(const Graph& graph) {
 }  // namespace
 
 std::vector<Side> find_separator(const Graph& graph) {
-  return graph.size() > few_vertices ? std::move(cuts_of(graph, graph.size())[0].sides)
-                                     : rough_cut(graph).sides;
+  Cut rough = rough_cut(graph);
+  if (graph.size() <= few_vertices ||
+      std::pow(double(rough.weights[middle]), 3) < cube_worth_an_edge * double(graph.edge_count()))
+    return std::move(rough.sides);
+  Cut multilevel = std::move(cuts_of(graph, graph.size())[0]);
+  return std::move((multilevel.cost() <= rough.cost() ? multilevel : rough).sides);
 }
 
 Index rough_separator_weight(const Graph& graph) { return rough_cut(graph).weights[middle]; }
