@@ -53,7 +53,7 @@ lafem_compile_options(lafem_stress_tests)
 set_target_properties(lafem_stress_tests PROPERTIES UNITY_BUILD ON)
 target_compile_options(lafem_stress_tests PRIVATE -O1)
 target_include_directories(lafem_stress_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(lafem_stress_tests PRIVATE lafem::lafem lafem::quad GTest::gmock)
+target_link_libraries(lafem_stress_tests PRIVATE lafem::lafem lafem::quad GTest::gmock OpenMP::OpenMP_CXX)
 if(LAFEM_SANITIZE STREQUAL "thread") # Archer tells it how OpenMP's threads synchronise
   find_library(LAFEM_ARCHER archer HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} PATHS /usr/lib/llvm-19/lib REQUIRED)
   set(with_archer ENVIRONMENT OMP_TOOL_LIBRARIES=${LAFEM_ARCHER})
@@ -84,7 +84,7 @@ if(LAFEM_HAS_MPI)
 endif()
 
 # The CPU loops again, for the instruction sets below this machine's, and on processors that lack the others.
-set(loop_tests --backend=generic "--gtest_filter=Vector*:Float16*:Dense/*:Batches/*:Blocks*:Sparse*:Sell*" --gtest_brief=1)
+set(loop_tests --backend=generic "--gtest_filter=Vector*:Float16*:Dense/*:Batches/*:Blocks*:Sparse*:Sell*:Supernodal*" --gtest_brief=1)
 if(NOT LAFEM_ONLY_AVX2)
   foreach(simd baseline avx2)
     add_test(NAME simd.${simd} COMMAND lafem_tests ${loop_tests})

@@ -2,6 +2,7 @@
 #include "memory.hpp"
 #include "support/files.hpp"
 #include "support/fixture.hpp"
+#include "support/threads.hpp"
 
 #include <lafem/fused.hpp>
 
@@ -70,6 +71,17 @@ TEST_F(Stress, ThreadsWithContextsOfTheirOwnGetTheSameBitsAsOne) {
   const std::vector<double> expected = work("e");
   EXPECT_THAT(expected, testing::Each(testing::DoubleNear(1, 1e-4)));
   for (auto& result : results) EXPECT_EQ(result.get(), expected);
+}
+
+TEST_F(Stress, ThreadsOfTheDirectSolverWaitForWhatTheyRead) {
+  if (LAFEM_HAS_MUMPS == 0) GTEST_SKIP() << "lafem was built without a direct solver";
+  const Threads threads(4);
+  const auto a = make_problem(Context(Backend::generic), "rough:18");
+  DenseVector<double> x(a.context(), a.rows());
+  const auto inverse = precond::direct(a);
+  inverse.apply(x, a.row_sums());
+  EXPECT_EQ(inverse.cost().library, "lafem");
+  EXPECT_THAT(x.to_vector(), testing::Each(testing::DoubleNear(1, 1e-10)));
 }
 
 TEST_F(Stress, ThreadsMayShareAFilterAndAMatrix) {

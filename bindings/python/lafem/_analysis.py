@@ -57,7 +57,7 @@ class DirectCost:
     """What a sparse factorisation will take. Pivoting may add to it."""
 
     library: str
-    """The library that factors: "MUMPS" or "cuDSS"."""
+    """The code that factors: "lafem", "MUMPS" or "cuDSS"."""
     factorization: str
     """The form of the factors: "LL^H", "LDL^T", "LDL^H" or "LU"."""
     flops: float

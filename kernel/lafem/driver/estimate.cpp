@@ -25,8 +25,9 @@ constexpr Linear field_split_iteration{1.2e-9, 35e-9};
 constexpr Linear jacobi_iteration{0.5e-9, 3e-9};
 constexpr Linear ilu_set_up{70e-9, 0};
 constexpr Linear ilu_iteration{4e-9, 0};
-constexpr Linear factor_overhead{40e-9, 2.2e-6};  // the ordering, the small fronts and the substitutions
-constexpr Linear gpu_factor_overhead{0, 2e-6};    // nearly all of it is the ordering, on the host
+constexpr Linear factor_overhead{40e-9, 2.2e-6};      // the ordering, the small fronts and the substitutions
+constexpr Linear supernodal_overhead{22e-9, 1.2e-6};  // the same for lafem's own factors
+constexpr Linear gpu_factor_overhead{0, 2e-6};        // nearly all of it is the ordering, on the host
 
 // In bytes.
 constexpr Linear vector_bytes{0, 24};
@@ -36,6 +37,11 @@ constexpr Linear ilu_bytes{12, 24};
 
 constexpr double host_flops = 1e11;
 constexpr double seconds_per_factor_entry = 15e-9;
+
+// In a solid, the fronts of middle size take so long for each row and for the root of the largest separator.
+// lafem's own factors take about half of that, but win no close contest with so much more memory.
+constexpr double middle_front_seconds = 0.35e-6;
+
 constexpr double gpu_flops = 1e13;
 constexpr double gpu_speedup = 100;  // of a sweep through memory
 constexpr double gpu_iteration_latency = 1e-4;
@@ -44,38 +50,52 @@ constexpr double gpu_factor_latency = 30e-3;
 
 /// The flops of LU and of complex numbers are 2 and 4 times those of a real Cholesky factorisation, but the
 /// ordering's time is the same. A saddle point's pivots are put off, which makes the fronts larger.
-double factor_weight(const MatrixFacts& facts) {
+double factor_weight(const MatrixFacts& facts, bool pivots) {
   return (facts.hermitian || facts.symmetric ? 1 : 1.5) *
-         (facts.is_complex ? 2.5 : (facts.field_rows.empty() ? 1 : 1.7));
+         (facts.is_complex ? 2.5 : (pivots && !facts.field_rows.empty() ? 1.7 : 1));
 }
 
 double separator_of(const Situation& situation) {
   return situation.extent ? double(situation.extent->separator) : std::sqrt(double(situation.facts.rows));
 }
 
-/// Nested dissection takes about 10 s^3 flops for a separator of s (George, 1973). In a solid, the separators
-/// of the lower levels add more, and the breadth-first search overstates s.
+/// A plane mesh has separators of a few times the root of its size.
 bool is_plane(const Situation& situation) {
   return abs2(separator_of(situation)) <= 6 * double(situation.facts.rows);
 }
 
+/// Nested dissection takes about 10 s^3 flops for a separator of s (George, 1973). In a solid, the separators
+/// of the lower levels add more, and the breadth-first search overstates s.
 double dissection_flops(const Situation& situation) {
   return (is_plane(situation) ? 10 : 0.5) * std::pow(separator_of(situation), 3);
 }
 
+double seconds_on_host(const Situation& situation, bool pivots) {
+  const MatrixFacts& facts = situation.facts;
+  const double middle_fronts =
+      is_plane(situation) ? 0
+                          : middle_front_seconds * double(facts.rows) * std::sqrt(separator_of(situation));
+  return factor_weight(facts, pivots) *
+         ((pivots ? factor_overhead : supernodal_overhead).of(facts) +
+          (middle_fronts + dissection_flops(situation) / host_flops) / situation.ranks);
+}
+
+/// After the analysis, which has taken about half of the overhead.
+double remaining_seconds(const Situation& situation, const DirectCost& known) {
+  const double filling = seconds_per_factor_entry * double(known.factor_entries);
+  if (known.library == "cuDSS") return known.flops / gpu_flops + filling / gpu_speedup;
+  const bool pivots = known.library == "MUMPS";
+  return factor_weight(situation.facts, pivots) *
+             (pivots ? factor_overhead : supernodal_overhead).of(situation.facts) / 2 +
+         (filling + known.flops / host_flops) / situation.ranks;
+}
+
 double factor_seconds(const Situation& situation) {
   if (!situation.can_factor) return HUGE_VAL;
-  if (const std::optional<DirectCost>& known = situation.factors) {  // the ordering has been paid for
-    return known->library == "MUMPS"
-               ? factor_weight(situation.facts) * factor_overhead.of(situation.facts) / 2 +
-                     (seconds_per_factor_entry * double(known->factor_entries) + known->flops / host_flops) /
-                         situation.ranks
-               : known->flops / gpu_flops +
-                     double(known->factor_entries) * seconds_per_factor_entry / gpu_speedup;
-  }
-  if (!situation.factors_on_gpu) return host_factor_seconds(situation);
+  if (situation.factors) return remaining_seconds(situation, *situation.factors);
+  if (!situation.factors_on_gpu) return seconds_on_host(situation, !situation.factors_without_pivoting());
   return gpu_factor_latency + gpu_factor_overhead.of(situation.facts) +
-         factor_weight(situation.facts) * dissection_flops(situation) / gpu_flops;
+         factor_weight(situation.facts, true) * dissection_flops(situation) / gpu_flops;
 }
 
 double multigrid_iterations(const Situation& situation) {
@@ -124,14 +144,7 @@ Estimate basic_estimate(const Plan& plan, const Situation& situation) {
 
 }  // namespace
 
-double host_factor_seconds(const Situation& situation) {
-  const MatrixFacts& facts = situation.facts;
-  const double middle_fronts =
-      is_plane(situation) ? 0 : 0.35e-6 * double(facts.rows) * std::sqrt(separator_of(situation));
-  return factor_weight(facts) *
-         (factor_overhead.of(facts) +
-          (middle_fronts + dissection_flops(situation) / host_flops) / situation.ranks);
-}
+double host_factor_seconds(const Situation& situation) { return seconds_on_host(situation, true); }
 
 Estimate estimate_of(const Plan& plan, const Situation& situation) {
   if (plan.preconditioner == direct) return {factor_seconds(situation)};

@@ -24,7 +24,7 @@ struct Estimate {
 /// Until the situation has an extent, the direct solver gets the benefit of the doubt: a plane mesh.
 Estimate estimate_of(const Plan& plan, const Situation& situation);
 
-/// Of the direct solver on the CPU, with its ordering.
+/// The time that MUMPS would take, with its ordering.
 double host_factor_seconds(const Situation& situation);
 
 /// The iterations that are left until these estimates of the residual reach the goal, at their recent rate.

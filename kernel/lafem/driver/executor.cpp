@@ -101,8 +101,9 @@ void Executor::make_attempt(Notes& notes) {
   if (!is_of_the_matrix) system_.preconditioner_matrix().require_sound_rows("preconditioning matrix");
   if (!is_direct()) system_.announce(fmt::format("setting up {}", plan().text()));
   make_setup();
+  auto* const direct = dynamic_cast<DirectSetup*>(setup_.get());
+  if (direct != nullptr) direct->expect_iteration();
   const Inverse m = setup_->inverse(precisions.preconditioner);
-  const auto* const direct = dynamic_cast<const DirectSetup*>(setup_.get());
   report_ = setup_->report();
   for (Index& row : report_.null_pivots) row = system_.preconditioner_matrix().id_of(row);
   report_.row_of_free_field = system_.preconditioner_matrix().id_of(report_.row_of_free_field);
@@ -213,6 +214,7 @@ void Executor::look_closer_at_factors(Notes& notes) {
       const ScaledMatrix& a = system_.preconditioner_matrix();
       Notes unsaid;
       rival_ = std::make_unique<DirectSetup>(a.working, a, options_.direct);
+      rival_->expect_iteration();
       situation_.factors =
           rival_->analyse(first_precisions(system_, options_, other, unsaid).preconditioner.usual);
       rival_->check_memory();

@@ -29,6 +29,7 @@ struct Situation {
   bool can_factor = true;
 
   bool may_be_definite() const { return facts.hermitian && facts.one_sign; }
+  bool factors_without_pivoting() const { return ranks == 1 && !factors_on_gpu && has_diagonal; }
   bool is_saddle_point() const { return has_entries && facts.field_rows.size() == 2 && !facts.is_complex; }
   bool is_complex_symmetric() const { return facts.symmetric && !facts.hermitian; }
   bool is_scalar_flow() const {

@@ -41,4 +41,24 @@ class WithoutTraps {
 #endif
 };
 
+/// While it lives, this thread takes subnormal numbers for zero, on x86-64. Some of those processors spend a
+/// hundred cycles on each, and the entries of sparse factors decay through their range.
+class WithoutSubnormals {
+ public:
+  WithoutSubnormals(const WithoutSubnormals&) = delete;
+  WithoutSubnormals& operator=(const WithoutSubnormals&) = delete;
+
+#ifdef __x86_64__
+  WithoutSubnormals() { __builtin_ia32_ldmxcsr(before_ | flush_bits); }
+  ~WithoutSubnormals() { __builtin_ia32_ldmxcsr(before_); }
+
+ private:
+  static constexpr unsigned flush_bits = 0x8040;  // for results and for operands, in the register MXCSR
+
+  unsigned before_ = __builtin_ia32_stmxcsr();
+#else
+  WithoutSubnormals() {}  // NOLINT(modernize-use-equals-default): so that its variables count as used
+#endif
+};
+
 }  // namespace lafem::detail

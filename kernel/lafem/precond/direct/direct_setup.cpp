@@ -7,6 +7,7 @@
 #include <lafem/precond/adapters.hpp>
 #include <lafem/precond/direct/direct_setup.hpp>
 #include <lafem/precond/direct/local_pivots.hpp>
+#include <lafem/util/config.hpp>
 #include <lafem/util/fail.hpp>
 #include <lafem/util/host_memory.hpp>
 
@@ -99,12 +100,20 @@ void DirectSetup::choose_library() {
   traits_.announce("ordering the unknowns");
   std::string why_not;
   if (a.context.backend() == Backend::cuda) factors_ = make_cudss_factors(a, options_.ordering, why_not);
-  if (!factors_) factor_on_host(why_not);
+  if (factors_) return;
+  if (!why_not.empty()) library_note_ = fmt::format("the direct solver runs on the host: {}", why_not);
+  // Whether a build has a direct solver must not depend on the matrix, and MUMPS is the one that pivots.
+  const bool may_do_without_pivoting = LAFEM_HAS_MUMPS != 0 && ranks_of(a.context) == nullptr &&
+                                       !a_->survey.zero_diagonal.found() &&
+                                       options_.ordering != Ordering::minimum_degree;
+  factors_ = may_do_without_pivoting ? make_supernodal_factors(a, is_iterated_on_)
+                                     : make_mumps_factors(a, equilibration().symmetry, options_.ordering);
 }
 
-void DirectSetup::factor_on_host(std::string_view why_not) {
+void DirectSetup::change_to_mumps(Precision precision) {
   factors_ = make_mumps_factors(a_->matrix.split(), equilibration().symmetry, options_.ordering);
-  if (!why_not.empty()) library_note_ = fmt::format("the direct solver runs on the host: {}", why_not);
+  cost_ = {};
+  analyse(precision);
 }
 
 bool DirectSetup::suits_single() {
@@ -151,7 +160,7 @@ void DirectSetup::check_memory() const {
       allowed == options_.memory_limit
           ? fmt::format("its limit is {}", byte_text(allowed))
           : fmt::format("{} of {} are available{}", byte_text(allowed), factors_->memory_name(),
-                        cost_.library == "MUMPS" ? host_memory_limit() : ""));
+                        cost_.library != "cuDSS" ? host_memory_limit() : ""));
 }
 
 Index DirectSetup::iterations_worth_stepping_up() const {
@@ -170,16 +179,17 @@ Pivots DirectSetup::factor() {
 }
 
 bool DirectSetup::prepare_sturdier_factors() {
-  if (kind_.may_be_definite) {
+  if (cost_.library == "lafem") {
+    change_to_mumps(cost_.precision);
+  } else if (kind_.may_be_definite) {
     is_indefinite_ = true;
     analyse(cost_.precision);
   } else if (cost_.precision == Precision::single) {
     report_.notes.emplace_back("stepped up from float to double precision: the factorisation broke down");
     analyse(Precision::full);
   } else if (cost_.library != "MUMPS") {
-    factor_on_host("the matrix needs more pivoting than cuDSS does");
-    cost_ = {};
-    analyse(Precision::full);
+    library_note_ = "the direct solver runs on the host: the matrix needs more pivoting than cuDSS does";
+    change_to_mumps(Precision::full);
   } else {
     return false;
   }

@@ -5,12 +5,16 @@
 
 namespace lafem::detail {
 
-/// A sparse direct solver: M = C (R A C)^-1 R, where R and C equilibrate A and a library factors the result.
-/// The analysis stays for as long as the matrix's pattern, its symmetry and the precision do.
+/// A sparse direct solver: M = C (R A C)^-1 R, where R and C equilibrate A and SparseFactors factor the
+/// result. The analysis stays for as long as the matrix's pattern, its symmetry and the precision do.
 class DirectSetup final : public Setup {
  public:
   DirectSetup(std::shared_ptr<SurveyedMatrix> a, const MatrixTraits& traits, const DirectOptions& options)
       : a_(std::move(a)), traits_(traits), options_(options) {}
+
+  /// Says, before the first analysis, that an iteration will correct the results. Then less accurate factors
+  /// may serve.
+  void expect_iteration() { is_iterated_on_ = true; }
 
   /// Factors nothing. `mixed` takes whichever of single and full should be quicker, or single if only that
   /// can fit.
@@ -36,14 +40,15 @@ class DirectSetup final : public Setup {
  private:
   const Equilibration& equilibration();
   void choose_library();
-  void factor_on_host(std::string_view why_not);
+  void change_to_mumps(Precision precision);
   bool suits_single();
   void analyse_as(const FactorKind& kind);
   double allowed_bytes() const;
   Pivots factor();
 
-  /// After a breakdown it analyses for the first of these that is new: pivoting, double precision, and MUMPS,
-  /// which can put a pivot off. Returns false if none is.
+  /// After a breakdown it analyses for the first of these that is new: pivoting, for which lafem's own
+  /// factors give way to MUMPS; double precision; and MUMPS, which can put a pivot off. Returns false if none
+  /// is.
   bool prepare_sturdier_factors();
 
   std::shared_ptr<SurveyedMatrix> a_;
@@ -51,6 +56,7 @@ class DirectSetup final : public Setup {
   DirectOptions options_;
   std::shared_ptr<SparseFactors> factors_;
   std::string library_note_;
+  bool is_iterated_on_ = false;
   bool is_indefinite_ = false;  // in spite of its diagonal
   FactorKind kind_{};
   DirectCost cost_;

@@ -1,4 +1,4 @@
-// What lafem asks of a library for sparse factorisations.
+// What the direct solver asks of a code for sparse factorisations.
 #pragma once
 
 #include <lafem/analysis/equilibration.hpp>
@@ -45,6 +45,10 @@ class SparseFactors {
   /// x = A^-1 x, or A^-T x, for vectors of the factors' format in the Context's memory.
   virtual void solve(const ColumnsView& x, bool transposed) = 0;
 };
+
+/// lafem's own, on the host, for one process. They are ordered by nested dissection, and do not pivot. They
+/// accept a greater loss of accuracy by that if the caller iterates on their results.
+std::unique_ptr<SparseFactors> make_supernodal_factors(const SplitCsr& pattern, bool is_iterated_on);
 
 /// MUMPS, on the host. Throws DeviceError, saying what is missing, if it cannot be loaded.
 std::unique_ptr<SparseFactors> make_mumps_factors(const SplitCsr& pattern, const Symmetries& symmetry,
