@@ -88,6 +88,17 @@ TEST_F(MultigridParts, OtherPreconditionersSmoothByName) {
   EXPECT_THAT([&] { with(Preconditioner::multigrid); }, fails_with("smoother"));
 }
 
+/// Such a cycle is not Hermitian just because its matrix is, so that M itself would be a wrong answer.
+TEST_F(MultigridParts, ACycleWithOtherSmoothersHasNoAdjoint) {
+  const Matrix a = make_problem(context, "rough:8");
+  const auto incomplete = [](const Operator& level, int /*number*/) { return Operator(precond::ilu(level)); };
+  const Vector b = a.row_sums();
+  Vector x(context, a.rows());
+  for (const auto& cycle : {precond::multigrid(a, {.multigrid = {.smoother = Preconditioner::ilu}}),
+                            precond::multigrid(a, {}, {.smoother = incomplete})})
+    EXPECT_THAT([&] { adjoint(cycle).apply(x, b); }, fails_with("only where it is Hermitian"));
+}
+
 TEST_F(MultigridParts, TheLevelsOperatorsMayBeGivenAndMatrixFree) {
   const Matrix a = matrix(511, chain<double>(511));
   SolveOptions galerkin;

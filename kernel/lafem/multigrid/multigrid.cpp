@@ -113,7 +113,9 @@ precond::Part<T> precond::multigrid(const LinearOperator<T>& a, const SolveOptio
   };
   return Containers::around<Part<T>>(
       PartOperator::make(Containers::body(a), options, Preconditioner::multigrid,
-                         {.make_setup = make, .has_own_coarse_solver = bool(parts.coarse_solver)}));
+                         {.make_setup = make,
+                          .has_own_coarse_solver = bool(parts.coarse_solver),
+                          .has_own_parts = parts.coarsening || parts.smoother || parts.coarse_solver}));
 }
 
 #define LAFEM_INSTANTIATE_MULTIGRID(T)                                                        \

@@ -21,6 +21,16 @@ std::atomic<Index> change_count = 0;
   throw PivotError(fmt::format("{}: {}", to_string(kind), row_text(row, fault)), row);
 }
 
+/// Whether such a preconditioner is known to be Hermitian if its matrix is. Incomplete factors are not.
+bool keeps_symmetry(const SolveOptions& options) {
+  const Preconditioner kind = options.preconditioner;
+  const MultigridOptions& cycle = options.multigrid;
+  if (!has_cycles(kind)) return !works_in_double(kind);
+  return (kind != Preconditioner::field_split || options.method == Method::minres) &&
+         cycle.restrictions.empty() && cycle.cycle != Cycle::f && !works_in_double(cycle.smoother) &&
+         !works_in_double(cycle.coarse_solver);
+}
+
 /// z = M^H r = conj(M^T conj(r)). It uses up r.
 void apply_adjoint(const ApproximateInverse& m, Preconditioner kind, const Queue& queue, const ColumnsView& z,
                    const ColumnsView& r) {
@@ -187,10 +197,7 @@ void PartOperator::multiply(const Queue& queue, const Product& product) const {
 /// A vector that has to be narrowed is first brought near norm 1, by a power of two that stays on the device.
 void PartOperator::form(const Queue& queue, const Product& product, bool adjoint) const {
   const Preconditioner kind = options_.preconditioner;
-  const bool is_hermitian = matrix_->hermitian && !works_in_double(kind) &&
-                            (kind != Preconditioner::field_split || options_.method == Method::minres) &&
-                            options_.multigrid.restrictions.empty() &&
-                            (!has_cycles(kind) || options_.multigrid.cycle != Cycle::f);
+  const bool is_hermitian = matrix_->hermitian && !recipe_.has_own_parts && keeps_symmetry(options_);
   const bool transposes =
       adjoint && !is_hermitian && (kind != Preconditioner::jacobi || is_complex_format(format));
   if (!transposes && applies_directly(product)) return multiply(queue, product);

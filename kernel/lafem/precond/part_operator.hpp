@@ -14,6 +14,7 @@ class PartOperator final : public DerivedOperator {
     std::function<std::unique_ptr<Setup>(const ScaledMatrix& a, const SolveOptions& options)> make_setup;
     bool analyses_only = false;  ///< at first, for a direct solver
     bool has_own_coarse_solver = false;
+    bool has_own_parts = false;  ///< of the user's, about whose symmetry nothing is known
   };
 
   static std::shared_ptr<PartOperator> make(const std::shared_ptr<const Operator>& a, SolveOptions options,
