@@ -21,7 +21,7 @@ CsrStorage prolongation_pattern(const TwoParts& kept, const CoarseUnknowns& coar
 }
 
 template <class W>
-CsrStorage smoothed_prolongation(const TwoParts& a, const TwoParts& kept, const CoarseUnknowns& coarse,
+CsrStorage smoothed_prolongation(const TwoParts& a, TwoParts kept, const CoarseUnknowns& coarse,
                                  const std::optional<WorkVector>& mode, double largest_eigenvalue,
                                  Format values) {
   const Context& context = a.own.context;
@@ -35,7 +35,10 @@ CsrStorage smoothed_prolongation(const TwoParts& a, const TwoParts& kept, const 
   if (Device& device = *device_of(context); device.is_host()) {
     const Activity activity(device, "amg_prolongation");
     release_temporaries(a.own);
-    return generic::smoothed_prolongation(context, basis, values);
+    return generic::smoothed_prolongation(context, basis, values, [&] {
+      kept.own.indices = {};
+      release_temporaries(a.own);
+    });
   }
   const CsrStorage p = prolongation_pattern(kept, coarse).with_values(a.own.format);
   for_each(context, p.rows, arch::SmoothProlongation<W>{p.view(), basis});
@@ -47,15 +50,16 @@ std::optional<Aggregated> aggregate_unknowns(const SurveyedMatrix& level, const 
                                              const Modes& modes, double strength, Format values) {
   const SplitCsr& a = level.matrix.split();
   const TwoParts parts{a.own, a.ghost_after_own()};
-  const TwoParts graph =
+  TwoParts graph =
       strong_couplings(parts, a.halo.get(), level.inverse_diagonal, strength, row_limit_of(level));
   const Aggregates aggregates = aggregates_of(graph.own);
   const Distribution ranks(a, aggregates.count, 1);
   if (!ranks.is_worthwhile) return std::nullopt;
   const CoarseUnknowns coarse(a, aggregates.of_node, 1, 1, ranks.made, ranks.owned);
-  const CsrStorage p = smoothed_prolongation<W>(
-      parts, graph, coarse, modes.entries ? std::optional(a.with_ghosts(*modes.entries)) : std::nullopt,
-      step.largest_eigenvalue, values);
+  const CsrStorage p =
+      smoothed_prolongation<W>(parts, std::move(graph), coarse,
+                               modes.entries ? std::optional(a.with_ghosts(*modes.entries)) : std::nullopt,
+                               step.largest_eigenvalue, values);
   return Aggregated{{p, coarse.numbering}, {{}, 1}};
 }
 

@@ -5,6 +5,8 @@
 #include <lafem/arch/amg/strength.hpp>
 #include <lafem/arch/sparse/csr_storage.hpp>
 
+#include <functional>
+
 namespace lafem::detail::arch {
 
 struct Aggregation {
@@ -221,8 +223,10 @@ struct DropNullRow {
 
 namespace lafem::detail::generic {
 
-/// The pattern and the values in one pass, the latter in W or in its single precision.
+/// The pattern and the values in one pass, the latter in W or in its single precision. It calls
+/// `release_basis` once it has read the basis, and before it needs the most memory.
 template <class W>
-CsrStorage smoothed_prolongation(const Context& context, const arch::SmoothedBasis<W>& basis, Format values);
+CsrStorage smoothed_prolongation(const Context& context, const arch::SmoothedBasis<W>& basis, Format values,
+                                 const std::function<void()>& release_basis);
 
 }  // namespace lafem::detail::generic

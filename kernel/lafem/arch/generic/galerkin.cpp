@@ -32,10 +32,7 @@ class GalerkinRows {
   /// Appends a row, and returns its length.
   Index append(Index row, std::vector<Column>& columns, std::vector<V>& values) {
     sum_coarse(row, [&](const Column* column) { columns_.add(row, column, column + 1); });
-    const Index length = columns_.move_to(columns);
-    for (const Column column : std::span(columns).last(length))
-      values.push_back(std::exchange(coarse_[column], V{}));
-    return length;
+    return columns_.move_to(columns, coarse_.get(), values);
   }
 
   /// The values of a row whose columns are known.
@@ -93,10 +90,11 @@ class GalerkinRows {
 
 template <class V, class T>
 CsrStorage galerkin_in(const CsrStorage& r, const CsrStorage& a, const CsrStorage& p) {
-  return gather_rows<V>(a.context, r.rows, p.columns, [&] {
+  const auto make_appender = [&] {
     return [rows = GalerkinRows<V, T>(r.view(), a.view(), p.view())](
                Index row, auto& columns, auto& values) mutable { return rows.append(row, columns, values); };
-  });
+  };
+  return GatheredRows<V>(a.context, r.rows, make_appender).joined(p.columns);
 }
 
 }  // namespace

@@ -78,6 +78,15 @@ class ColumnSet {
     return std::exchange(count_, 0);
   }
 
+  /// The same, and it moves those columns' sums to `values`, which leaves them zero.
+  template <class W, class V>
+  Index move_to(std::vector<Column>& columns, W* sums, std::vector<V>& values) {
+    const Index length = move_to(columns);
+    for (const Column column : std::span(columns).last(length))
+      values.push_back(cast<V>(std::exchange(sums[column], W{})));
+    return length;
+  }
+
  private:
   decltype(lazy_zeros<int>(0)) last_row_;
   decltype(lazy_zeros<Column>(0)) found_;
@@ -127,26 +136,39 @@ class ChunkStore {
   std::mutex mutex_;
 };
 
-/// A matrix whose rows' lengths are not known beforehand. Each thread calls make_appender() once, and then
-/// appender(row, columns, values), which appends the row to two vectors and returns its length.
-template <class V, class MakeAppender>
-CsrStorage gather_rows(const Context& context, Index rows, Index columns, const MakeAppender& make_appender) {
-  const Array<Index> lengths(context, rows + 1);
-  ChunkStore<Column> all_columns(context, rows);
-  ChunkStore<V> all_values(context, rows);
-  on_row_chunks(rows, [&] {
-    return [&, append = make_appender(), indices = std::vector<Column>(), values = std::vector<V>()](
-               Index first, Index end) mutable {
-      for (Index row = first; row < end; ++row) lengths[row] = append(row, indices, values);
-      all_columns.take(first, indices);
-      all_values.take(first, values);
-    };
-  });
-  CsrStorage c = CsrStorage::with_lengths(context, columns, lengths);
-  all_columns.join(c.columns_to_fill(), lengths);
-  c = c.with_values(tag_of<V>());
-  all_values.join(c.values.as<V>(), lengths);
-  return c;
-}
+/// The rows of a matrix, whose lengths are not known beforehand.
+template <class V>
+class GatheredRows {
+ public:
+  /// Each thread calls make_appender() once, and then appender(row, columns, values), which appends the row
+  /// to two vectors and returns its length.
+  template <class MakeAppender>
+  GatheredRows(const Context& context, Index rows, const MakeAppender& make_appender)
+      : context_(context), lengths_(context, rows + 1), columns_(context, rows), values_(context, rows) {
+    on_row_chunks(rows, [&] {
+      return [&, append = make_appender(), indices = std::vector<Column>(), values = std::vector<V>()](
+                 Index first, Index end) mutable {
+        for (Index row = first; row < end; ++row) lengths_[row] = append(row, indices, values);
+        columns_.take(first, indices);
+        values_.take(first, values);
+      };
+    });
+  }
+
+  /// It uses up the rows. For a moment they are stored twice.
+  CsrStorage joined(Index columns) {
+    CsrStorage c = CsrStorage::with_lengths(context_, columns, lengths_);
+    columns_.join(c.columns_to_fill(), lengths_);
+    c = c.with_values(tag_of<V>());
+    values_.join(c.values.as<V>(), lengths_);
+    return c;
+  }
+
+ private:
+  Context context_;
+  Array<Index> lengths_;
+  ChunkStore<Column> columns_;
+  ChunkStore<V> values_;
+};
 
 }  // namespace lafem::detail::generic

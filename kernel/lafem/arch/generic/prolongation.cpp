@@ -15,10 +15,7 @@ class RowSums {
                                 std::vector<T>& values) {
     row_ = row;
     basis.sum_row(row, *this);
-    const Index length = columns_.move_to(columns);
-    for (const Column column : std::span(columns).last(length))
-      values.push_back(cast<T>(std::exchange(sums_[column], W{})));
-    return length;
+    return columns_.move_to(columns, sums_.get(), values);
   }
 
   void add(Column column, W term) {
@@ -37,25 +34,31 @@ class RowSums {
 };
 
 template <class T, class W>
-CsrStorage prolongation_in(const Context& context, const arch::SmoothedBasis<W>& basis) {
-  return gather_rows<T>(context, basis.a.rows, basis.aggregates.count, [&] {
+CsrStorage prolongation_in(const Context& context, const arch::SmoothedBasis<W>& basis,
+                           const std::function<void()>& release_basis) {
+  GatheredRows<T> rows(context, basis.a.rows, [&] {
     return
         [basis, sums = RowSums<W>(basis.aggregates.count)](Index row, auto& columns, auto& values) mutable {
           return sums.append(basis, row, columns, values);
         };
   });
+  release_basis();
+  return rows.joined(basis.aggregates.count);
 }
 
 }  // namespace
 
 template <class W>
-CsrStorage smoothed_prolongation(const Context& context, const arch::SmoothedBasis<W>& basis, Format values) {
+CsrStorage smoothed_prolongation(const Context& context, const arch::SmoothedBasis<W>& basis, Format values,
+                                 const std::function<void()>& release_basis) {
   using Single = Select<is_complex<W>, Complex<float>, float>;
-  return values == tag_of<W>() ? prolongation_in<W>(context, basis) : prolongation_in<Single>(context, basis);
+  return (values == tag_of<W>() ? prolongation_in<W, W> : prolongation_in<Single, W>)(context, basis,
+                                                                                      release_basis);
 }
 
-template CsrStorage smoothed_prolongation(const Context&, const arch::SmoothedBasis<double>&, Format);
-template CsrStorage smoothed_prolongation(const Context&, const arch::SmoothedBasis<Complex<double>>&,
-                                          Format);
+template CsrStorage smoothed_prolongation(const Context&, const arch::SmoothedBasis<double>&, Format,
+                                          const std::function<void()>&);
+template CsrStorage smoothed_prolongation(const Context&, const arch::SmoothedBasis<Complex<double>>&, Format,
+                                          const std::function<void()>&);
 
 }  // namespace lafem::detail::generic
