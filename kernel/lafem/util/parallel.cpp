@@ -33,6 +33,28 @@ bool owns_cores() {
   return says_so;
 }
 
+/// The latest of some threads' times. Those soon after the start are not kept, since in a short loop the
+/// threads would spend longer on passing it around than on their work.
+class LatestTime {
+ public:
+  explicit LatestTime(double start) : start_(start) {}
+
+  void note_now() {
+    const double passed = omp_get_wtime() - start_;
+    if (passed < negligible_seconds) return;
+    for (double known = 0; known < passed && !passed_.compare_exchange_weak(known, passed);) {
+    }
+  }
+
+  double after_start() const { return passed_; }
+
+ private:
+  static constexpr double negligible_seconds = 1e-4;
+
+  double start_;
+  std::atomic<double> passed_ = 0;
+};
+
 }  // namespace
 
 int thread_count() {
@@ -79,12 +101,12 @@ void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index),
     }
   };
   const double start = omp_get_wtime();
-  double last_arrival = start;
-  double last_departure = start;
-#pragma omp parallel num_threads(threads) reduction(max : last_arrival, last_departure)
+  LatestTime arrival(start);
+  LatestTime departure(start);
+#pragma omp parallel num_threads(threads)
   {
     const WithoutTraps masked;
-    last_arrival = omp_get_wtime();
+    arrival.note_now();
     if (schedule == Schedule::even) {  // NOLINT(bugprone-branch-clone): the pragmas differ
 #pragma omp for schedule(static) nowait
       for (Index i = 0; i < count; ++i) attempt(i);
@@ -92,9 +114,9 @@ void run_tasks(Index count, Schedule schedule, void (*task)(const void*, Index),
 #pragma omp for schedule(guided) nowait
       for (Index i = 0; i < count; ++i) attempt(i);
     }
-    last_departure = omp_get_wtime();
+    departure.note_now();
   }
-  note_stall(last_arrival - start + omp_get_wtime() - last_departure);
+  note_stall(arrival.after_start() + (omp_get_wtime() - start) - departure.after_start());
   if (failure) std::rethrow_exception(failure);
 }
 
