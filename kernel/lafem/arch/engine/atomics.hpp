@@ -74,7 +74,7 @@ LAFEM_HOST_DEVICE void atomic_clear_bits(unsigned& target, unsigned bits) {
 LAFEM_HOST_DEVICE int count_bits(unsigned bits) {
 #ifdef __CUDA_ARCH__
   return __popc(bits);
-#else  // the builtin is a library call unless the whole file is compiled for a newer processor
+#else  // the builtin would be a library call on old processors; for newer ones the compiler recognises this
   bits -= bits >> 1 & 0x55555555U;
   bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U);
   return static_cast<int>(((bits + (bits >> 4)) & 0x0f0f0f0fU) * 0x01010101U >> 24);

@@ -2,7 +2,9 @@
 // called once for each index, in any order. It has a `name` and `void operator()(Index) const`. A template
 // over one entry type is built for ArithmeticTypes, unless it lists others as `Types`. One that
 // is called for each row of a matrix may name it as `walked()`, which a GPU then reads faster. One whose
-// calls take long may give a `grain`, the fewest of them that are worth a CPU thread.
+// calls take long may give a `grain`, the fewest of them that are worth a CPU thread. One that
+// counts bits or calls fma may say `gains_by_avx2`, and is then compiled a second time, for processors with
+// that.
 #pragma once
 
 #include <lafem/arch/engine/atomics.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <lafem/arch/engine/for_each.hpp>
+#include <lafem/arch/generic/targets.hpp>
 #include <lafem/util/parallel.hpp>
 
 namespace lafem::detail::generic {
@@ -15,7 +16,11 @@ template <class Task>
 void BuiltTask<Task>::run(Index count, const Task& task) {
   Index grain = 2048;
   if constexpr (requires { Task::grain; }) grain = Task::grain;
-  parallel_ranges(count, grain, [&](Index begin, Index end) { run_range(task, begin, end); });
+  auto loop = run_range<Task>;
+  if constexpr (requires { Task::gains_by_avx2; }) {
+    if (instruction_set() != InstructionSet::baseline) loop = Avx2::call<run_range<Task>>;
+  }
+  parallel_ranges(count, grain, [&](Index begin, Index end) { loop(task, begin, end); });
 }
 
 template <template <class> class Task>

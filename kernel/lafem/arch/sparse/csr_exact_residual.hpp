@@ -25,6 +25,7 @@ struct CompensatedSum {
 template <class W>
 struct ExactResidual {
   static constexpr const char* name = "exact_residual";
+  static constexpr bool gains_by_avx2 = true;
   using Types = WideTypes;
   SplitView a;
   const W* x;

@@ -140,6 +140,7 @@ struct PlaceSlice {
 /// Writes a row's offsets, or takes it out of the masks of the diagonals that it lacks.
 struct PlaceRow : SellDraft {
   static constexpr const char* name = "sell_offsets";
+  static constexpr bool gains_by_avx2 = true;
   SliceColumn* all_columns;
   unsigned short* all_offsets;
 
@@ -258,6 +259,7 @@ struct RootOfExponent {
 template <class V>
 struct FillSellRow {
   static constexpr const char* name = "sell_values";
+  static constexpr bool gains_by_avx2 = true;
   using Types = SellTypes;
   SellView sell;
   CsrView a;
