@@ -76,10 +76,12 @@ endif()
 
 if(LAFEM_HAS_CUDA)
   # nvcc compiles the kernels, and a second time the lists of functors and tasks. It takes seconds over the standard
-  # headers, so it gets them as four units of about equal work. They come first, so that none is left to run alone.
+  # headers, so it gets them as a few units. A process loads a whole unit when it first needs a kernel from it, which takes
+  # milliseconds; so what a solver does not need stands apart. They come first, so that none is left to run alone.
   file(GLOB for_nvcc RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} lafem/arch/lists/*.cpp lafem/arch/cuda/*.cu)
   set(units "")
-  foreach(pattern "reductions" "updates|conversions|solvers" "block_|_products?[.]" ".")
+  foreach(pattern "fused_" "block_|batch|triangular|transpose|coupled|dense|elements" "reductions|updates|conversions|solvers"
+                  "_products?[.]" ".")
     set(members ${for_nvcc})
     list(FILTER members INCLUDE REGEX "${pattern}")
     list(REMOVE_ITEM for_nvcc ${members})

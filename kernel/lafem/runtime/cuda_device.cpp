@@ -188,7 +188,7 @@ bool CudaDevice::can_reach(const void* pointer) {
   return attributes.type != cudaMemoryTypeUnregistered && attributes.devicePointer == pointer;
 }
 
-/// Pinning the buffers takes as long as the driver's copy of four of them.
+/// The first use has to pin the buffers, so that takes a longer copy.
 bool CudaDevice::gains_by_staging(Index bytes) const {
   return !recording_ && bytes >= (staging_ ? Staging::slot_bytes / 8 : 4 * Staging::slot_bytes);
 }

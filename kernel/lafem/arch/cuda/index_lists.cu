@@ -4,6 +4,7 @@
 #include <lafem/runtime/cuda_device.hpp>
 #include <lafem/util/error.hpp>
 
+#include <cub/block/block_scan.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 
@@ -37,14 +38,51 @@ __global__ void find_groups(OffsetSlots offsets, const unsigned* sorted, Index c
     offsets.set(thread_number(), first_at_least(sorted, Index{0}, count, thread_number()));
 }
 
+constexpr int scan_threads = 512;
+constexpr int scan_items = 8;  // for each thread
+
+/// One thread block sums so many items in less time than CUB takes to queue its two kernels.
+constexpr Index short_scan = 16 * scan_threads * scan_items;
+
+/// The total goes into the real part of a cell, which holds it exactly.
+__global__ void __launch_bounds__(scan_threads) scan_in_one_block(Index* items, int count, Cell* total) {
+  using Scan = cub::BlockScan<Index, scan_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ Scan::TempStorage room;
+  Index before = 0;
+  for (int start = 0; start < count; start += scan_threads * scan_items) {
+    const int first = start + static_cast<int>(threadIdx.x) * scan_items;
+    Index own[scan_items];
+    for (int i = 0; i < scan_items; ++i) own[i] = first + i < count - 1 ? items[first + i] : 0;
+    Index sum = 0;
+    Scan(room).ExclusiveSum(own, own, sum);
+    for (int i = 0; i < scan_items; ++i) {
+      if (first + i < count) items[first + i] = before + own[i];
+    }
+    before += sum;
+    __syncthreads();
+  }
+  if (threadIdx.x == 0) *total = {static_cast<double>(before), 0};
+}
+
 }  // namespace
 
-void prefix_sums(const Queue& queue, Index* items, Index count) {
-  const CudaDevice::Launch launch(queue.device, "prefix_sums");
-  with_workspace(queue.device, [&](void* workspace, std::size_t& bytes) {
+Index prefix_sums(Device& device, Index* items, Index count) {
+  const CudaDevice::Launch launch(device, "prefix_sums");
+  if (count <= short_scan) {
+    const auto scan = [&](Cell* total) {
+      scan_in_one_block<<<1, scan_threads, 0, launch.stream()>>>(items, static_cast<int>(count), total);
+      launch.finish();
+    };
+    return static_cast<Index>(device.wait_for(scan).re);
+  }
+  device.set_bytes(items + count - 1, 0, sizeof(Index));
+  with_workspace(device, [&](void* workspace, std::size_t& bytes) {
     return cub::DeviceScan::ExclusiveSum(workspace, bytes, items, items, count, launch.stream());
   });
   launch.finish();
+  Index total = 0;
+  device.copy_and_wait(&total, items + count - 1, sizeof total);
+  return total;
 }
 
 void group_by_key(const Queue& queue, const Groups& groups, const Column* keys, Index count, Index extent) {

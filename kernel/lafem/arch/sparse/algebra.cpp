@@ -17,6 +17,14 @@ Index first_found(const Context& context, const Find& find) {
   return first.or_minus_one();
 }
 
+/// A B on a pattern that is known to hold it, so that nothing is checked and nothing waits.
+CsrStorage product_on(const CsrStorage& pattern, const CsrStorage& a, const CsrStorage& b) {
+  CsrStorage c = zeros_like(pattern, a.format);
+  with_arithmetic_type(
+      a.format, [&]<class V>(V) { add_terms(a.context, c.view(), ProductTerms<V>{a.view(), b.view()}); });
+  return c;
+}
+
 }  // namespace
 
 Index longest_row(const Context& context, const CsrView& a) {
@@ -108,9 +116,7 @@ Index add_product(const CsrStorage& c, const CsrStorage& a, const CsrStorage& b)
 }
 
 CsrStorage product(const CsrStorage& a, const CsrStorage& b) {
-  CsrStorage c = zeros_like(product_pattern(a.context, a.view(), b.view()), a.format);
-  add_product(c, a, b);
-  return c;
+  return product_on(product_pattern(a.context, a.view(), b.view()), a, b);
 }
 
 CsrStorage Galerkin::operator()(const CsrStorage& r, const CsrStorage& a, const CsrStorage& p) {
@@ -127,11 +133,7 @@ CsrStorage Galerkin::operator()(const CsrStorage& r, const CsrStorage& a, const 
   }
   if (!image_) image_ = product_pattern(a.context, a.view(), p.view());
   if (!coarse_) coarse_ = product_pattern(a.context, r.view(), image_->view());
-  const CsrStorage image = zeros_like(*image_, a.format);
-  CsrStorage coarse = zeros_like(*coarse_, a.format);
-  add_product(image, a, p);
-  add_product(coarse, r, image);
-  return coarse;
+  return product_on(*coarse_, r, product_on(*image_, a, p));
 }
 
 void diagonal(const Queue& queue, const VectorView& to, const CsrView& a) {

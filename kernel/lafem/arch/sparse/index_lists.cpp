@@ -5,10 +5,12 @@ namespace lafem::detail::arch {
 Index prefix_sums(const Context& context, const Array<Index>& items) {
   Device& device = *device_of(context);
   const Activity activity(device, "prefix_sums");
-  device.set_bytes(items.data() + items.size() - 1, 0, sizeof(Index));
-  if (device.is_host()) generic::prefix_sums(items, items.size());
-  else if constexpr (has_cuda) cuda::prefix_sums(device, items, items.size());
-  return items.get(items.size() - 1);
+  if constexpr (has_cuda) {
+    if (!device.is_host()) return cuda::prefix_sums(device, items, items.size());
+  }
+  items[items.size() - 1] = 0;
+  generic::prefix_sums(items, items.size());
+  return items[items.size() - 1];
 }
 
 IndexArray narrowed(const Context& context, const Array<Index>& indices, Index largest) {

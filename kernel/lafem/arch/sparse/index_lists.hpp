@@ -32,7 +32,8 @@ void group_by_key(const Groups& groups, const Column* keys, Index count, Index e
 }  // namespace generic
 
 namespace cuda {
-void prefix_sums(const Queue& queue, Index* items, Index count);
+/// Takes the last item for zero, and waits for the sum that replaces it.
+Index prefix_sums(Device& device, Index* items, Index count);
 void group_by_key(const Queue& queue, const Groups& groups, const Column* keys, Index count, Index extent);
 }  // namespace cuda
 

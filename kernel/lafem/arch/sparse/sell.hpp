@@ -35,10 +35,12 @@ class SellPattern {
 };
 
 /// For a matrix with no whole diagonals and a few dozen products. A CPU gathers no faster than from CSR, and
-/// a GPU, with a thread for each row, needs short rows, or the more of them the longer they are.
+/// a GPU, with a thread for each row, needs short rows, or the more of them the longer they are. On a small
+/// matrix those products save less than the third of a millisecond that the conversion's launches take.
 inline bool irregular_sell_pays(const CsrStorage& a) {
+  constexpr Index least_entries = Index{1} << 20;
   const Index length = a.view().mean_length();
-  return a.context.backend() != Backend::generic &&
+  return a.context.backend() != Backend::generic && a.nonzeros >= least_entries &&
          (length <= 16 || a.rows >= 1024 * larger<Index>(length, 64));
 }
 
