@@ -88,7 +88,8 @@ class MklMatrix {
   }
 
  private:
-  static constexpr matrix_descr general{.type = SPARSE_MATRIX_TYPE_GENERAL};
+  static constexpr matrix_descr general{SPARSE_MATRIX_TYPE_GENERAL, SPARSE_FILL_MODE_FULL,
+                                        SPARSE_DIAG_NON_UNIT};
 
   static void check(sparse_status_t status) {
     if (status != SPARSE_STATUS_SUCCESS) throw Error("MKL's sparse BLAS returned " + std::to_string(status));

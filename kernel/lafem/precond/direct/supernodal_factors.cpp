@@ -34,7 +34,7 @@ class SupernodalFactors final : public SparseFactors {
     if (layout_.order.empty() || kind.symmetry.symmetric != is_symmetric_)
       lay_out(a.own.on_host(), kind.symmetry.symmetric);
     format_ = kind.format;
-    entries_.reset();
+    entries_ = {};
     const Index sides = is_symmetric_ ? 1 : 2;
     const Index rows = a.own.rows;
     const Index matrix_bytes = a.own.nonzeros * (bytes_of(format_) + Index{sizeof(Column)});
@@ -47,14 +47,16 @@ class SupernodalFactors final : public SparseFactors {
                      thread_count() * rows * Index{sizeof(int)}};
   }
 
-  Index available_bytes() const override { return available_host_memory() + (entries_ ? entry_bytes() : 0); }
+  Index available_bytes() const override {
+    return available_host_memory() + (entries_.data() != nullptr ? entry_bytes() : 0);
+  }
   const char* memory_name() const override { return "host memory"; }
 
   /// Growth also magnifies the rounding errors that stand for a null pivot, which might then pass for sound.
   Pivots factor(const SplitCsr& a, double null_pivot) override {
     const CsrStorage rows = a.own.on_host();
     const CsrStorage columns = is_symmetric_ ? rows : arch::transpose(rows, false);
-    if (!entries_) entries_.emplace(host_, entry_bytes(), 1);
+    if (entries_.data() == nullptr) entries_ = {host_, entry_bytes(), 1};
     const double most = greatest_growth(format_, is_iterated_on_);
     auto [pivots, null] = supernodal::factorize(factors(), rows.view(), columns.view(), {null_pivot, most});
     return {pivots.growth > most || pivots.smallest <= null_pivot * larger(pivots.growth, 1.0),
@@ -87,7 +89,7 @@ class SupernodalFactors final : public SparseFactors {
   Index entry_bytes() const { return (is_symmetric_ ? 1 : 2) * layout_.stored_entries * bytes_of(format_); }
 
   supernodal::Factors factors() const {
-    char* const lower = entries_.value().as<char>();
+    char* const lower = entries_.as<char>();
     return {layout_, format_, lower, lower + (is_symmetric_ ? 0 : entry_bytes() / 2)};
   }
 
@@ -98,7 +100,7 @@ class SupernodalFactors final : public SparseFactors {
   supernodal::Layout layout_;
   bool is_symmetric_ = false;
   Format format_{};
-  std::optional<Buffer> entries_;
+  Buffer entries_;
 };
 
 }  // namespace
