@@ -255,6 +255,17 @@ TEST_F(CInterface, FieldsGradientsAndEigenpairs) {
     return lafem_options_set_fields(options, fields, 2);
   };
   EXPECT_NEAR(solves(csr({2, 1, 1, 0}).get(), with_fields, "fieldsplit")[1], 1, 1e-7);
+  const auto with_too_large_schur_matrix = [&] {
+    lafem_options* options = nullptr;
+    EXPECT_FALSE(lafem_options_create(&options) || with_fields(options) ||
+                 lafem_options_set_schur_matrix(options, csr({1, 0, 0, 1}).get()));
+    const int status =
+        lafem_solve(csr({2, 1, 1, 0}).get(), make({0, 0}), make({3, 1}), options, nullptr, nullptr);
+    lafem_options_destroy(options);
+    return status;
+  };
+  EXPECT_EQ(with_too_large_schur_matrix(), LAFEM_BAD_ARGUMENT);
+  EXPECT_THAT(lafem_last_error(), HasSubstr("schur_matrix"));
   const auto k = csr({2, -1, -1, 2});
   const double points[] = {0, 0, 1, 1};
   const auto with_edges = [&](lafem_options* options) {

@@ -22,9 +22,12 @@ enum class SolveStatus {
 
 /// One level of a multigrid hierarchy. Grows only at the end.
 struct LevelSummary {
-  Index rows;           ///< The number of rows of the level's matrix.
-  Index nonzeros;       ///< The number of entries that the level's matrix stores.
-  Precision precision;  ///< The format in which the cycle holds the level's values.
+  Index rows;      ///< The number of rows of the level's matrix.
+  Index nonzeros;  ///< The number of entries that the level's matrix stores.
+
+  /// The precision chosen for the level's values. Where that has 16 bits, complex values and coarse levels
+  /// that stay in CSR are held in float.
+  Precision precision;
 };
 
 /// The outcome of a solve, and what was used to reach it. Most programs should test solved().
