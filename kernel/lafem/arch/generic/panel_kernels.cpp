@@ -9,9 +9,10 @@
 namespace lafem::detail::generic {
 namespace {
 
-/// A tile of sums is two registers high, and as wide as the remaining registers allow.
+/// A tile of sums is two registers high, and as wide as the remaining registers allow. A complex column has
+/// two sums, for the real and the imaginary parts of its factors.
 template <class T, class Target>
-constexpr int tile_width = Target::register_bytes == 64 ? 8 : (is_complex<T> ? 4 : 6);
+constexpr int tile_width = Target::register_bytes == 64 ? (is_complex<T> ? 6 : 8) : (is_complex<T> ? 3 : 6);
 
 /// to(places[i], places[j]) -= sum over k of left(i, k) d_k right(j, k), for j < columns and j <= i < rows.
 template <class T, class Target>
@@ -87,23 +88,33 @@ struct ScatteredProduct {
     }
     L sums[down][across];
     L sum[down][across]{};
+    L imaginary[down][across]{};
     for (int k = 0; k < depth; ++k, left += step, right += across, ahead += stride) {
       __builtin_prefetch(ahead, 0, 2);
+      L entries[down];
 #pragma GCC unroll 2
-      for (int i = 0; i < down; ++i) {
-        L entries;
-        L turned;
-        entries.load(left + i * L::entries);
-        if constexpr (is_complex<T>) turned.turn(entries);
+      for (int i = 0; i < down; ++i) entries[i].load(left + i * L::entries);
+      // In this order each factor needs a register only briefly. AVX2 has just one to spare.
 #pragma GCC unroll 8
-        for (int j = 0; j < across; ++j) {
-          sum[i][j].held += real(right[j]) * entries.held;
-          if constexpr (is_complex<T>) sum[i][j].held += right[j].im * turned.held;
+      for (int j = 0; j < across; ++j) {
+#pragma GCC unroll 2
+        for (int i = 0; i < down; ++i) sum[i][j].held += real(right[j]) * entries[i].held;
+        if constexpr (is_complex<T>) {
+#pragma GCC unroll 2
+          for (int i = 0; i < down; ++i) imaginary[i][j].held += right[j].im * entries[i].held;
         }
       }
     }
 #pragma GCC unroll 16
-    for (int e = 0; e < down * across; ++e) sums[e / across][e % across] = sum[e / across][e % across];
+    for (int e = 0; e < down * across; ++e) {
+      L& total = sums[e / across][e % across];
+      if constexpr (is_complex<T>) {
+        total.turn(imaginary[e / across][e % across]);
+        total.held += sum[e / across][e % across].held;
+      } else {
+        total = sum[e / across][e % across];
+      }
+    }
     for (int i = 0; i < down; ++i) scatter(row + i * L::entries, column, sums[i]);
   }
 
