@@ -1,4 +1,5 @@
 #include <lafem/arch/engine/for_each.hpp>
+#include <lafem/arch/generic/lanes.hpp>
 #include <lafem/arch/generic/row_loop.hpp>
 
 namespace lafem::detail::generic {
@@ -59,7 +60,51 @@ struct ShortRows {
   }
 };
 
-/// Each entry of a block has a sum of its own, so that a block takes a few vector instructions.
+/// The sums of a row of blocks, with one for each entry of a block.
+template <class T, int area, int width>
+class BlockSums {
+ public:
+  void add(const T* values, const T* x) {
+#pragma GCC unroll 36
+    for (int e = 0; e < area; ++e) sums_[e] += values[e] * x[e % width];
+  }
+
+  T operator[](int entry) const { return sums_[entry]; }
+
+ private:
+  std::array<T, area> sums_{};
+};
+
+/// Real blocks are read four entries at a time, which g++ does not find by itself. The last four may overlap
+/// those before.
+template <std::floating_point T, int area, int width>
+class BlockSums<T, area, width> {
+ public:
+  void add(const T* values, const T* x) {
+#pragma GCC unroll 9
+    for (int k = 0; k < count; ++k) {
+      const int e = start_of(k);
+      Four entries;
+      entries.load(values + e);
+      const Four factors{{x[e % width], x[(e + 1) % width], x[(e + 2) % width], x[(e + 3) % width]}};
+      sums_[k].held += entries.held * factors.held;
+    }
+  }
+
+  T operator[](int entry) const { return sums_[entry / 4].held[entry - start_of(entry / 4)]; }
+
+ private:
+  struct Width {
+    static constexpr int register_bytes = 4 * sizeof(T);
+  };
+  using Four = Lanes<T, Width>;
+
+  static constexpr int count = (area + 3) / 4;
+  static constexpr int start_of(int k) { return smaller(4 * k, area - 4); }
+
+  Four sums_[count]{};
+};
+
 template <int height, int width>
 struct BlockRows {
   static constexpr int group = block / height * height;
@@ -69,16 +114,16 @@ struct BlockRows {
   template <class Target, class T>
   void sum(T* sums, Index first, int count, const T* x) const {
     for (Index row = first / height; row < (first + count) / height; ++row, sums += height) {
-      std::array<T, area> sum{};
+      BlockSums<T, area, width> sum;
       for (Index k = a.offsets[row], end = a.offsets[row + 1]; k < end; ++k) {
         const T* const values = &a.value<T>(k * area);
-        const T* const entries = x + Index{a.indices[k]} * width;
         for (int e = 0; e < area; e += line_bytes / sizeof(T)) prefetch_stream(values + e);
-#pragma GCC unroll 36
-        for (int e = 0; e < area; ++e) sum[e] += values[e] * entries[e % width];
+        sum.add(values, x + Index{a.indices[k]} * width);
       }
+#pragma GCC unroll 6
       for (int r = 0; r < height; ++r) {
         sums[r] = sum[r * width];
+#pragma GCC unroll 6
         for (int c = 1; c < width; ++c) sums[r] += sum[r * width + c];
       }
     }
