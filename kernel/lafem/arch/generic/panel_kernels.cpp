@@ -4,6 +4,7 @@
 #include <lafem/arch/generic/panel_kernels.hpp>
 #include <lafem/arch/generic/targets.hpp>
 
+#include <array>
 #include <cmath>
 
 namespace lafem::detail::generic {
@@ -281,39 +282,50 @@ struct Backward {
   /// The rows below the diagonal block come first, so that the panel is read in the order of memory.
   template <class Target>
   static void run(const T* panel, int height, int width, T* x) {
-    for (int j = 0; j < width; ++j) {
-      const T* const column = panel + Index{j} * height;
-      x[j] = x[j] / column[j] - dot<Target>(column + width, x + width, height - width);
-    }
+    constexpr int together = 4;  // columns, whose sums do not wait for each other
+    const auto subtract_below = [&]<int columns>(int first) {
+      const T* const a = panel + Index{first} * height;
+      const auto sums = dots<Target, columns>(a + width, height, x + width, height - width);
+      for (int k = 0; k < columns; ++k)
+        x[first + k] = x[first + k] / a[Index{k} * height + first + k] - sums[k];
+    };
+    int first = 0;
+    for (; first + together <= width; first += together) subtract_below.template operator()<together>(first);
+    for (; first < width; ++first) subtract_below.template operator()<1>(first);
     for (int j = width - 2; j >= 0; --j)
-      x[j] -= dot<Target>(panel + Index{j} * height + j + 1, x + j + 1, width - j - 1);
+      x[j] -= dots<Target, 1>(panel + Index{j} * height + j + 1, height, x + j + 1, width - j - 1)[0];
   }
 
  private:
-  /// It conjugates nothing.
-  template <class Target>
-  static T dot(const T* a, const T* x, int count) {
+  /// The products of so many columns with x. It conjugates nothing.
+  template <class Target, int columns>
+  static std::array<T, columns> dots(const T* a, Index height, const T* x, int count) {
     using L = Lanes<T, Target>;
-    T sum{};
+    std::array<T, columns> sums{};
     int i = 0;
     if (count >= L::entries) {
-      L straight{};
-      L crossed{};
+      L straight[columns]{};
+      L crossed[columns]{};
       for (; i + L::entries <= count; i += L::entries) {
-        L left;
         L right;
-        left.load(a + i);
+        L turned;
         right.load(x + i);
-        straight.held += left.held * right.held;
-        if constexpr (is_complex<T>) {
-          right.turn(right);
-          crossed.held += left.held * right.held;
+        if constexpr (is_complex<T>) turned.turn(right);
+#pragma GCC unroll 4
+        for (int k = 0; k < columns; ++k) {
+          L left;
+          left.load(a + k * height + i);
+          straight[k].held += left.held * right.held;
+          if constexpr (is_complex<T>) crossed[k].held += left.held * turned.held;
         }
       }
-      sum = total(straight, crossed);
+#pragma GCC unroll 4
+      for (int k = 0; k < columns; ++k) sums[k] = total(straight[k], crossed[k]);
     }
-    for (; i < count; ++i) sum += a[i] * x[i];
-    return sum;
+    for (; i < count; ++i) {
+      for (int k = 0; k < columns; ++k) sums[k] += a[k * height + i] * x[i];
+    }
+    return sums;
   }
 
   /// For complex numbers, the lanes hold re re and im im in turn; and -re im and im re.
