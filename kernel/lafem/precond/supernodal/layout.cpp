@@ -1,6 +1,7 @@
 #include <lafem/precond/supernodal/layout.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace lafem::detail::supernodal {

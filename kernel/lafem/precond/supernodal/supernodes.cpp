@@ -3,6 +3,7 @@
 #include <lafem/util/parallel.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace lafem::detail::supernodal {
 namespace {
