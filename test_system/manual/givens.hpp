@@ -24,7 +24,7 @@ struct Givens {
   SparseMatrixCSR<double> p1, p2;
 
   // The blocks of a coupled system.
-  SparseMatrixCSR<double> viscous, divergence, pressure_mass, gradient, mass;
+  SparseMatrixCSR<double> viscous, divergence, pressure_mass, schur, gradient, mass;
   std::vector<int> field_of_row;
 
   // One rank's share.
