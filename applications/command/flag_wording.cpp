@@ -1,5 +1,6 @@
 #include "flag_wording.hpp"
 
+#include <initializer_list>
 #include <utility>
 
 namespace lafem::command {
@@ -11,31 +12,36 @@ std::string replaced(std::string text, std::string_view words, std::string_view 
   return text;
 }
 
-std::string options_as_flags(std::string message) {
-  for (const auto& [words, flag] :
-       {std::pair<std::string, std::string>{"the option coordinates", "--coordinates"},
-        {"the option count", "--count"},
-        {"the option fields", "--fields"},
-        {"the option gradient", "--gradient"},
-        {"the option near", "--near"},
-        {"the option schur_matrix", "--schur-matrix"},
-        {"the mass matrix is", "the mass matrix of --mass is"}}) {
-    message = replaced(message, words, flag);
-  }
+namespace {
+
+/// Pairs of the library's words and the command's.
+using Wordings = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+
+std::string reworded(std::string message, Wordings wordings) {
+  for (const auto& [words, flag] : wordings) message = replaced(std::move(message), words, flag);
   return message;
 }
 
+}  // namespace
+
+std::string options_as_flags(std::string message) {
+  return reworded(std::move(message), {{"the option coordinates", "--coordinates"},
+                                       {"the option count", "--count"},
+                                       {"the option fields", "--fields"},
+                                       {"the option gradient", "--gradient"},
+                                       {"the option near", "--near"},
+                                       {"the option schur_matrix", "--schur-matrix"},
+                                       {"the mass matrix is", "the mass matrix of --mass is"}});
+}
+
 std::string in_flags(std::string message) {
-  for (const auto& [words, flag] : {std::pair<std::string, std::string>{"the solver ", "--solver "},
-                                    {"with the preconditioner ", "--precond "},
-                                    {"try the preconditioner ", "try --precond "},
-                                    {"a higher limit", "a larger --max-iter"},
-                                    {"a tolerance", "a --tol"},
-                                    {"the coordinates of its nodes", "--coordinates"},
-                                    {"more fill", "a larger --fill"}}) {
-    message = replaced(message, words, flag);
-  }
-  return options_as_flags(message);
+  return options_as_flags(reworded(std::move(message), {{"the solver ", "--solver "},
+                                                        {"with the preconditioner ", "--precond "},
+                                                        {"try the preconditioner ", "try --precond "},
+                                                        {"a higher limit", "a larger --max-iter"},
+                                                        {"a tolerance", "a --tol"},
+                                                        {"the coordinates of its nodes", "--coordinates"},
+                                                        {"more fill", "a larger --fill"}}));
 }
 
 }  // namespace lafem::command
