@@ -16,6 +16,9 @@ struct CgScalars {
   Cell pq{};        ///< <p, A p>
   Cell squares{};
   bool is_replaced = false;  ///< whether the residual has been replaced since the last iteration
+
+  /// A huge last rho makes the next beta vanish.
+  LAFEM_HOST_DEVICE void drop_direction() { last_rho = {0x1p1000, 0}; }
 };
 
 /// TakeStep, which also sums <r, d r>.
@@ -89,7 +92,7 @@ struct CgResume {
     CgScalars& s = *scalars;
     s.is_replaced = true;
     const double expected_rho = smaller(s.beta, 1.0) * magnitude(s.last_rho);
-    if (!(magnitude(s.slope) < 0.2 * expected_rho)) s.last_rho = {0x1p1000, 0};  // the next beta vanishes
+    if (!(magnitude(s.slope) < 0.2 * expected_rho)) s.drop_direction();
   }
 };
 
@@ -97,15 +100,13 @@ struct CgResume {
 /// jump, the old direction would outweigh the new residual and jam the method, so it is dropped.
 struct CgGuardDirection {
   static constexpr const char* name = "cg_advance";
-  static constexpr double quick_beta = 0.5;     ///< Where rho falls faster, a fresh start costs little.
-  static constexpr double jump = 1.5;           ///< A rho has jumped if it is so many times the expected one.
-  static constexpr double huge_rho = 0x1p1000;  ///< As the last rho, it makes the next beta vanish.
+  static constexpr double quick_beta = 0.5;  ///< Where rho falls faster, a fresh start costs little.
+  static constexpr double jump = 1.5;        ///< A rho has jumped if it is so many times the expected one.
   CgScalars* scalars;
 
   LAFEM_HOST_DEVICE void operator()(Index /*only*/) const {
     CgScalars& s = *scalars;
-    if (s.is_replaced && s.beta < quick_beta && s.rho.re > jump * s.beta * s.last_rho.re)
-      s.last_rho = {huge_rho, 0};
+    if (s.is_replaced && s.beta < quick_beta && s.rho.re > jump * s.beta * s.last_rho.re) s.drop_direction();
     s.is_replaced = false;
   }
 };
