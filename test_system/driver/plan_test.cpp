@@ -94,6 +94,7 @@ TEST(Plans, ASaddlePointIsSplitUnlessAFactorisationIsQuicker) {
        {std::pair<Index, Preconditioner>{2000, direct}, {500'000, field_split}}) {
     Situation stokes = in_dimension(3, definite(rows, 40));
     stokes.facts.one_sign = stokes.has_diagonal = false;
+    stokes.pivots_on_host = true;
     stokes.facts.field_rows = {rows * 24 / 25, rows / 25};
     EXPECT_EQ(first(stokes), expected);
   }

@@ -93,7 +93,7 @@ double remaining_seconds(const Situation& situation, const DirectCost& known) {
 double factor_seconds(const Situation& situation) {
   if (!situation.can_factor) return HUGE_VAL;
   if (situation.factors) return remaining_seconds(situation, *situation.factors);
-  if (!situation.factors_on_gpu) return seconds_on_host(situation, !situation.factors_without_pivoting());
+  if (!situation.factors_on_gpu) return seconds_on_host(situation, situation.pivots_on_host);
   return gpu_factor_latency + gpu_factor_overhead.of(situation.facts) +
          factor_weight(situation.facts, true) * dissection_flops(situation) / gpu_flops;
 }

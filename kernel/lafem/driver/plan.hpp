@@ -20,6 +20,7 @@ struct Situation {
   int ranks = 1;
   bool iterates_on_gpu = false;
   bool factors_on_gpu = false;
+  bool pivots_on_host = false;  ///< whether factors on the host would be MUMPS's, and not lafem's own
 
   // These take time to find out, and so are filled in only when a choice hangs on them.
   std::optional<Extent> extent{};
@@ -29,7 +30,6 @@ struct Situation {
   bool can_factor = true;
 
   bool may_be_definite() const { return facts.hermitian && facts.one_sign; }
-  bool factors_without_pivoting() const { return ranks == 1 && !factors_on_gpu && has_diagonal; }
   bool is_saddle_point() const { return has_entries && facts.field_rows.size() == 2 && !facts.is_complex; }
   bool is_complex_symmetric() const { return facts.symmetric && !facts.hermitian; }
   bool is_scalar_flow() const {

@@ -3,6 +3,7 @@
 #include <lafem/container/filter_step.hpp>
 #include <lafem/driver/system.hpp>
 #include <lafem/precond/adapters.hpp>
+#include <lafem/precond/direct/direct_setup.hpp>
 #include <lafem/precond/direct/local_pivots.hpp>
 #include <lafem/precond/option_checks.hpp>
 #include <lafem/solver/option_traits.hpp>
@@ -127,7 +128,8 @@ Situation System::situation(const SolveOptions& options) const {
                       .has_fields = !on_all(context, options.fields.empty()) || options.schur_matrix,
                       .ranks = rank_count(context),
                       .iterates_on_gpu = is_on_gpu,
-                      .factors_on_gpu = is_on_gpu && LAFEM_HAS_CUDSS != 0 && rank_count(context) == 1};
+                      .factors_on_gpu = is_on_gpu && LAFEM_HAS_CUDSS != 0 && rank_count(context) == 1,
+                      .pivots_on_host = DirectSetup::pivots_on_host(source, options.direct)};
   situation.has_local_null_vectors = options.gradient.has_value();
   situation.facts.hermitian = situation.facts.hermitian && facts.hermitian;
   situation.facts.symmetric = situation.facts.symmetric && facts.symmetric;

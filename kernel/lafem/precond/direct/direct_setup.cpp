@@ -89,6 +89,12 @@ class FactoredInverse final : public ApproximateInverse {
 
 }  // namespace
 
+/// A build without MUMPS always asks for it, so that having a direct solver does not depend on the matrix.
+bool DirectSetup::pivots_on_host(const SurveyedMatrix& a, const DirectOptions& options) {
+  return LAFEM_HAS_MUMPS == 0 || ranks_of(a.context) != nullptr || a.survey.zero_diagonal.found() ||
+         options.ordering == Ordering::minimum_degree;
+}
+
 /// What slips under the bound on the asymmetry is made up for by the refinement.
 const Equilibration& DirectSetup::equilibration() {
   return equilibration_ ? *equilibration_
@@ -102,12 +108,9 @@ void DirectSetup::choose_library() {
   if (a.context.backend() == Backend::cuda) factors_ = make_cudss_factors(a, options_.ordering, why_not);
   if (factors_) return;
   if (!why_not.empty()) library_note_ = fmt::format("the direct solver runs on the host: {}", why_not);
-  // Whether a build has a direct solver must not depend on the matrix, and MUMPS is the one that pivots.
-  const bool may_do_without_pivoting = LAFEM_HAS_MUMPS != 0 && ranks_of(a.context) == nullptr &&
-                                       !a_->survey.zero_diagonal.found() &&
-                                       options_.ordering != Ordering::minimum_degree;
-  factors_ = may_do_without_pivoting ? make_supernodal_factors(a, is_iterated_on_)
-                                     : make_mumps_factors(a, equilibration().symmetry, options_.ordering);
+  factors_ = pivots_on_host(*a_, options_)
+                 ? make_mumps_factors(a, equilibration().symmetry, options_.ordering)
+                 : make_supernodal_factors(a, is_iterated_on_);
 }
 
 void DirectSetup::change_to_mumps(Precision precision) {

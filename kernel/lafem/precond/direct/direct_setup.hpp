@@ -12,6 +12,9 @@ class DirectSetup final : public Setup {
   DirectSetup(std::shared_ptr<SurveyedMatrix> a, const MatrixTraits& traits, const DirectOptions& options)
       : a_(std::move(a)), traits_(traits), options_(options) {}
 
+  /// Whether factors on the host are MUMPS's from the start. Otherwise lafem's own are tried first.
+  static bool pivots_on_host(const SurveyedMatrix& a, const DirectOptions& options);
+
   /// Says, before the first analysis, that an iteration will correct the results. Then less accurate factors
   /// may serve.
   void expect_iteration() { is_iterated_on_ = true; }
