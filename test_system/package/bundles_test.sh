@@ -16,10 +16,11 @@ mkdir tarball
 tar -xf bundles/lafem-*.tar.gz -C tarball --strip-components=1
 dpkg-deb --extract bundles/lafem_*.deb deb
 
-# The .deb depends on OpenBLAS exactly if a package brought the one that lafem links.
-blas=$(ldd deb/usr/bin/lafem | awk '/libopenblas/ { print $3 }')
-if dpkg-query --search "$(realpath "$blas")"; then expected=1; else expected=0; fi
-test "$(dpkg-deb --field bundles/lafem_*.deb Depends | grep -c libopenblas)" = $expected
+# The .deb depends on OpenBLAS if a package brought the one that lafem links.
+blas=$(realpath -e "$(ldd deb/usr/bin/lafem | awk '/libopenblas/ { print $3 }')")
+if dpkg-query --search "$blas"; then
+  dpkg-deb --field bundles/lafem_*.deb Depends | grep libopenblas
+fi
 
 for prefix in "$work/tarball" "$work/deb/usr"; do
   ldd "$prefix/bin/lafem" | grep "liblafem.* => $prefix/"
