@@ -101,6 +101,7 @@ class SmoothedAggregation final : public Coarsening {
     // A CPU multiplies by the transfers as they are, and so needs no second copy of them.
     const bool narrows = may_narrow_ && fine.context.backend() == Backend::generic;
     const Format values = vectors_in(narrows ? precision : Precision::full, fine.own.format);
+    release_temporaries(fine.own.blocks);
     std::optional<Aggregated> made = aggregate(a, step, modes, options_.multigrid.strength, values);
     if (!made) return nullptr;
     release_temporaries(fine.own.blocks);

@@ -36,8 +36,11 @@ class MultigridSetup final : public Setup {
 
   Inverse inverse(const LevelPrecisions& precisions) override {
     if (smooths_by_chebyshev()) require_diagonal(*finest_);
-    if (!hierarchy_ || !hierarchy_->can_cycle_in(precisions)) build_levels(precisions);
-    return cycles(precisions).front();
+    if (hierarchy_ && hierarchy_->can_cycle_in(precisions)) return cycles(precisions).front();
+    build_levels(precisions);
+    Inverse cycle = cycles(precisions).front();
+    release_temporaries(finest_->matrix.stored().own.blocks);
+    return cycle;
   }
 
   void refresh() override {
