@@ -51,7 +51,8 @@ Choice choice_named(std::string_view option, std::string_view text,
                     std::initializer_list<std::string_view> names) {
   const auto* const found = std::ranges::find(names, text);
   if (found != names.end()) return static_cast<Choice>(found - names.begin());
-  throw ArgumentError(fmt::format("-pc_lafem_{}: '{}' is none of {}", option, text, fmt::join(names, "|")));
+  throw ArgumentError(fmt::format("-pc_lafem_{}: '{}' is none of {}", option, text,
+                                  fmt::join(names.begin(), names.end(), "|")));
 }
 
 /// The type of the second argument differs between PETSc's versions, and its macros need this name for it.
