@@ -2,6 +2,7 @@
 residual's tolerance."""
 
 import ctypes
+import os
 import sys
 import tempfile
 import unittest
@@ -18,6 +19,10 @@ WORLD = PETSc.COMM_WORLD
 Reason = PETSc.KSP.ConvergedReason
 ZERO_PIVOT, OUT_OF_MEMORY, INCONSISTENT_RHS, SUBPC_ERROR = 2, 3, 5, 6  # of PCFailedReason, which petsc4py lacks
 N = 40
+
+# CTest passes on what the build has found.
+HAS_DIRECT = os.environ.get("LAFEM_HAS_MUMPS" if WORLD.size == 1 else "LAFEM_HAS_PARALLEL_MUMPS") != "OFF"
+NO_DIRECT = "lafem was built without a direct solver for so many ranks"
 
 
 def grid(flow=0.0, ends=2.0):
@@ -151,6 +156,8 @@ class PlugIn(unittest.TestCase):
         whole = grid(ends=1.0)
         for outer, precond in (("cg", "amg"), ("gmres", "direct"), ("cg", "auto"), ("preonly", "auto")):
             with self.subTest(outer=outer, precond=precond):
+                if precond == "direct" and not HAS_DIRECT:
+                    self.skipTest(NO_DIRECT)
                 A = distributed(whole)
                 A.setNullSpace(PETSc.NullSpace().create(constant=True))
                 self.assertLess(self.solves(make_ksp(A, outer, precond=precond), whole), 30)
@@ -169,6 +176,7 @@ class PlugIn(unittest.TestCase):
             self.solves(ksp, wider)
             self.assertIn("set-ups: 2; refreshes on the same pattern: 1", view(ksp))
 
+    @unittest.skipUnless(HAS_DIRECT, NO_DIRECT)
     def test_a_reused_preconditioner_outlives_its_matrix(self):
         ksp = make_ksp(distributed(grid()), "cg", precond="direct")
         self.solves(ksp, grid())
@@ -214,7 +222,8 @@ class PlugIn(unittest.TestCase):
 
         A = distributed(grid())
         fails(make_ksp(A, "preonly", precond="none", max_iter=2), SUBPC_ERROR, "2 iterations")
-        fails(make_ksp(A, "gmres", precond="direct", direct_memory=1000), OUT_OF_MEMORY, "its limit")
+        if HAS_DIRECT:
+            fails(make_ksp(A, "gmres", precond="direct", direct_memory=1000), OUT_OF_MEMORY, "its limit")
         A.shift(-4)
         ksp = make_ksp(A, "gmres", precond="jacobi")
         fails(ksp, ZERO_PIVOT, "row 0")

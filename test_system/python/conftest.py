@@ -1,8 +1,18 @@
 """The tests run on the backend that LAFEM_BACKEND names, with each library of arrays that is installed."""
 
+import os
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
+
+
+def has_direct_solver(ranks=1):
+    """CTest passes on what the build has found."""
+    return os.environ.get("LAFEM_HAS_MUMPS" if ranks == 1 else "LAFEM_HAS_PARALLEL_MUMPS") != "OFF"
+
+
+needs_direct = pytest.mark.skipif(not has_direct_solver(), reason="lafem was built without a direct solver")
 
 
 class NumPy:

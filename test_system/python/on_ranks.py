@@ -4,7 +4,7 @@ import lafem
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from conftest import grid
+from conftest import grid, has_direct_solver
 from mpi4py import MPI
 
 n = 40
@@ -31,10 +31,11 @@ for comm in (MPI.COMM_WORLD, MPI.COMM_WORLD.Split(MPI.COMM_WORLD.rank % 2)):
 
     pairs = sp.kron(sp.eye(n * n // 2), np.ones((2, 1)), format="csr")
     P = lafem.SparseMatrix(pairs[own], comm=comm, own_columns=len(b) // 2)
-    coarse = lafem.preconditioner(lafem.SparseMatrix(P.H @ matrix @ P), precond="direct")
-    two_levels = lafem.preconditioner(matrix, precond="jacobi") + lafem.precond.on_subspace(P, coarse)
-    result = lafem.solve(matrix, b, precond=two_levels)
-    assert is_close(result.x, exact) and result.iterations < 40
+    if has_direct_solver(comm.size):
+        coarse = lafem.preconditioner(lafem.SparseMatrix(P.H @ matrix @ P), precond="direct")
+        two_levels = lafem.preconditioner(matrix, precond="jacobi") + lafem.precond.on_subspace(P, coarse)
+        result = lafem.solve(matrix, b, precond=two_levels)
+        assert is_close(result.x, exact) and result.iterations < 40
 
     lowest = lafem.eigsh(A[own], k=1, comm=comm, return_eigenvectors=False)
     assert lowest[0] == pytest.approx(4 - 4 * np.cos(np.pi / (n + 1)), rel=1e-8)

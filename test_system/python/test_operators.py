@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 import scipy.sparse.linalg as sla
-from conftest import error, grid
+from conftest import error, grid, needs_direct
 
 EPS = np.finfo(float).eps
 
@@ -89,7 +89,9 @@ def test_work_is_ordered_with_the_callers_stream(library):
         assert float(total) == 2.0 * 4096**2 * (1 << 20)
 
 
-@pytest.mark.parametrize("name", ["jacobi", "block-jacobi", "chebyshev", "ilu0", "ilu", "amg", "direct"])
+@pytest.mark.parametrize(
+    "name", ["jacobi", "block-jacobi", "chebyshev", "ilu0", "ilu", "amg", pytest.param("direct", marks=needs_direct)]
+)
 def test_parts_speed_up_scipy(name, random):
     A = grid(40) + sp.diags(random.uniform(0, 30, 1600) ** 2 * (random.random(1600) < 0.05))
     b = random.random(1600)
@@ -118,6 +120,7 @@ def test_a_part_in_cupys_cg():
     assert info == 0 and len(steps) < 30 and error(x.get(), np.ones(10000)) < 1e4 * 1e-9
 
 
+@needs_direct
 def test_combinations_against_dense_algebra(random):
     A, P = grid(5, flow=1), sp.random(25, 4, 0.9, rng=random)
     dense, x = A.toarray(), random.random(25)
@@ -161,16 +164,26 @@ def test_an_exception_in_a_function_reaches_the_caller():
         lafem.solve(lafem.FunctionOperator((3, 3), lambda x: x[1:]), np.ones(3))
 
 
+def grid_eigenvalues(n):
+    line = 2 - 2 * np.cos(np.pi * np.arange(1, n + 1) / (n + 1))
+    return np.sort((line[:, None] + line).ravel())
+
+
+@needs_direct
+def test_eigenvalues_near_a_shift(kind):
+    exact = grid_eigenvalues(20)
+    back = np.asarray if hasattr(kind, "jax") else kind.back
+    near = back(lafem.eigsh(kind.matrix(grid(20)), k=2, sigma=1.0, which="LM", return_eigenvectors=False))
+    assert error(near, np.sort(exact[np.argsort(abs(exact - 1))[:2]])) < 1e-8
+
+
 def test_eigenvalues(kind):
     n = 20
-    line = 2 - 2 * np.cos(np.pi * np.arange(1, n + 1) / (n + 1))
-    exact = np.sort((line[:, None] + line).ravel())
+    exact = grid_eigenvalues(n)
     A = kind.matrix(grid(n))
     back = np.asarray if hasattr(kind, "jax") else kind.back
     w, v = map(back, lafem.eigsh(A, k=3))
     assert error(w, exact[:3]) < 1e-8 and error(grid(n) @ v, v * w) < 1e-7
-    near = back(lafem.eigsh(A, k=2, sigma=1.0, which="LM", return_eigenvectors=False))
-    assert error(near, np.sort(exact[np.argsort(abs(exact - 1))[:2]])) < 1e-8
 
     solver = lafem.EigenSolver(A, 3, M=sp.eye(n * n))
     solver.refresh(A, M=4 * sp.eye(n * n))

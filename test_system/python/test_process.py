@@ -69,14 +69,18 @@ def test_on_ranks(ranks):
 
 
 def test_a_missing_library_is_named_with_its_package(tmp_path):
-    """The library's copy asks for an OpenBLAS that does not exist."""
-    package = Path(lafem.__file__).parent
+    """The library's copy asks for an OpenBLAS that does not exist. It has another name, because the module's RPATH may
+    come before LD_LIBRARY_PATH."""
     listing = subprocess.run(["ldd", lafem._core.__file__], capture_output=True, text=True, check=True).stdout
     name, _, path = next(line.split()[:3] for line in listing.splitlines() if "liblafem" in line)
-    (tmp_path / name).write_bytes(Path(path).read_bytes().replace(b"libopenblas.so.0", b"libopenblas.so.X"))
+    new_name = name.replace("lafem", "LAFEM")
+    (tmp_path / new_name).write_bytes(Path(path).read_bytes().replace(b"libopenblas.so.0", b"libopenblas.so.X"))
+    package = shutil.copytree(Path(lafem.__file__).parent, tmp_path / "lafem")
+    module = package / Path(lafem._core.__file__).name
+    module.write_bytes(module.read_bytes().replace(name.encode(), new_name.encode()))
     environment = os.environ | {
         "LD_LIBRARY_PATH": f"{tmp_path}:{os.environ.get('LD_LIBRARY_PATH', '')}",
-        "PYTHONPATH": str(package.parent),
+        "PYTHONPATH": str(tmp_path),
     }
     outcome = subprocess.run(
         [sys.executable, "-c", "import lafem"], env=environment, capture_output=True, text=True, check=False

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 import scipy.sparse.linalg as sla
-from conftest import error, grid
+from conftest import error, grid, needs_direct
 
 N = 30
 BOUND = N**2 * 1e-8
@@ -147,6 +147,7 @@ def test_side_data_reach_their_preconditioners(random):
     )
 
 
+@needs_direct
 def test_analysis_and_cost():
     A = grid(N, flow=2).tolil()
     A[0, :] = 0
@@ -173,7 +174,12 @@ def test_analysis_and_cost():
         (lambda A, b: lafem.solve(A, b * np.nan), lafem.NotSolved, "NaN"),
         (lambda A, b: lafem.solve(A, b, fields=b), ValueError, "whole number"),
         (lambda A, b: lafem.solve(A, b, coordinates=np.ones((3, 300))), ValueError, "2 or 3 columns"),
-        (lambda A, b: lafem.solve(A, b, precond="direct", direct_memory=1e3), MemoryError, "its limit"),
+        pytest.param(
+            lambda A, b: lafem.solve(A, b, precond="direct", direct_memory=1e3),
+            MemoryError,
+            "its limit",
+            marks=needs_direct,
+        ),
         (lambda A, b: lafem.preconditioner(A - 4 * sp.eye(N * N), precond="jacobi"), np.linalg.LinAlgError, "row 0"),
         (lambda A, b: lafem.solve(sp.csr_array([[1.0, 1], [1, 1]]), [1, 2]), lafem.NotSolved, "singular"),
     ],

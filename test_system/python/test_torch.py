@@ -6,7 +6,7 @@ import lafem
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from conftest import error, grid
+from conftest import error, grid, needs_direct
 
 
 def with_identity_rows(A):
@@ -26,7 +26,9 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=needs_direct if "factored" in name else ()) for name in CASES]
+)
 @pytest.mark.parametrize("shape", [(256,), (256, 2)])
 def test_gradients(pytorch, random, monkeypatch, name, shape):
     differentiable = importlib.import_module("lafem.torch")
