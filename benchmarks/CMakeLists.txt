@@ -37,13 +37,16 @@ target_link_libraries(lafem_from_host PRIVATE lafem::lafem)
 
 find_path(HYPRE_INCLUDE_DIR HYPRE.h PATH_SUFFIXES hypre)
 find_library(HYPRE_LIBRARY HYPRE)
-if(LAFEM_HAS_MPI AND HYPRE_INCLUDE_DIR AND HYPRE_LIBRARY)
+if(LAFEM_HAS_MPI AND HYPRE_LIBRARY)
+  lafem_brings_other_mpi(has_other_mpi ${HYPRE_LIBRARY})
+endif()
+if(LAFEM_HAS_MPI AND HYPRE_INCLUDE_DIR AND HYPRE_LIBRARY AND NOT has_other_mpi)
   add_executable(hypre_solve_once hypre/solve_once.cpp)
   lafem_compile_options(hypre_solve_once)
   target_include_directories(hypre_solve_once SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
   target_link_libraries(hypre_solve_once PRIVATE lafem::lafem MPI::MPI_CXX ${HYPRE_LIBRARY})
 else()
-  message(STATUS "lafem: hypre or MPI is missing, so the benchmarks against hypre are left out")
+  message(STATUS "lafem: there is no MPI, or no hypre that was built for it, so the benchmarks against hypre are left out")
 endif()
 
 # MKL and OpenBLAS export the same names. A program that links MKL statically and hides its symbols calls MKL itself,

@@ -5,7 +5,10 @@ target_link_libraries(lafem_host PRIVATE lafem::lafem OpenMP::OpenMP_CXX $<TARGE
 
 set(cases openmp fork traps state wide_blas ulimit limits descriptors owner folder_sync toolkit cmake)
 if(LAFEM_HAS_MPI)
-  list(APPEND cases ranks launchers)
+  list(APPEND cases ranks launchers other_petsc)
+endif()
+if(LAFEM_HAS_PARALLEL_MUMPS)
+  list(APPEND cases other_mumps)
 endif()
 foreach(case IN LISTS cases)
   add_test(NAME guest.${case} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/guest_test.sh ${PROJECT_BINARY_DIR} ${case} ${MPIEXEC_EXECUTABLE})

@@ -89,6 +89,35 @@ case $2 in
     [ "$(PKG_CONFIG_PATH=b pkg-config --cflags --libs lafem | xargs)" = "-I/opt/lafem/include -L/opt/elsewhere/lib64 -llafem" ]
     expect 1 "sudo apt-get install libfmt-dev libmuparser-dev" cmake -S "$source" -B c -DCMAKE_DISABLE_FIND_PACKAGE_{fmt,muparser}=ON
     ;;
+  other_petsc)
+    mkdir -p petsc/{include,lib/pkgconfig}
+    echo '#error "built with another MPI"' >petsc/include/petscsys.h
+    printf '%s\n' 'Name: PETSc' 'Description: a stand-in' 'Version: 3.99' "Cflags: -I$work/petsc/include" >petsc/lib/pkgconfig/PETSc.pc
+    export PETSC_DIR=$work/petsc PETSC_ARCH=
+    expect 0 "without the PETSc plug-in: PETSc 3.99 does not compile" cmake -S "$source" -B b -DLAFEM_CUDA=OFF
+    grep -F "built with another MPI" out
+    expect 1 "the PETSc plug-in was asked for" cmake -S "$source" -B b -DLAFEM_PETSC=ON
+    ;;
+  other_mumps)
+    mkdir -p newer/{include,lib} foreign/lib
+    cc -shared -fPIC "$source/test_system/guest/mumps_stand_in.c" -o mumps.so
+    echo 'int PMPI_Init(void) { return 0; }' | cc -shared -fPIC -x c - -o mumps_with_mpi.so
+    for letter in s d c z; do
+      printf '%s\n' '#define MUMPS_VERSION "9.9.0"' '#error "the header of another version"' >newer/include/${letter}mumps_c.h
+      cp mumps.so newer/lib/lib${letter}mumps.so
+      cp mumps_with_mpi.so foreign/lib/lib${letter}mumps.so
+    done
+    configure=(cmake -S "$source" -DLAFEM_CUDA=OFF -DLAFEM_PETSC=OFF)
+    expect 0 "on one rank only: $work/newer/lib/libdmumps.so is of version 9.9" "${configure[@]}" -B b \
+      "-DCMAKE_PREFIX_PATH=$work/newer" "-DCMAKE_CXX_FLAGS=-I$work/newer/include"
+    expect 0 "" cmake --build b --target lafem_mumps
+    expect 0 "on one rank only: $work/foreign/lib/libdmumps.so was built for another MPI" "${configure[@]}" -B c \
+      "-DCMAKE_PREFIX_PATH=$work/foreign"
+
+    direct=(lafem solve --problem q1:8 --precond direct --ordering minimum-degree)
+    expect 3 "this process has loaded another version" "$mpiexec" -n 2 env LD_PRELOAD="$work/mumps.so" "${direct[@]}"
+    expect 0 converged env LD_PRELOAD="$work/mumps.so" "${direct[@]}"
+    ;;
   ranks)
     unset OMP_NUM_THREADS
     expect 0 "" "$mpiexec" -n 2 lafem_host state

@@ -8,7 +8,9 @@
 #include <lafem/precond/direct/mumps_module.hpp>
 #include <lafem/util/shared_library.hpp>
 
+#include <array>
 #include <mutex>
+#include <string_view>
 #endif
 
 namespace lafem::detail {
@@ -36,10 +38,21 @@ const MumpsEntries& mumps_for(const Context& context) {
   }
   if (!LAFEM_HAS_PARALLEL_MUMPS)
     fail<DeviceError>(
-        "on several ranks the direct solver needs MUMPS's MPI build (Debian's libmumps-dev), and lafem was "
-        "built without it");
+        "on several ranks the direct solver needs MUMPS's build for this MPI (Debian's libmumps-dev, for "
+        "Open "
+        "MPI), and lafem was built without it");
   static const MumpsEntries& parallel = load_mumps("liblafem_mumps_mpi.so");
   return parallel;
+}
+
+/// A program that has a MUMPS of its own, as PETSc often does, makes the loader give us that one. Another
+/// version lays out its structure differently, so it does not write our version's number where we read it.
+void require_own_version(const char* reported) {
+  constexpr std::string_view own = MUMPS_VERSION;
+  constexpr std::string_view series = own.substr(0, own.rfind('.') + 1);
+  if (std::string_view(reported, series.size()) != series)
+    fail<DeviceError>("the direct solver was built for MUMPS {}, but this process has loaded another version",
+                      own);
 }
 
 std::mutex mumps_mutex;
@@ -52,8 +65,9 @@ class TypedInstance final : public MumpsInstance {
     id_.sym = kind;
     id_.par = 1;  // the first rank works too
     id_.comm_fortran = is_parallel() ? ranks_of(context)->fortran_communicator() : any_communicator;
-    if (const int status = call(initialise); status < 0)
-      fail<DeviceError>("MUMPS did not start: error {}", status);
+    const int status = call(initialise);
+    require_own_version(id_.version_number);
+    if (status < 0) fail<DeviceError>("MUMPS did not start: error {}", status);
   }
 
   ~TypedInstance() override {
@@ -119,6 +133,10 @@ class TypedInstance final : public MumpsInstance {
   Context context_;
   void (*entry_)(Struct*);
   Struct id_{};
+
+  /// Another version initialises a structure of its own size before we can refuse it. That of 5.8 is 2.6 kB
+  /// longer than that of 5.5.
+  [[maybe_unused]] std::array<char, 1 << 15> room_{};
 };
 
 }  // namespace

@@ -3,10 +3,7 @@
 // these two names to itself.
 #pragma once
 
-#include <cmumps_c.h>
-#include <dmumps_c.h>
-#include <smumps_c.h>
-#include <zmumps_c.h>
+#include <lafem/precond/direct/mumps_headers.hpp>
 
 #include <tuple>
 
