@@ -63,6 +63,9 @@ foreach(backend IN LISTS backends)
                        PROPERTIES LABELS ${backend} TIMEOUT 600 ${with_archer})
 endforeach()
 
+# MPICH spins while it waits, so with more ranks than cores a test takes ten times as long.
+set(timeout_on_ranks 600)
+
 # The tests of `global` run on several ranks.
 if(LAFEM_HAS_MPI)
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} global/*.cpp)
@@ -78,7 +81,7 @@ if(LAFEM_HAS_MPI)
     foreach(ranks 1 2 3 4)
       add_test(NAME ${backend}.mpi.${ranks} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/global/ranks_test.sh ${PROJECT_BINARY_DIR} ${backend} ${ranks}
                                                     ${MPIEXEC_EXECUTABLE})
-      set_tests_properties(${backend}.mpi.${ranks} PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS ${ranks} TIMEOUT 300 LABELS mpi)
+      set_tests_properties(${backend}.mpi.${ranks} PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS ${ranks} TIMEOUT ${timeout_on_ranks} LABELS mpi)
     endforeach()
   endforeach()
 endif()
@@ -143,7 +146,7 @@ if(NOT LAFEM_SANITIZE)
       foreach(ranks 1 3)
         add_test(NAME ${backend}.petsc.${ranks} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/petsc/petsc_test.sh ${PROJECT_BINARY_DIR} ${backend} ${ranks}
                                                         ${MPIEXEC_EXECUTABLE})
-        set_tests_properties(${backend}.petsc.${ranks} PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS ${ranks} TIMEOUT 300 ${with_mumps})
+        set_tests_properties(${backend}.petsc.${ranks} PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS ${ranks} TIMEOUT ${timeout_on_ranks} ${with_mumps})
       endforeach()
     endif()
   endforeach()
