@@ -20,6 +20,9 @@ target_include_directories(lafem PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE
                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(lafem PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB fmt::fmt lafem::openblas ${CMAKE_DL_LIBS})
 
+# MPI_Finalize and exit call back into the library, so dlclose must leave it in memory.
+target_link_options(lafem PRIVATE LINKER:-z,nodelete)
+
 target_compile_definitions(lafem PRIVATE ZLIB_CONST LAFEM_STARTS_IN_DEBUG=$<BOOL:${LAFEM_DEBUG}>)
 if(LAFEM_HAS_MPI)
   target_link_libraries(lafem PRIVATE MPI::MPI_CXX)

@@ -82,6 +82,7 @@ case $2 in
   toolkit)
     if ldd "$build/bin/lafem" | grep -E 'lib(cu|nv)'; then echo "it needs the toolkit to start" && exit 1; fi
     ;;
+  unload) expect 0 "" lafem_unload "$build/lib/liblafem.so" ;;
   cmake)
     printf '#!/bin/sh\nexit 1\n' >nvcc && chmod +x nvcc
     expect 0 "without CUDA: $work/nvcc cannot compile" cmake -S "$source" -B b "-DLAFEM_NVCC=$work/nvcc" -DLAFEM_MPI=OFF \
@@ -100,7 +101,7 @@ case $2 in
     ;;
   other_mumps)
     mkdir -p newer/{include,lib} foreign/lib
-    cc -shared -fPIC "$source/test_system/guest/mumps_stand_in.c" -o mumps.so
+    cp "$build/lib/libmumps_stand_in.so" mumps.so
     echo 'int PMPI_Init(void) { return 0; }' | cc -shared -fPIC -x c - -o mumps_with_mpi.so
     for letter in s d c z; do
       printf '%s\n' '#define MUMPS_VERSION "9.9.0"' '#error "the header of another version"' >newer/include/${letter}mumps_c.h
@@ -123,6 +124,7 @@ case $2 in
     expect 0 "" "$mpiexec" -n 2 lafem_host state
     expect failure "" "$mpiexec" -n 2 lafem_host leave
     expect 0 "" "$mpiexec" -n 2 lafem_host format
+    expect 0 "" "$mpiexec" -n 2 lafem_host finalize
     expect failure "the operator has failed (on rank 1)" env LAFEM_MPI_PATIENCE=1 "$mpiexec" -n 2 lafem_host throw
     expect 0 converged "$mpiexec" -n 2 lafem_host command
     ;;

@@ -16,6 +16,22 @@
 #include <iostream>
 #include <map>
 
+#if LAFEM_HAS_MPI
+namespace {
+int committed_types = 0;
+}  // namespace
+
+// MPI's profiling interface sends the library's calls here.
+int MPI_Type_commit(MPI_Datatype* type) {
+  ++committed_types;
+  return PMPI_Type_commit(type);
+}
+int MPI_Type_free(MPI_Datatype* type) {
+  --committed_types;
+  return PMPI_Type_free(type);
+}
+#endif
+
 namespace {
 
 using namespace lafem;
@@ -126,6 +142,19 @@ bool one_rank_has_another_format() {
          lafem_global_csr_apply(x, a, b, {1, 0}, {0, 0}) == LAFEM_BAD_ARGUMENT;
 }
 
+/// MPICH prints a warning for each datatype that outlives it.
+bool leaves_mpi_no_datatype() {
+#if LAFEM_HAS_MPI
+  MPI_Init(nullptr, nullptr);
+  const Comm comm = Comm::world(Backend::generic);
+  const bool has_used_one = solves(comm.context(), "q1:10") && committed_types > 0;
+  MPI_Finalize();
+  return has_used_one && committed_types == 0;
+#else
+  return false;
+#endif
+}
+
 bool a_rank_starts_the_command() {
   Comm::world(Backend::generic);
   return std::system("lafem --version && LAFEM_MPI=off lafem solve --problem q1:4") == 0;
@@ -142,6 +171,7 @@ int main(int argc, char** argv) {
                                                            {"leave", one_rank_leaves},
                                                            {"throw", one_rank_throws_before_its_exchange},
                                                            {"format", one_rank_has_another_format},
+                                                           {"finalize", leaves_mpi_no_datatype},
                                                            {"command", a_rank_starts_the_command}};
     return scenarios.at(argc > 1 ? argv[1] : "")() ? 0 : 1;
   } catch (const std::exception& error) {

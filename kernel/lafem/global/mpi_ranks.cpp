@@ -54,6 +54,30 @@ void merge_tallies(void* left, void* right, int* count, MPI_Datatype* /*type*/) 
   for (int i = 0; i < *count; ++i) results[i] = merged(static_cast<const Tally*>(left)[i], results[i]);
 }
 
+/// The datatype and the operation by which all communicators reduce tallies. MPI_Finalize frees them, as it
+/// first deletes the attributes of MPI_COMM_SELF; a destructor may run too late for that.
+struct TallyReduction {
+  TallyReduction() {
+    check_mpi(MPI_Type_contiguous(sizeof(Tally), MPI_BYTE, &type), "MPI_Type_contiguous");
+    check_mpi(MPI_Type_commit(&type), "MPI_Type_commit");
+    check_mpi(MPI_Op_create(merge_tallies, 0, &merge), "MPI_Op_create");  // it does not commute
+    int key = 0;
+    check_mpi(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, release, &key, nullptr),
+              "MPI_Comm_create_keyval");
+    check_mpi(MPI_Comm_set_attr(MPI_COMM_SELF, key, this), "MPI_Comm_set_attr");
+    MPI_Comm_free_keyval(&key);  // The attribute keeps the key alive.
+  }
+
+  static int release(MPI_Comm /*self*/, int /*key*/, void* attribute, void* /*unused*/) {
+    auto* const reduction = static_cast<TallyReduction*>(attribute);
+    MPI_Op_free(&reduction->merge);
+    return MPI_Type_free(&reduction->type);
+  }
+
+  MPI_Datatype type{};
+  MPI_Op merge{};
+};
+
 /// The user has to say so: some MPIs report support that is switched off, and then crash on a device pointer.
 bool is_cuda_aware() {
   const std::string_view wanted = environment("LAFEM_MPI_BUFFERS");
@@ -85,17 +109,10 @@ class MpiRanks final : public Ranks {
     return all > 1 ? ranks : nullptr;
   }
 
-  MpiRanks(MPI_Comm comm, int own, int all) : Ranks(own, all), comm_(comm) {
-    check_mpi(MPI_Type_contiguous(sizeof(Tally), MPI_BYTE, &tally_), "MPI_Type_contiguous");
-    check_mpi(MPI_Type_commit(&tally_), "MPI_Type_commit");
-    check_mpi(MPI_Op_create(merge_tallies, 0, &merge_), "MPI_Op_create");  // it does not commute
-  }
+  MpiRanks(MPI_Comm comm, int own, int all) : Ranks(own, all), comm_(comm) {}
 
   ~MpiRanks() override {
-    if (mpi_says(MPI_Finalized)) return;
-    MPI_Op_free(&merge_);
-    MPI_Type_free(&tally_);
-    MPI_Comm_free(&comm_);
+    if (!mpi_says(MPI_Finalized)) MPI_Comm_free(&comm_);
   }
 
   bool reaches_gpu() const override { return is_cuda_aware(); }
@@ -118,9 +135,11 @@ class MpiRanks final : public Ranks {
   }
 
   void do_reduce(std::span<Tally> tallies) override {
-    check_mpi(
-        MPI_Allreduce(MPI_IN_PLACE, tallies.data(), static_cast<int>(tallies.size()), tally_, merge_, comm()),
-        "MPI_Allreduce");
+    MPI_Comm running = comm();
+    static TallyReduction reduction;
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, tallies.data(), static_cast<int>(tallies.size()), reduction.type,
+                            reduction.merge, running),
+              "MPI_Allreduce");
   }
 
   Pending do_sum(std::span<double> terms, bool overlaps) override {
@@ -184,8 +203,6 @@ class MpiRanks final : public Ranks {
   }
 
   MPI_Comm comm_;
-  MPI_Datatype tally_{};
-  MPI_Op merge_{};
 };
 
 #endif

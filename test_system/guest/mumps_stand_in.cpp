@@ -1,9 +1,12 @@
 // A version of MUMPS whose structure is longer than any known one's. It only initialises that structure.
-#include <string.h>
+#include <cstring>
 
-enum { structure_bytes = 20000 };
-
-void smumps_c(void* structure) { memset(structure, 0, structure_bytes); }
+extern "C" {
+void smumps_c(void* structure) {
+  constexpr std::size_t structure_bytes = 20000;
+  std::memset(structure, 0, structure_bytes);
+}
 void dmumps_c(void* structure) { smumps_c(structure); }
 void cmumps_c(void* structure) { smumps_c(structure); }
 void zmumps_c(void* structure) { smumps_c(structure); }
+}
