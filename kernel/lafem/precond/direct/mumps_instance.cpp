@@ -39,8 +39,7 @@ const MumpsEntries& mumps_for(const Context& context) {
   if (!LAFEM_HAS_PARALLEL_MUMPS)
     fail<DeviceError>(
         "on several ranks the direct solver needs MUMPS's build for this MPI (Debian's libmumps-dev, for "
-        "Open "
-        "MPI), and lafem was built without it");
+        "Open MPI), and lafem was built without it");
   static const MumpsEntries& parallel = load_mumps("liblafem_mumps_mpi.so");
   return parallel;
 }
